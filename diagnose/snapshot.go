@@ -1,0 +1,219 @@
+// Package diagnose turns a Snapshot of a Flink job into a Report. It touches no
+// network, clock or database, so a saved Snapshot replays to the same Report.
+package diagnose
+
+import "time"
+
+// SnapshotFormat is the version of the Snapshot JSON that this release writes.
+const SnapshotFormat = 1
+
+// Snapshot is everything that was observed about one job at one time.
+type Snapshot struct {
+	Format int `json:"format"`
+	// Synthetic is set when the data was not recorded from Flink.
+	Synthetic bool `json:"synthetic,omitempty"`
+	// Taken is the time of the last reading, on the JobManager's clock.
+	Taken time.Time `json:"taken"`
+	// Window is the time between the two readings that rates and time shares
+	// come from. Zero means a first look: they are Flink's one-minute averages.
+	Window Millis `json:"window_ms"`
+
+	Job     Job     `json:"job"`
+	Cluster Cluster `json:"cluster"`
+	// Vertices may come in any order.
+	Vertices []Vertex `json:"vertices"`
+	// Checkpoints and Failures are nil when they could not be read; Gaps says why.
+	Checkpoints *Checkpoints `json:"checkpoints,omitempty"`
+	Failures    *Failures    `json:"failures,omitempty"`
+	Profiles    []Profile    `json:"profiles,omitempty"`
+	Gaps        []Gap        `json:"gaps,omitempty"`
+	// History is what earlier sweeps learned about this job, if any ran.
+	History *History `json:"history,omitempty"`
+}
+
+// Job identifies one run of a job. Cluster and Name identify it across runs.
+type Job struct {
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	Cluster string    `json:"cluster"`
+	State   string    `json:"state"`
+	Started time.Time `json:"started,omitzero"`
+}
+
+// Running reports whether Flink calls the job RUNNING.
+func (j Job) Running() bool { return j.State == "RUNNING" }
+
+// Ended reports whether the job is in a state that it cannot leave.
+func (j Job) Ended() bool {
+	return j.State == "FINISHED" || j.State == "CANCELED" || j.State == "FAILED"
+}
+
+// Cluster describes the Flink cluster around the job.
+type Cluster struct {
+	// Version is Flink's, such as "1.20.1"; empty if unknown.
+	Version string `json:"version,omitempty"`
+	// Config holds the few JobManager settings that rules read. An absent key is
+	// unknown rather than unset, and the job may override a present one.
+	Config map[string]string `json:"config,omitempty"`
+	// TaskManagers are those that run the subtasks in this Snapshot.
+	TaskManagers []TaskManager `json:"task_managers,omitempty"`
+	FreeSlots    Reading       `json:"free_slots,omitzero"`
+}
+
+// TaskManager is one worker JVM, which other jobs may share.
+type TaskManager struct {
+	ID string `json:"id"`
+	// GC is the share of the window spent in collections that stop the JVM.
+	GC Reading `json:"gc,omitzero"`
+	// CPU is the JVM's share of its machine's processors.
+	CPU Reading `json:"cpu,omitzero"`
+	// HeapUsed is the lowest reading seen, in bytes: the nearest to live data.
+	HeapUsed Reading `json:"heap_used,omitzero"`
+	HeapMax  Reading `json:"heap_max,omitzero"`
+}
+
+// Vertex is a chain of operators that Flink runs as one task.
+type Vertex struct {
+	ID               string `json:"id"`
+	Name             string `json:"name"`
+	State            string `json:"state"`
+	Parallelism      int    `json:"parallelism"`
+	MaxParallelism   int    `json:"max_parallelism"`
+	SlotSharingGroup string `json:"slot_sharing_group,omitempty"`
+	// Age is the time since the vertex last started or restarted.
+	Age Millis `json:"age_ms"`
+	// Inputs is empty for a source.
+	Inputs []Input `json:"inputs,omitempty"`
+	// Operators lists the chain head first, each after the one that feeds it.
+	Operators []Operator `json:"operators,omitempty"`
+
+	// Total has the mean time shares and the summed rates of all subtasks.
+	Total Load `json:"total"`
+	// Peak has the highest value of each measure on any subtask.
+	Peak Load `json:"peak"`
+	// Subtasks is in index order. In a large job only suspects have them.
+	Subtasks []Subtask `json:"subtasks,omitempty"`
+	// Backlog is set for a source whose connector reports one.
+	Backlog *Backlog `json:"backlog,omitempty"`
+	// Restore is the longest time that a subtask took to load its state.
+	Restore Millis `json:"restore_ms,omitempty"`
+}
+
+// Input is one edge into a vertex.
+type Input struct {
+	From string `json:"from"`
+	// Ship is Flink's ship strategy: FORWARD, HASH, REBALANCE, RESCALE and so on.
+	Ship string `json:"ship"`
+}
+
+// Operator is one step of a chain.
+type Operator struct {
+	// Name is the name in the vertex name; Plan is the plan's text, which for SQL
+	// spells out the operation.
+	Name string `json:"name"`
+	Plan string `json:"plan,omitempty"`
+	// Depth is the number of chained hops from the head, whose Depth is 0.
+	Depth int `json:"depth,omitempty"`
+	// In and Out are records per second over all subtasks.
+	In  Reading `json:"in,omitzero"`
+	Out Reading `json:"out,omitzero"`
+	// CacheHitRate is known for a lookup join with a cache.
+	CacheHitRate Reading `json:"cache_hit_rate,omitzero"`
+}
+
+// Load is how a task spends its time and how many records it moves.
+type Load struct {
+	// Busy, Idle and Backpressured are shares of time from 0 to 1. They need not
+	// sum to 1. Busy includes waiting inside user code, and is unknown for a
+	// chain that starts with a legacy source.
+	Busy          Reading `json:"busy,omitzero"`
+	Idle          Reading `json:"idle,omitzero"`
+	Backpressured Reading `json:"backpressured,omitzero"`
+	// In and Out are records per second. For a source, In is what it reads.
+	In  Reading `json:"in,omitzero"`
+	Out Reading `json:"out,omitzero"`
+}
+
+// Subtask is one parallel instance of a vertex.
+type Subtask struct {
+	Index       int    `json:"index"`
+	TaskManager string `json:"task_manager,omitempty"`
+	// Finished is set once a bounded input has ended for this subtask.
+	Finished bool `json:"finished,omitempty"`
+	Load
+	// BusyMinute is Flink's own average of Busy over the last minute.
+	BusyMinute Reading `json:"busy_minute,omitzero"`
+	// Records counts the input since the subtask started.
+	Records Reading `json:"records,omitzero"`
+	// Watermark is the input's event time in epoch milliseconds, or the output's
+	// for a source. It is nil where Flink's metric was not read.
+	Watermark *Watermark `json:"watermark,omitempty"`
+}
+
+// Watermark is a subtask's event time at both ends of the window. A Reading is
+// unknown while the subtask has had no watermark at all.
+type Watermark struct {
+	Before Reading `json:"before,omitzero"`
+	After  Reading `json:"after,omitzero"`
+}
+
+// Backlog is what waits in the external system in front of a source.
+type Backlog struct {
+	Records Reading `json:"records,omitzero"`
+	// Growth is in records per second; negative while the job catches up.
+	Growth Reading `json:"growth,omitzero"`
+}
+
+// Failures is the job's record of restarts.
+type Failures struct {
+	Restarts Reading `json:"restarts,omitzero"`
+	// Recent is newest first. Flink keeps 16 by default.
+	Recent []Failure `json:"recent,omitempty"`
+}
+
+// Failure is one entry of Flink's exception history.
+type Failure struct {
+	At   time.Time `json:"at"`
+	Task string    `json:"task,omitempty"`
+	// Cause is the first line of the innermost exception, with secrets masked.
+	Cause string `json:"cause"`
+	// Frame is the innermost frame of user code, as class.method:line.
+	Frame string `json:"frame,omitempty"`
+}
+
+// Gap records data that could not be collected, and why.
+type Gap struct {
+	Data Data `json:"data"`
+	// VertexID is empty when the whole job is affected.
+	VertexID string `json:"vertex_id,omitempty"`
+	Reason   Note   `json:"reason"`
+}
+
+// Data names a kind of evidence that a rule can need.
+type Data string
+
+// The kinds of evidence.
+const (
+	DataMetrics      Data = "metrics"
+	DataRates        Data = "rates"
+	DataSubtasks     Data = "subtasks"
+	DataStacks       Data = "stacks"
+	DataFlameGraph   Data = "flame-graph"
+	DataCheckpoints  Data = "checkpoints"
+	DataPhases       Data = "checkpoint-phases"
+	DataFailures     Data = "failures"
+	DataTaskManagers Data = "task-managers"
+	DataWatermarks   Data = "watermarks"
+	DataBacklog      Data = "backlog"
+	DataHistory      Data = "history"
+)
+
+// Vertex returns the vertex with the given id, or nil.
+func (s *Snapshot) Vertex(id string) *Vertex {
+	for i := range s.Vertices {
+		if s.Vertices[i].ID == id {
+			return &s.Vertices[i]
+		}
+	}
+	return nil
+}
