@@ -1,0 +1,149 @@
+package render
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+	"text/template"
+
+	"github.com/nicksnyder/go-i18n/v2/i18n"
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/language"
+)
+
+//go:embed locales
+var locales embed.FS
+
+// Catalog holds the messages of every language. It is safe for concurrent use.
+type Catalog struct {
+	bundle *i18n.Bundle
+	// plural has the ids whose English wording depends on the value "count".
+	plural map[string]bool
+}
+
+// NewCatalog loads this package's messages and those of more, each of which
+// holds files named locales/<lang>/<area>.yaml.
+func NewCatalog(more ...fs.FS) (*Catalog, error) {
+	c := &Catalog{bundle: i18n.NewBundle(language.English), plural: map[string]bool{}}
+	for _, lang := range languages {
+		messages, err := readMessages(lang, append([]fs.FS{locales}, more...)...)
+		if err != nil {
+			return nil, err
+		}
+		for id, m := range messages {
+			c.plural[id] = c.plural[id] || m.One != ""
+			if err := c.bundle.AddMessages(language.Make(string(lang)), m); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c, nil
+}
+
+var builtIn = sync.OnceValue(func() *Catalog {
+	c, err := NewCatalog()
+	if err != nil {
+		panic(err) // The files are embedded, and every test loads them.
+	}
+	return c
+})
+
+func readMessages(lang Lang, sources ...fs.FS) (map[string]*i18n.Message, error) {
+	byID := map[string]*i18n.Message{}
+	for _, source := range sources {
+		paths, err := fs.Glob(source, "locales/"+string(lang)+"/*.yaml")
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			if err := readMessageFile(source, path, byID); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+		}
+	}
+	return byID, nil
+}
+
+func readMessageFile(source fs.FS, path string, byID map[string]*i18n.Message) error {
+	data, err := fs.ReadFile(source, path)
+	if err != nil {
+		return err
+	}
+	messages, err := i18n.ParseMessageBytes(data, yaml.Unmarshal)
+	if err != nil {
+		return err
+	}
+	for _, m := range messages {
+		if byID[m.ID] != nil {
+			return fmt.Errorf("message %s is defined twice", m.ID)
+		}
+		byID[m.ID] = m
+	}
+	return nil
+}
+
+// CheckLocales reports every way in which the languages under source's locales
+// folder are out of step: a missing message, a template that does not parse, or
+// different placeholders. It is meant for tests.
+func CheckLocales(source fs.FS) error {
+	english, err := readMessages(English, source)
+	if err != nil {
+		return err
+	}
+	var problems []error
+	for _, lang := range languages[1:] {
+		translated, err := readMessages(lang, source)
+		if err != nil {
+			return err
+		}
+		all := maps.Clone(english)
+		maps.Copy(all, translated)
+		for _, id := range slices.Sorted(maps.Keys(all)) {
+			if err := compareMessages(english[id], translated[id], lang); err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", id, err))
+			}
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func compareMessages(english, translated *i18n.Message, lang Lang) error {
+	if english == nil {
+		return fmt.Errorf("missing in %s", English)
+	}
+	if translated == nil {
+		return fmt.Errorf("missing in %s", lang)
+	}
+	want, errEnglish := placeholders(english)
+	got, errTranslated := placeholders(translated)
+	if err := errors.Join(errEnglish, errTranslated); err != nil {
+		return err
+	}
+	if !slices.Equal(want, got) {
+		return fmt.Errorf("%s has the placeholders %v but %s has %v", English, want, lang, got)
+	}
+	return nil
+}
+
+var (
+	templateAction = regexp.MustCompile(`\{\{.*?\}\}`)
+	templateField  = regexp.MustCompile(`\.\w+`)
+)
+
+func placeholders(m *i18n.Message) ([]string, error) {
+	text := m.One + m.Other
+	if _, err := template.New(m.ID).Parse(text); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, action := range templateAction.FindAllString(text, -1) {
+		names = append(names, templateField.FindAllString(action, -1)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}

@@ -1,0 +1,83 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// WriteMarkdown writes the document, with links to pictures saved beside it.
+func (d *Document) WriteMarkdown(out io.Writer, pictures []Picture) error {
+	var md strings.Builder
+	root := d.Root()
+	fmt.Fprintf(&md, "# %s\n\n", escapeMarkdown(root.Headline))
+	fmt.Fprintf(&md, "- **%s** %s\n", d.words.text("root.health"), d.words.text("health."+string(d.Health)))
+	for _, field := range root.Fields {
+		fmt.Fprintf(&md, "- **%s** %s\n", field.Label, strings.Join(mapped(field.Lines, escapeMarkdown), "  \n  "))
+	}
+	for _, notice := range root.Notices {
+		fmt.Fprintf(&md, "\n%s\n", escapeMarkdown(notice))
+	}
+	for _, section := range d.Sections() {
+		fmt.Fprintf(&md, "\n## %s\n", section.Title)
+		for _, item := range section.Items {
+			md.WriteString("\n" + d.markdownItem(section.Kind, item))
+		}
+	}
+	if len(pictures) > 0 {
+		fmt.Fprintf(&md, "\n## %s\n", d.words.text("section.pictures"))
+	}
+	for _, p := range pictures {
+		fmt.Fprintf(&md, "\n![%s](%s)\n", escapeMarkdown(p.Alt), p.Name)
+	}
+	_, err := io.WriteString(out, md.String())
+	return err
+}
+
+func (d *Document) markdownItem(kind SectionKind, item Item) string {
+	title := escapeMarkdown(item.Title)
+	switch {
+	case item.Severity != "":
+		title = fmt.Sprintf("**%s** (%s, `%s`)", title, d.words.text("severity."+string(item.Severity)), item.Rule)
+	case kind != NotCheckedSection:
+		title = "**" + title + "**"
+	}
+	lines := []string{title}
+	if len(item.Lines) > 0 {
+		lines = append(lines, "")
+	}
+	for _, line := range item.Lines {
+		lines = append(lines, "- "+escapeMarkdown(line))
+	}
+	if code := item.Snippet.Code; code != "" {
+		fence := "```"
+		for strings.Contains(code, fence) {
+			fence += "`"
+		}
+		lines = append(lines, "", fence+item.Snippet.Language, code, fence)
+	}
+	text := strings.Join(lines, "\n")
+	if item.Symptom {
+		text = strings.ReplaceAll("> "+strings.ReplaceAll(text, "\n", "\n> "), "> \n", ">\n")
+	}
+	return text + "\n"
+}
+
+var (
+	// markdownInline is what opens markup anywhere in a line. The last three would
+	// become a link or a mention on a code host.
+	markdownInline = regexp.MustCompile("[\\\\`*_\\[\\]<&|~$#]|://|@|(?i:www\\.)")
+	// markdownBlock is what opens a list, a quote or a rule at the start of one.
+	markdownBlock = regexp.MustCompile(`^(\d*)([-+>=.)])`)
+)
+
+func escapeMarkdown(text string) string {
+	text = markdownInline.ReplaceAllStringFunc(strings.TrimSpace(text), func(markup string) string {
+		if name, ok := strings.CutSuffix(markup, "."); ok {
+			return name + `\.`
+		}
+		return `\` + markup
+	})
+	return markdownBlock.ReplaceAllString(text, `$1\$2`)
+}
