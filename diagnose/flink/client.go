@@ -4,10 +4,12 @@ package flink
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/go-resty/resty/v2"
 )
@@ -17,7 +19,10 @@ type Options struct {
 	// Name is what reports call the cluster.
 	Name string
 	// URLs are the JobManager's addresses; several for high availability.
-	URLs []string
+	URLs    []string
+	Header  func() http.Header
+	TLS     *tls.Config
+	Observe func(outcome string, took time.Duration)
 	// Transport replaces the HTTP transport, for recording and tests.
 	Transport http.RoundTripper
 }
@@ -49,3 +54,6 @@ func (c *Client) get(ctx context.Context, path string, out any) error {
 	}
 	return json.Unmarshal(resp.Body(), out)
 }
+
+// URL returns the address in use.
+func (c *Client) URL() string { return c.base }

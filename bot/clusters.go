@@ -1,0 +1,40 @@
+package bot
+
+import (
+	"context"
+	"errors"
+
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+)
+
+// Target is a job together with what it takes to diagnose it.
+type Target struct {
+	Job      diagnose.Job
+	Client   *flink.Client
+	Settings diagnose.Settings
+}
+
+// FindJob resolves query, as flink.Resolve does, among the clusters of a
+// configuration file and the one at flinkURL. Either may be empty. The error
+// wraps a *flink.ResolveError if any cluster answered, and a *flink.Error for
+// each that did not.
+func FindJob(ctx context.Context, configPath, flinkURL, query string) (*Target, error) {
+	cfg, err := config.Load(configPath, flinkURL)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := fleet.New(cfg, fleet.Options{})
+	if err != nil {
+		return nil, err
+	}
+	// A source that is down matters only if the job is not found without it.
+	undiscovered := clusters.Discover(ctx)
+	job, err := clusters.Resolve(ctx, query, nil)
+	if err != nil {
+		return nil, errors.Join(err, undiscovered)
+	}
+	return &Target{Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job)}, nil
+}

@@ -1,0 +1,171 @@
+package flink
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// minIDPrefix keeps a short word such as "ad" from picking a job by its id.
+	minIDPrefix = 4
+	maxNearest  = 5
+	// maxCompared bounds the cost of an edit distance, in characters.
+	maxCompared = 100
+	quotes      = "\"'`“”‘’«»「」<> "
+)
+
+// linkedJobID finds the id in a link to the web UI or to the REST API.
+var linkedJobID = regexp.MustCompile(`(?i)/jobs?/(?:running/|completed/)?([0-9a-f]{32})\b`)
+
+// ResolveError is a query that names no job, or several.
+type ResolveError struct {
+	// Query is what was asked for; of a link, only the job id.
+	Query string
+	// Ambiguous is set if Matches all fit. Otherwise they are the few nearest,
+	// best first, and there may be none.
+	Ambiguous bool
+	Matches   []diagnose.Job
+}
+
+func (e *ResolveError) Error() string {
+	var names []string
+	for _, job := range e.Matches[:min(len(e.Matches), maxNearest)] {
+		names = append(names, fmt.Sprintf("%q (id %.32q)", job.Cluster+"/"+job.Name, job.ID))
+	}
+	switch {
+	case e.Ambiguous:
+		return fmt.Sprintf("%q fits %d jobs; give the id of one: %s", e.Query, len(e.Matches), strings.Join(names, ", "))
+	case len(names) > 0:
+		return fmt.Sprintf("no job matches %q; the nearest are %s", e.Query, strings.Join(names, ", "))
+	}
+	return fmt.Sprintf("no job matches %q", e.Query)
+}
+
+// Resolve finds the job that query means: an id, a unique id prefix, a name,
+// cluster/name, or a link to Flink's web UI, of which only the job id is used.
+// Case, spacing and quotes are forgiven, and a live job is preferred to ended
+// ones. The error is a *ResolveError.
+func Resolve(query string, jobs []diagnose.Job) (diagnose.Job, error) {
+	query = strings.TrimSpace(query)
+	bare := strings.Trim(query, quotes)
+	if link := linkedJobID.FindStringSubmatch(query); link != nil {
+		bare = link[1]
+	}
+	folded := fold(bare)
+	// From the most literal reading to the loosest; the first that fits decides.
+	for _, fits := range []func(diagnose.Job) bool{
+		func(j diagnose.Job) bool { return j.ID == folded },
+		func(j diagnose.Job) bool { return !j.Ended() && isNamed(j, query, strings.TrimSpace) },
+		func(j diagnose.Job) bool { return isNamed(j, folded, fold) },
+		func(j diagnose.Job) bool { return hasIDPrefix(j, folded) },
+	} {
+		switch matches := preferLive(filterJobs(jobs, fits)); {
+		case len(matches) == 1:
+			return matches[0], nil
+		case len(matches) > 1:
+			return diagnose.Job{}, &ResolveError{Query: mask(bare), Ambiguous: true, Matches: matches}
+		}
+	}
+	return diagnose.Job{}, &ResolveError{Query: mask(bare), Matches: nearestJobs(folded, jobs)}
+}
+
+func isNamed(j diagnose.Job, name string, clean func(string) string) bool {
+	own := clean(j.Name)
+	return name != "" && strings.HasSuffix(name, own) && (name == own || name == clean(j.Cluster)+"/"+own)
+}
+
+func hasIDPrefix(j diagnose.Job, query string) bool {
+	if cluster, id, ok := strings.Cut(query, "/"); ok && cluster == fold(j.Cluster) {
+		query = id
+	}
+	return len(query) >= minIDPrefix && strings.HasPrefix(j.ID, query)
+}
+
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'")
+
+// fold removes the differences that typing and pasting bring: case, spacing,
+// full-width forms and quotes.
+func fold(name string) string {
+	name = straightQuotes.Replace(strings.ToLower(norm.NFKC.String(name)))
+	return strings.Trim(strings.Join(strings.Fields(name), " "), quotes)
+}
+
+func filterJobs(jobs []diagnose.Job, keep func(diagnose.Job) bool) []diagnose.Job {
+	var kept []diagnose.Job
+	for _, j := range jobs {
+		if keep(j) {
+			kept = append(kept, j)
+		}
+	}
+	return kept
+}
+
+// preferLive returns the live jobs, or if there are none the last run of each.
+func preferLive(jobs []diagnose.Job) []diagnose.Job {
+	if live := filterJobs(jobs, func(j diagnose.Job) bool { return !j.Ended() }); len(live) > 0 {
+		return live
+	}
+	return currentRuns(jobs)
+}
+
+// currentRuns drops each ended job that a live or later one has replaced.
+func currentRuns(jobs []diagnose.Job) []diagnose.Job {
+	type key struct{ cluster, name string }
+	current := map[key]diagnose.Job{}
+	for _, j := range jobs {
+		k := key{j.Cluster, j.Name}
+		if other, seen := current[k]; !seen || other.Ended() && (!j.Ended() || j.Started.After(other.Started)) {
+			current[k] = j
+		}
+	}
+	return filterJobs(jobs, func(j diagnose.Job) bool { return !j.Ended() || current[key{j.Cluster, j.Name}].ID == j.ID })
+}
+
+func nearestJobs(query string, jobs []diagnose.Job) []diagnose.Job {
+	type candidate struct {
+		job      diagnose.Job
+		distance float64
+	}
+	var near []candidate
+	for _, j := range currentRuns(jobs) {
+		distance := nameDistance(query, fold(j.Name))
+		if _, name, ok := strings.Cut(query, "/"); ok {
+			distance = min(distance, nameDistance(name, fold(j.Name)))
+		}
+		if distance > 0.5 && query != fold(j.Cluster) {
+			continue
+		}
+		if j.Ended() {
+			distance++
+		}
+		near = append(near, candidate{j, distance})
+	}
+	slices.SortFunc(near, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.job.Name, b.job.Name), cmp.Compare(a.job.Cluster, b.job.Cluster))
+	})
+	var nearest []diagnose.Job
+	for _, c := range near[:min(len(near), maxNearest)] {
+		nearest = append(nearest, c.job)
+	}
+	return nearest
+}
+
+// nameDistance is 0 for equal names and 1 for names with nothing in common. A
+// part of a name counts as near.
+func nameDistance(query, name string) float64 {
+	q, n := []rune(query), []rune(name)
+	q, n = q[:min(len(q), maxCompared)], n[:min(len(n), maxCompared)]
+	distance := float64(levenshtein.ComputeDistance(string(q), string(n))) / float64(max(len(q), len(n), 1))
+	if query != "" && strings.Contains(name, query) {
+		return distance / 4
+	}
+	return distance
+}
