@@ -1,7 +1,183 @@
 package diagnose
 
+import "time"
+
 // History is what earlier sweeps learned about a job.
-type History struct{}
+type History struct {
+	// JobID and Updated are those of the latest sample.
+	JobID   string    `json:"job_id"`
+	Updated time.Time `json:"updated"`
+	// Samples counts the healthy samples behind the baselines. There are no
+	// baselines until it reaches Needed.
+	Samples int `json:"samples"`
+	Needed  int `json:"needed"`
+	// Pattern is the longest cycle that the baselines follow so far.
+	Pattern Pattern  `json:"pattern,omitempty"`
+	Series  []Series `json:"series,omitempty"`
+	// Shifts are the departures from the baselines that the last sweep found.
+	Shifts []Shift `json:"shifts,omitempty"`
+	// Changes and Bursts are oldest first.
+	Changes []Change `json:"changes,omitempty"`
+	Bursts  []Burst  `json:"bursts,omitempty"`
+	// References are stack samples from when the job was last known to be healthy.
+	References []Reference `json:"references,omitempty"`
+}
+
+// Pattern is a cycle in a baseline. Without one, the baseline is a single level.
+type Pattern string
+
+// The patterns. Weekly includes Daily.
+const (
+	Daily  Pattern = "daily"
+	Weekly Pattern = "weekly"
+)
+
+// Measure is a quantity that sweeps record, of a job or of a vertex.
+type Measure string
+
+// The measures. A job's Busy, Backpressure and Skew are those of its worst vertex.
+const (
+	MeasureThroughput   Measure = "throughput"   // records in per second
+	MeasureCost         Measure = "cost"         // busy milliseconds per record; vertices only
+	MeasureBusy         Measure = "busy"         // share of time
+	MeasureBackpressure Measure = "backpressure" // share of time
+	MeasureSkew         Measure = "skew"         // the fullest subtask's input over the mean
+	MeasureLag          Measure = "lag"          // records waiting in front of the sources
+	MeasureCheckpoint   Measure = "checkpoint"   // milliseconds for the latest completed one
+	MeasureState        Measure = "state"        // full size in bytes
+	MeasureRestarts     Measure = "restarts"     // since the previous sample; jobs only
+)
+
+// Unit returns the unit of the measure's values.
+func (m Measure) Unit() Unit {
+	switch m {
+	case MeasureThroughput:
+		return UnitRate
+	case MeasureCost, MeasureCheckpoint:
+		return UnitMillis
+	case MeasureBusy, MeasureBackpressure:
+		return UnitShare
+	case MeasureSkew:
+		return UnitFactor
+	case MeasureState:
+		return UnitBytes
+	}
+	return UnitCount
+}
+
+// Series is one measure over time.
+type Series struct {
+	Measure Measure `json:"measure"`
+	// VertexID and Vertex are empty when the whole job is meant.
+	VertexID string `json:"vertex_id,omitempty"`
+	Vertex   string `json:"vertex,omitempty"`
+	// Points is oldest first. The latest are single samples; for a trend, hourly
+	// medians of up to a week come before them. Unknown values are left out.
+	Points []Point `json:"points"`
+	// Drift compares the last day with the first days on record, and Growth is a
+	// rise that shows no sign of levelling off. Either is zero if not seen.
+	Drift  Movement `json:"drift,omitzero"`
+	Growth Movement `json:"growth,omitzero"`
+}
+
+// Point is one value, beside what was normal for that time.
+type Point struct {
+	At    time.Time `json:"at"`
+	Value float64   `json:"value"`
+	// Baseline is zero while the job is being learned.
+	Baseline Band `json:"baseline,omitzero"`
+}
+
+// Band is the usual value, and the range within which healthy samples fall.
+type Band struct {
+	Low   float64 `json:"low"`
+	Usual float64 `json:"usual"`
+	High  float64 `json:"high"`
+}
+
+// IsZero reports whether there is no baseline.
+func (b Band) IsZero() bool { return b == Band{} }
+
+// Movement is a measure's typical level at two times.
+type Movement struct {
+	From   time.Time `json:"from"`
+	To     time.Time `json:"to"`
+	Before float64   `json:"before"`
+	After  float64   `json:"after"`
+}
+
+// Shift is a lasting departure of one Series from its baseline, for the worse.
+type Shift struct {
+	Measure  Measure   `json:"measure"`
+	VertexID string    `json:"vertex_id,omitempty"`
+	Since    time.Time `json:"since"`
+	Before   float64   `json:"before"`
+	After    float64   `json:"after"`
+	// Gradual is set for a drift over days, as opposed to a step.
+	Gradual bool `json:"gradual,omitempty"`
+}
+
+// ChangeKind says what was done to a job.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	ChangeRedeploy    ChangeKind = "redeploy"    // Before and After are job ids
+	ChangeRestart     ChangeKind = "restart"     // a failover of the same deployment
+	ChangeParallelism ChangeKind = "parallelism" // Subject is the vertex
+	ChangePlan        ChangeKind = "plan"        // Before lists the operators that went, After those that came
+	ChangeCheckpoints ChangeKind = "checkpoints" // Subject is the setting
+)
+
+// Change is something that happened to a job and may explain a Shift.
+type Change struct {
+	At      time.Time  `json:"at"`
+	Kind    ChangeKind `json:"kind"`
+	Subject string     `json:"subject,omitempty"`
+	Before  string     `json:"before,omitempty"`
+	After   string     `json:"after,omitempty"`
+}
+
+// Burst is a short spell of input far above the baseline, in records per second.
+type Burst struct {
+	From  time.Time `json:"from"`
+	To    time.Time `json:"to"`
+	Peak  float64   `json:"peak"`
+	Usual float64   `json:"usual"`
+	// Overloaded is set if the job did not keep up.
+	Overloaded bool `json:"overloaded,omitempty"`
+}
+
+// Reference is a Profile of a healthy vertex, under the vertex's present id.
+type Reference struct {
+	Taken time.Time `json:"taken"`
+	// JobID is the deployment that was sampled.
+	JobID string `json:"job_id"`
+	// Operators is the chain as it was then, and Cost its busy milliseconds per record.
+	Operators []Operator `json:"operators,omitempty"`
+	Cost      float64    `json:"cost"`
+	Profile   Profile    `json:"profile"`
+}
+
+// Find returns the series of a vertex, or of the job if vertexID is empty; nil if there is none.
+func (h *History) Find(m Measure, vertexID string) *Series {
+	for i := range h.Series {
+		if s := &h.Series[i]; s.Measure == m && s.VertexID == vertexID {
+			return s
+		}
+	}
+	return nil
+}
+
+// Reference returns the healthy profile of a vertex, or nil.
+func (h *History) Reference(vertexID string) *Reference {
+	for i := range h.References {
+		if h.References[i].Profile.VertexID == vertexID {
+			return &h.References[i]
+		}
+	}
+	return nil
+}
 
 var (
 	historyRules      []rule

@@ -1,0 +1,92 @@
+// Package store keeps the bot's records in one bbolt file, as typed tables.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// lockWait lets a bot that is being replaced finish closing the file.
+const lockWait = time.Second
+
+// ErrLocked means that another process has the file open.
+var ErrLocked = errors.New("in use by another process")
+
+// DB is an open store. It is safe for concurrent use.
+type DB struct{ bolt *bolt.DB }
+
+// Tx is a transaction, valid until the function that received it returns. That
+// function must use the Tx and not the DB, which would wait for it for ever.
+type Tx struct{ bolt *bolt.Tx }
+
+// Open opens the file at path, creating it and its folder if need be, and brings
+// it to this release's format. A newer, locked or damaged file is refused and
+// left as it was.
+func Open(path string) (*DB, error) { return open(path, migrations) }
+
+func open(path string, steps []migration) (*DB, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return nil, openError(path, err)
+	}
+	format, err := inspect(path)
+	if err != nil {
+		return nil, openError(path, err)
+	}
+	if latest := latestFormat(steps); format > latest {
+		return nil, fmt.Errorf("store %s has format %d, and this release reads up to format %d: "+
+			"run the newer flink-bp again, or restore a backup from before the upgrade", path, format, latest)
+	}
+	file, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, FreelistType: bolt.FreelistMapType})
+	if err != nil {
+		return nil, openError(path, err)
+	}
+	if err := migrate(file, format, steps); err != nil {
+		return nil, errors.Join(fmt.Errorf("store %s: %w", path, err), file.Close())
+	}
+	return &DB{file}, nil
+}
+
+func openError(path string, err error) error {
+	var damage damageError
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return fmt.Errorf("store %s is %w: stop the other flink-bp, or give this one its own data_dir", path, ErrLocked)
+	case errors.As(err, &damage):
+		return fmt.Errorf("store %s is damaged or is not flink-bp's (%w), and was left untouched: "+
+			"restore a backup, or move it away to start without history", path, err)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("store %s: %w: let this user write to it, or choose another data_dir", path, err)
+	}
+	return fmt.Errorf("store %s: %w", path, err)
+}
+
+// Close waits for open transactions and releases the file.
+func (db *DB) Close() error { return db.bolt.Close() }
+
+// View runs fn on one consistent view of every table.
+func (db *DB) View(fn func(*Tx) error) error {
+	return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
+}
+
+// Update runs fn, then writes all its changes to disk, or none if it fails.
+func (db *DB) Update(fn func(*Tx) error) error {
+	return db.bolt.Update(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
+}
+
+// Backup writes a consistent copy of the file while the store stays in use.
+// Give it a fast writer: until it returns, the file cannot reuse freed space,
+// and an Update that has to enlarge the file may wait.
+func (db *DB) Backup(w io.Writer) error {
+	return db.bolt.View(func(tx *bolt.Tx) error {
+		_, err := tx.WriteTo(w)
+		return err
+	})
+}
