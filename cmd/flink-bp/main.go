@@ -1,0 +1,70 @@
+// Command flink-bp says why an Apache Flink job is slow and what to change, in
+// Slack or in a terminal.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/flink-bp/flink-bp/diagnose/render"
+)
+
+type cli struct {
+	Replay  replayCmd  `cmd:"" help:"Diagnose a snapshot that --out saved."`
+	Version versionCmd `cmd:"" help:"Print the version."`
+
+	Lang        render.Lang      `help:"Language of reports: en or zh." placeholder:"LANG"`
+	Font        string           `help:"Font for Chinese text in pictures. By default the system's is used." placeholder:"FILE" type:"path"`
+	ShowVersion kong.VersionFlag `name:"version" hidden:""`
+}
+
+// exitCode is an error that ends the program without a message.
+type exitCode int
+
+const (
+	exitProblemFound exitCode = 1
+	exitNoDiagnosis  exitCode = 2
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// Once the first signal has been handled, a second one kills the process.
+	context.AfterFunc(ctx, stop)
+
+	err := run(ctx, os.Args[1:])
+	if err == nil {
+		return
+	}
+	code := exitNoDiagnosis
+	if !errors.As(err, &code) {
+		printError(os.Stderr, err)
+	}
+	os.Exit(int(code))
+}
+
+func run(ctx context.Context, args []string) error {
+	var flags cli
+	parser := kong.Must(&flags,
+		kong.Name("flink-bp"),
+		kong.Description("Says why an Apache Flink job is slow and what to change."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": versionLine()},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(1, len(args)):], "--help")
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w\nRun \"flink-bp --help\" for usage", err)
+	}
+	return command.Run(&console{out: os.Stdout, err: os.Stderr, words: render.In(flags.Lang), font: flags.Font})
+}

@@ -1,0 +1,162 @@
+package render
+
+import (
+	"io"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// Terminal describes where text is shown. The zero Terminal suits a pipe.
+type Terminal struct {
+	// Columns is the width to wrap at; 0 leaves lines whole.
+	Columns int
+	Color   bool
+}
+
+// ANSI styles.
+const (
+	plain = ""
+	bold  = "1"
+	faint = "2"
+	cyan  = "36"
+)
+
+var (
+	healthStyles = map[diagnose.Health]string{
+		diagnose.Healthy: "1;32", diagnose.Degraded: "1;33", diagnose.Failing: "1;31", diagnose.Unknown: bold,
+	}
+	severityStyles = map[diagnose.Severity]string{diagnose.Info: cyan, diagnose.Warning: "33", diagnose.Critical: "31"}
+)
+
+// WriteText writes the document for a terminal.
+func (d *Document) WriteText(out io.Writer, terminal Terminal) error {
+	s := &screen{Terminal: terminal}
+	root := d.Root()
+	health := "[" + d.words.text("health."+string(d.Health)) + "] "
+	s.paragraph("", health, healthStyles[d.Health], root.Headline, bold)
+	s.fields(root.Fields)
+	if len(root.Notices) > 0 {
+		s.WriteString("\n")
+	}
+	for _, notice := range root.Notices {
+		s.paragraph("", "", plain, notice, faint)
+	}
+	for _, section := range d.Sections() {
+		s.WriteString("\n" + s.styled(section.Title, bold) + "\n")
+		for _, item := range section.Items {
+			s.item(item, d.words)
+		}
+	}
+	_, err := io.WriteString(out, s.String())
+	return err
+}
+
+type screen struct {
+	strings.Builder
+	Terminal
+}
+
+func (s *screen) fields(fields []Field) {
+	labelWidth := 0
+	for i, field := range fields {
+		labelWidth = max(labelWidth, columns(field.Label)+2)
+		if i == 0 {
+			s.WriteString("\n")
+		}
+	}
+	for _, field := range fields {
+		label := field.Label
+		for _, line := range field.Lines {
+			s.paragraph("", label+strings.Repeat(" ", labelWidth-columns(label)), bold, line, plain)
+			label = ""
+		}
+	}
+}
+
+func (s *screen) item(item Item, w Words) {
+	indent := "  "
+	if item.Symptom {
+		indent += "    "
+	}
+	if item.Severity != "" {
+		tag := "[" + w.text("severity."+string(item.Severity)) + "] "
+		s.paragraph(indent, tag, severityStyles[item.Severity], item.Title+" ("+string(item.Rule)+")", plain)
+	} else {
+		s.paragraph(indent, "", plain, item.Title, plain)
+	}
+	for _, line := range item.Lines {
+		s.paragraph(indent+"  ", "- ", faint, line, plain)
+	}
+	for line := range strings.Lines(item.Snippet.Code) {
+		s.WriteString(indent + "      " + s.styled(strings.TrimRight(line, "\n"), cyan) + "\n")
+	}
+}
+
+// paragraph writes text after a label, with later lines hanging beneath the first.
+func (s *screen) paragraph(indent, label, labelStyle, text, textStyle string) {
+	const narrowest = 20
+	hang := columns(indent + label)
+	lines := []string{text}
+	if s.Columns > 0 {
+		lines = wrap(text, float64(max(s.Columns-hang, narrowest)), func(t string) float64 { return float64(columns(t)) })
+	}
+	prefix := indent + s.styled(label, labelStyle)
+	for _, line := range lines {
+		s.WriteString(prefix + s.styled(line, textStyle) + "\n")
+		prefix = strings.Repeat(" ", hang)
+	}
+}
+
+func (s *screen) styled(text, style string) string {
+	if !s.Color || style == plain || strings.TrimSpace(text) == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func columns(text string) (n int) {
+	for _, r := range text {
+		n++
+		if isWide(r) {
+			n++
+		}
+	}
+	return n
+}
+
+func isWide(r rune) bool {
+	kind := width.LookupRune(r).Kind()
+	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
+}
+
+// wrap breaks text into lines no wider than limit, at spaces and between Chinese
+// characters. A word wider than limit stays whole on a line of its own.
+func wrap(text string, limit float64, measure func(string) float64) []string {
+	var lines []string
+	start, lastBreak := 0, 0
+	var previous rune
+	for i, r := range text + " " {
+		if i < len(text) && !mayBreak(previous, r) {
+			previous = r
+			continue
+		}
+		if lastBreak > start && measure(strings.TrimRight(text[start:i], " ")) > limit {
+			lines = append(lines, strings.TrimRight(text[start:lastBreak], " "))
+			start = lastBreak
+		}
+		lastBreak, previous = i, r
+	}
+	return append(lines, text[start:])
+}
+
+func mayBreak(before, after rune) bool {
+	closes := isWide(after) && unicode.IsPunct(after) && !unicode.Is(unicode.Ps, after)
+	if after == ' ' || closes || unicode.Is(unicode.Ps, before) {
+		return false
+	}
+	return before == ' ' || isWide(before) || isWide(after)
+}
