@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// DefaultVersion is the Flink that runs when neither a version nor FLINK_HOME is given.
+const DefaultVersion = "2.2.0"
+
+// installation is a folder with Flink's lib and plugins.
+type installation struct {
+	home, version string
+}
+
+// install finds the given version in the user's cache, fetching it the first
+// time. With no version, FLINK_HOME is used if it is set.
+func install(ctx context.Context, version string) (installation, error) {
+	if version == "" {
+		if home := os.Getenv("FLINK_HOME"); home != "" {
+			return installedAt(home)
+		}
+		version = DefaultVersion
+	}
+	prefix, err := cachePath("flink-" + version)
+	if err != nil {
+		return installation{}, err
+	}
+	home := filepath.Join(prefix, "pyflink")
+	if flink, err := installedAt(home); err == nil {
+		return flink, nil
+	}
+	if err := runTool(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
+		"--channel", "conda-forge", "--no-deps", "apache-flink-libraries="+version); err != nil {
+		return installation{}, fmt.Errorf("cannot fetch Flink %s (set FLINK_HOME to use a copy of your own): %w", version, err)
+	}
+	return installedAt(home)
+}
+
+func installedAt(home string) (installation, error) {
+	jars, _ := filepath.Glob(filepath.Join(home, "lib", "flink-dist-*.jar"))
+	if len(jars) == 0 {
+		return installation{}, fmt.Errorf("%s is not a Flink installation: it has no lib/flink-dist-*.jar", home)
+	}
+	version := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(jars[0]), "flink-dist-"), ".jar")
+	return installation{home: home, version: version}, nil
+}
+
+func (i installation) classPath() string { return filepath.Join(i.home, "lib", "*") }
+
+func cachePath(name string) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "flink-lab")
+	return filepath.Join(dir, name), os.MkdirAll(dir, 0o755)
+}
+
+func runTool(ctx context.Context, name string, args ...string) error {
+	if out, err := exec.CommandContext(ctx, name, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", name, err, out)
+	}
+	return nil
+}

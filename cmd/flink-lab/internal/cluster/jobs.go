@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-resty/resty/v2"
+)
+
+type jobSummary struct {
+	ID    string `json:"jid"`
+	Name  string
+	State string
+	Tasks struct{ Total, Running int }
+}
+
+func (j jobSummary) ended() bool {
+	return j.State == "FINISHED" || j.State == "CANCELED" || j.State == "FAILED"
+}
+
+// Submit starts a job with key=value params and returns its id once all its
+// tasks run, or it has already failed or ended.
+func (c *Cluster) Submit(ctx context.Context, name string, params []string) (string, error) {
+	request := struct {
+		Class string   `json:"entryClass"`
+		Args  []string `json:"programArgsList"`
+	}{"flinkbp.lab.Main", append([]string{"pipeline.name=" + name}, params...)}
+	var reply struct{ JobID string }
+	if err := check(c.rest.R().SetContext(ctx).SetBody(request).SetResult(&reply).Post("/jars/" + c.jarID + "/run")); err != nil {
+		return "", fmt.Errorf("submitting %s: %w", name, err)
+	}
+	return reply.JobID, c.awaitJob(ctx, reply.JobID, "start", func(j jobSummary) bool {
+		return j.ended() || j.State == "RESTARTING" || j.Tasks.Total > 0 && j.Tasks.Running == j.Tasks.Total
+	})
+}
+
+// Cancel stops the job with this id, or the live ones with this name, and waits for that.
+func (c *Cluster) Cancel(ctx context.Context, job string) error {
+	jobs, err := c.jobs(ctx)
+	if err != nil {
+		return err
+	}
+	found := false
+	for _, j := range jobs {
+		if j.ID != job && j.Name != job {
+			continue
+		}
+		found = true
+		if j.ended() {
+			continue
+		}
+		if err := check(c.rest.R().SetContext(ctx).Patch("/jobs/" + j.ID)); err != nil {
+			return fmt.Errorf("cancelling %s: %w", job, err)
+		}
+		if err := c.awaitJob(ctx, j.ID, "stop", jobSummary.ended); err != nil {
+			return err
+		}
+	}
+	if !found {
+		return fmt.Errorf("no job has the id or name %q", job)
+	}
+	return nil
+}
+
+func (c *Cluster) awaitJob(ctx context.Context, id, change string, reached func(jobSummary) bool) error {
+	return await(ctx, "job "+id+" to "+change, func() (bool, error) {
+		jobs, err := c.jobs(ctx)
+		for _, j := range jobs {
+			if j.ID == id {
+				return reached(j), nil
+			}
+		}
+		return false, err
+	})
+}
+
+// jobs asks the one endpoint that leaves the metric store cold.
+func (c *Cluster) jobs(ctx context.Context) ([]jobSummary, error) {
+	var overview struct{ Jobs []jobSummary }
+	err := c.get(ctx, "/jobs/overview", &overview)
+	return overview.Jobs, err
+}
+
+func (c *Cluster) upload(ctx context.Context) error {
+	var reply struct{ Filename string }
+	if err := check(c.rest.R().SetContext(ctx).SetFile("jarfile", c.jobsJar).SetResult(&reply).Post("/jars/upload")); err != nil {
+		return fmt.Errorf("uploading the jobs: %w", err)
+	}
+	c.jarID = url.PathEscape(path.Base(filepath.ToSlash(reply.Filename)))
+	return nil
+}
+
+func (c *Cluster) get(ctx context.Context, path string, reply any) error {
+	return check(c.rest.R().SetContext(ctx).SetResult(reply).Get(path))
+}
+
+// check reduces the Java stack trace of an error reply to its innermost cause.
+func check(reply *resty.Response, err error) error {
+	if err != nil || reply.IsSuccess() {
+		return err
+	}
+	causes := strings.Split(reply.String(), "Caused by: ")
+	cause, _, _ := strings.Cut(causes[len(causes)-1], `\n\tat `)
+	return fmt.Errorf("HTTP %s: %s", reply.Status(), strings.ReplaceAll(cause, `\"`, `"`))
+}
