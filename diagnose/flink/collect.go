@@ -1,10 +1,23 @@
 package flink
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
+	"sync"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// collectDeadline bounds a whole collection, however Flink behaves.
+	collectDeadline = 40 * time.Second
+	// stepDeadline bounds one round of requests, so that an endpoint that hangs
+	// leaves time for the rounds after it.
+	stepDeadline = 8 * time.Second
+	// longestWindow is the longest wait for a second reading that still fits.
+	longestWindow = 20 * time.Second
 )
 
 // CollectOptions adjusts one collection.
@@ -19,15 +32,135 @@ type CollectOptions struct {
 	Profile []string
 }
 
+// collection is the state of one call of Collect.
+type collection struct {
+	*Client
+	jobID    string
+	cluster  diagnose.Cluster
+	interval time.Duration
+	// What to read is settled at the first reading, so that the two compare.
+	chains             map[string]*chain
+	taskManagerMetrics map[string][]string
+}
+
 // Collect observes a job across two of Flink's metric refreshes, about 11 s,
 // and samples the stacks of its suspects meanwhile. It fails only if the job
 // cannot be read at all; whatever else is missing becomes a Gap.
 func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*diagnose.Snapshot, error) {
-	return nil, errors.ErrUnsupported
+	caller := ctx
+	ctx, cancel := context.WithTimeout(ctx, collectDeadline)
+	defer cancel()
+
+	col := &collection{Client: c, jobID: jobID}
+	first, err := col.firstReading(ctx)
+	if err != nil {
+		return nil, err
+	}
+	look := col.snapshot(nil, first)
+	if o.Quick || !first.job.measurable() || col.interval == 0 {
+		return look, nil
+	}
+	if o.FirstLook != nil {
+		o.FirstLook(look)
+	}
+
+	stacks := col.newSampler(first.job, col.interval)
+	var sampling sync.WaitGroup
+	sampling.Go(func() { stacks.sample(ctx, suspects(look, o.Profile)) })
+	final := col.confirm(ctx, first)
+	sampling.Wait()
+	if err := caller.Err(); err != nil {
+		return nil, err
+	}
+	stacks.catchUp(ctx, suspects(final, nil))
+	final.Profiles = stacks.profiles
+	final.Gaps = sortGaps(append(final.Gaps, stacks.gaps...))
+	return final, nil
 }
 
-// Profile samples the stacks of one subtask, or of diagnose.AllSubtasks: from
-// Flink's flame graph where that works, otherwise from thread dumps.
-func (c *Client) Profile(ctx context.Context, jobID, vertexID string, subtask int) (*diagnose.Profile, error) {
-	return nil, errors.ErrUnsupported
+func (col *collection) firstReading(ctx context.Context) (*reading, error) {
+	var stale refresh
+	var err error
+	inParallel(ctx,
+		func(ctx context.Context) { col.cluster = col.readCluster(ctx) },
+		func(ctx context.Context) { stale, err = col.probe(ctx, col.jobID) },
+	)
+	if err != nil {
+		return nil, err
+	}
+	if col.interval = refreshInterval(col.cluster.Config); col.interval == 0 {
+		return col.read(ctx, stale), nil
+	}
+	// A reading must not straddle two refreshes, so let one that is nearly due happen.
+	wait := stale.untilNext(col.interval)
+	reuse := wait < 0 || wait > col.interval/20
+	if !reuse {
+		_ = sleep(ctx, wait) // a cancelled context fails the next request too
+	}
+	fresh, err := col.awaitRefresh(ctx, stale, col.interval, reuse)
+	if err != nil {
+		return nil, err
+	}
+	return col.read(ctx, fresh), nil
+}
+
+// confirm takes the second reading. Failing that, it returns the first look.
+func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Snapshot {
+	unconfirmed := func(reason diagnose.Note) *diagnose.Snapshot {
+		s := col.snapshot(nil, first)
+		s.Gaps = append(s.Gaps, diagnose.Gap{Data: diagnose.DataRates, Reason: reason})
+		return s
+	}
+	wait := first.untilNext(col.interval) - time.Since(first.seen)
+	if wait > longestWindow {
+		return unconfirmed(diagnose.NewNote("gap.slow-refresh", diagnose.Number("interval", diagnose.UnitMillis, float64(col.interval.Milliseconds()))))
+	}
+	if err := sleep(ctx, wait); err != nil {
+		return unconfirmed(Explain(err))
+	}
+	fresh, err := col.awaitRefresh(ctx, first.refresh, col.interval, false)
+	if err != nil {
+		return unconfirmed(Explain(err))
+	}
+	return col.snapshot(first, col.read(ctx, fresh))
+}
+
+// inParallel runs one round of requests. The Client limits how many are in flight.
+func inParallel(ctx context.Context, steps ...func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, stepDeadline)
+	defer cancel()
+	var wg sync.WaitGroup
+	for _, step := range steps {
+		wg.Go(func() { step(ctx) })
+	}
+	wg.Wait()
+}
+
+// gapList collects gaps from concurrent requests.
+type gapList struct {
+	mu   sync.Mutex
+	gaps []diagnose.Gap
+}
+
+func (l *gapList) note(data diagnose.Data, vertexID string, reason diagnose.Note) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.gaps = append(l.gaps, diagnose.Gap{Data: data, VertexID: vertexID, Reason: reason})
+}
+
+// failed notes err, if there is one, and reports whether there was.
+func (l *gapList) failed(data diagnose.Data, vertexID string, err error) bool {
+	if err != nil {
+		l.note(data, vertexID, Explain(err))
+	}
+	return err != nil
+}
+
+// sortGaps keeps one gap for each kind of data and vertex, in a fixed order.
+func sortGaps(gaps []diagnose.Gap) []diagnose.Gap {
+	order := func(a, b diagnose.Gap) int {
+		return cmp.Or(cmp.Compare(a.Data, b.Data), cmp.Compare(a.VertexID, b.VertexID))
+	}
+	slices.SortStableFunc(gaps, order)
+	return slices.CompactFunc(gaps, func(a, b diagnose.Gap) bool { return order(a, b) == 0 })
 }

@@ -1,0 +1,213 @@
+package flink
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// maxPhaseVertices is how many vertices of one checkpoint are read by subtask.
+const maxPhaseVertices = 8
+
+// checkpointStats is an entry of the history, a checkpoint's details, or one
+// vertex's part in them.
+type checkpointStats struct {
+	ID           int64                      `json:"id"`
+	Status       string                     `json:"status"`
+	Savepoint    bool                       `json:"is_savepoint"`
+	Triggered    int64                      `json:"trigger_timestamp"`
+	Duration     diagnose.Millis            `json:"end_to_end_duration"`
+	Size         int64                      `json:"state_size"`
+	Written      int64                      `json:"checkpointed_size"`
+	InFlight     int64                      `json:"persisted_data"`
+	Subtasks     int                        `json:"num_subtasks"`
+	Acknowledged int                        `json:"num_acknowledged_subtasks"`
+	Failure      string                     `json:"failure_message"`
+	Tasks        map[string]checkpointStats `json:"tasks"`
+}
+
+func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnose.Checkpoints {
+	path := jobPath(col.jobID) + "/checkpoints"
+	var config struct {
+		Mode          string          `json:"mode"`
+		Interval      diagnose.Millis `json:"interval"`
+		Timeout       diagnose.Millis `json:"timeout"`
+		MinPause      diagnose.Millis `json:"min_pause"`
+		MaxConcurrent int             `json:"max_concurrent"`
+		Unaligned     bool            `json:"unaligned_checkpoints"`
+		Backend       string          `json:"state_backend"`
+	}
+	err := col.get(ctx, path+"/config", &config)
+	// A job without a checkpoint coordinator answers 404.
+	if refused := (*Error)(nil); errors.As(err, &refused) && refused.Status == http.StatusNotFound || err == nil && config.Interval == math.MaxInt64 {
+		return &diagnose.Checkpoints{Backend: config.Backend}
+	}
+	var stats struct {
+		Counts struct{ Completed, Failed int }
+		Latest struct {
+			Restored struct {
+				At int64 `json:"restore_timestamp"`
+			}
+		}
+		History []checkpointStats
+	}
+	if err == nil {
+		err = col.get(ctx, path, &stats)
+	}
+	if r.failed(diagnose.DataCheckpoints, "", err) {
+		return nil
+	}
+
+	all := &diagnose.Checkpoints{
+		Enabled: true, Interval: config.Interval, Timeout: config.Timeout, MinPause: config.MinPause, MaxConcurrent: config.MaxConcurrent,
+		AtLeastOnce: config.Mode == "at_least_once", Unaligned: config.Unaligned, Backend: config.Backend,
+		Completed: stats.Counts.Completed, Failed: stats.Counts.Failed,
+	}
+	if at := stats.Latest.Restored.At; at > 0 {
+		all.Restored = time.UnixMilli(at).UTC()
+	}
+	for _, c := range slices.Backward(stats.History) {
+		if c.Savepoint {
+			continue
+		}
+		if c.Status == diagnose.CheckpointInProgress {
+			c.Duration = diagnose.Millis(max(r.job.Now-c.Triggered, 0))
+		}
+		all.Recent = append(all.Recent, diagnose.Checkpoint{
+			ID: c.ID, Status: c.Status, Triggered: time.UnixMilli(c.Triggered).UTC(), Duration: c.Duration,
+			Size: c.Size, Written: c.Written, InFlight: c.InFlight, Failure: shorten(mask(c.Failure)),
+		})
+	}
+	col.readCheckpointDetails(ctx, r, all)
+	return all
+}
+
+// readCheckpointDetails reads the oldest completed checkpoint by vertex, for
+// growth, and by subtask the latest that completed, failed or is overdue.
+func (col *collection) readCheckpointDetails(ctx context.Context, r *reading, all *diagnose.Checkpoints) {
+	bySubtask := map[*diagnose.Checkpoint]bool{}
+	if i := slices.IndexFunc(all.Recent, func(c diagnose.Checkpoint) bool { return c.Status == diagnose.CheckpointCompleted }); i >= 0 {
+		bySubtask[&all.Recent[i]] = false
+	}
+	seen := map[string]bool{}
+	for i, c := range slices.Backward(all.Recent) {
+		underWay := c.Status == diagnose.CheckpointInProgress && c.Duration < min(all.Interval, all.Timeout/2)
+		if !seen[c.Status] && !underWay {
+			seen[c.Status], bySubtask[&all.Recent[i]] = true, true
+		}
+	}
+	var round []func(context.Context)
+	for c, phases := range bySubtask {
+		round = append(round, func(ctx context.Context) {
+			r.failed(diagnose.DataPhases, "", col.readCheckpoint(ctx, c, phases))
+		})
+	}
+	inParallel(ctx, round...)
+}
+
+func (col *collection) readCheckpoint(ctx context.Context, c *diagnose.Checkpoint, phases bool) error {
+	path := jobPath(col.jobID) + "/checkpoints/details/" + strconv.FormatInt(c.ID, 10)
+	var details checkpointStats
+	if err := col.get(ctx, path, &details); err != nil {
+		return err
+	}
+	// Flink caches old checkpoints by id alone, so this may be another job's.
+	// One that was under way may have completed since.
+	if details.Triggered != c.Triggered.UnixMilli() || details.Status != c.Status {
+		return nil
+	}
+	for id, t := range details.Tasks {
+		c.Vertices = append(c.Vertices, diagnose.VertexCheckpoint{
+			VertexID: id, Duration: max(t.Duration, 0), Size: t.Size, Written: t.Written, InFlight: t.InFlight, Missing: t.Subtasks - t.Acknowledged,
+		})
+	}
+	slices.SortFunc(c.Vertices, func(a, b diagnose.VertexCheckpoint) int { return cmp.Compare(a.VertexID, b.VertexID) })
+	if !phases {
+		return nil
+	}
+	for _, v := range col.phaseVertices(c) {
+		var err error
+		if v.Subtasks, err = col.readPhases(ctx, path+"/subtasks/"+url.PathEscape(v.VertexID)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// phaseVertices picks the vertices worth reading by subtask: where an unfinished
+// checkpoint got stuck, or else the largest and the slowest.
+func (col *collection) phaseVertices(c *diagnose.Checkpoint) (picked []*diagnose.VertexCheckpoint) {
+	byID := map[string]*diagnose.VertexCheckpoint{}
+	for i := range c.Vertices {
+		v := &c.Vertices[i]
+		byID[v.VertexID] = v
+		if v.Missing > 0 || c.Status == diagnose.CheckpointCompleted {
+			picked = append(picked, v)
+		}
+	}
+	if len(picked) <= maxPhaseVertices {
+		return picked
+	}
+	largest := slices.MaxFunc(picked, func(a, b *diagnose.VertexCheckpoint) int { return cmp.Compare(a.Size, b.Size) })
+	// What a vertex adds to the time of its inputs is its own doing.
+	added := func(v *diagnose.VertexCheckpoint) diagnose.Millis {
+		own := v.Duration
+		if v.Missing > 0 || v == largest {
+			own = math.MaxInt32
+		}
+		if chain := col.chains[v.VertexID]; chain != nil {
+			for _, input := range chain.inputs {
+				if from := byID[input.From]; from != nil && from.Missing > 0 {
+					return 0
+				} else if from != nil && own < math.MaxInt32 {
+					own = min(own, v.Duration-from.Duration)
+				}
+			}
+		}
+		return own
+	}
+	slices.SortStableFunc(picked, func(a, b *diagnose.VertexCheckpoint) int { return cmp.Compare(added(b), added(a)) })
+	return picked[:maxPhaseVertices]
+}
+
+func (c *Client) readPhases(ctx context.Context, path string) (subtasks []diagnose.SubtaskCheckpoint, err error) {
+	var answer struct {
+		Subtasks []struct {
+			Index      int
+			Status     string
+			Aborted    bool
+			Duration   diagnose.Millis `json:"end_to_end_duration"`
+			Size       int64           `json:"state_size"`
+			StartDelay diagnose.Millis `json:"start_delay"`
+			Unaligned  bool            `json:"unaligned_checkpoint"`
+			Checkpoint struct{ Sync, Async diagnose.Millis }
+			Alignment  struct {
+				Duration  diagnose.Millis
+				Persisted int64
+			}
+		}
+	}
+	if err := c.get(ctx, path, &answer); err != nil {
+		return nil, err
+	}
+	for _, s := range answer.Subtasks {
+		if s.Status != "completed" || s.Aborted {
+			subtasks = append(subtasks, diagnose.SubtaskCheckpoint{Index: s.Index, Missing: true})
+			continue
+		}
+		// Flink writes -1 for a phase that it did not time.
+		subtasks = append(subtasks, diagnose.SubtaskCheckpoint{
+			Index: s.Index, Duration: s.Duration, Size: max(s.Size-s.Alignment.Persisted, 0), Unaligned: s.Unaligned,
+			StartDelay: max(s.StartDelay, 0), Alignment: max(s.Alignment.Duration, 0), Sync: max(s.Checkpoint.Sync, 0), Async: max(s.Checkpoint.Async, 0),
+		})
+	}
+	return subtasks, nil
+}

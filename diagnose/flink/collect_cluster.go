@@ -1,0 +1,153 @@
+package flink
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// maxTaskManagers is how many are read, beginning with the busiest vertex's.
+const maxTaskManagers = 16
+
+const (
+	heapUsedMetric = "Status.JVM.Memory.Heap.Used"
+	heapMaxMetric  = "Status.JVM.Memory.Heap.Max"
+	cpuMetric      = "Status.JVM.CPU.Load"
+	gcPrefix       = "Status.JVM.GarbageCollector."
+)
+
+// keptSettings are the only JobManager settings that enter a Snapshot; the
+// others may hold paths and credentials.
+var keptSettings = []string{
+	refreshIntervalKey,
+	"execution.checkpointing.incremental", "state.backend.incremental",
+	"execution.state-recovery.from-local", "state.backend.local-recovery",
+	"taskmanager.memory.managed.fraction", "taskmanager.memory.managed.size",
+	"taskmanager.network.memory.buffer-debloat.enabled",
+}
+
+// readCluster leaves out what it cannot read: advice is then less specific, but
+// no check depends on it.
+func (c *Client) readCluster(ctx context.Context) (cluster diagnose.Cluster) {
+	var overview struct {
+		Version   string `json:"flink-version"`
+		FreeSlots number `json:"slots-available"`
+	}
+	var settings []struct{ Key, Value string }
+	inParallel(ctx,
+		func(ctx context.Context) { _ = c.get(ctx, "/overview", &overview) },
+		func(ctx context.Context) { _ = c.get(ctx, "/jobmanager/config", &settings) },
+	)
+	cluster = diagnose.Cluster{Version: overview.Version, FreeSlots: overview.FreeSlots.Reading, Config: map[string]string{}}
+	for _, s := range settings {
+		if slices.Contains(keptSettings, s.Key) {
+			cluster.Config[s.Key] = s.Value
+		}
+	}
+	return cluster
+}
+
+type taskManagerReading struct {
+	id      string
+	metrics map[string]metric
+}
+
+func (col *collection) readTaskManagers(ctx context.Context, r *reading, running []*vertexReading) {
+	if col.taskManagerMetrics == nil {
+		col.taskManagerMetrics = chooseTaskManagers(running)
+	}
+	ids := slices.Sorted(maps.Keys(col.taskManagerMetrics))
+	r.taskManagers = make([]taskManagerReading, len(ids))
+	names := make([][]string, len(ids))
+	var round []func(context.Context)
+	for i, id := range ids {
+		r.taskManagers[i].id, names[i] = id, col.taskManagerMetrics[id]
+		round = append(round, func(ctx context.Context) {
+			path := taskManagerPath(id) + "/metrics"
+			var err error
+			if names[i] == nil {
+				names[i], err = col.jvmMetricNames(ctx, path)
+			}
+			if err == nil {
+				r.taskManagers[i].metrics, err = col.metricValues(ctx, path, names[i])
+			}
+			r.failed(diagnose.DataTaskManagers, "", err)
+		})
+	}
+	inParallel(ctx, round...)
+	for i, id := range ids {
+		col.taskManagerMetrics[id] = names[i]
+	}
+}
+
+// chooseTaskManagers takes the hosts of each vertex's busiest subtask first.
+func chooseTaskManagers(running []*vertexReading) map[string][]string {
+	var busiest, others []string
+	for _, v := range running {
+		for _, g := range v.gauges.Subtasks {
+			if g.Index >= 0 && g.Index < len(v.subtasks) && g.Busy.Value*1000 >= v.aggregates[busyGauge].Max.Value-1 {
+				busiest = append(busiest, v.subtasks[g.Index].TaskManager)
+			}
+		}
+		for _, sub := range v.subtasks {
+			others = append(others, sub.TaskManager)
+		}
+	}
+	chosen := map[string][]string{}
+	for _, id := range append(busiest, others...) {
+		if len(chosen) < maxTaskManagers && id != "" && id != "(unassigned)" {
+			chosen[id] = nil
+		}
+	}
+	return chosen
+}
+
+func (c *Client) jvmMetricNames(ctx context.Context, path string) ([]string, error) {
+	listed, err := c.metricNames(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{heapUsedMetric, heapMaxMetric, cpuMetric}
+	for _, name := range slices.Sorted(maps.Keys(listed)) {
+		// "All" repeats the others, and the "Cycles" of ZGC and Shenandoah are no pauses.
+		if strings.HasPrefix(name, gcPrefix) && strings.HasSuffix(name, ".Time") && name != gcPrefix+"All.Time" && !strings.Contains(name, "Cycles") {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func (t taskManagerReading) gcMillis() (total number) {
+	for name, m := range t.metrics {
+		if strings.HasPrefix(name, gcPrefix) {
+			total.Reading = diagnose.Measured(total.Value + m.Value.Value)
+		}
+	}
+	return total
+}
+
+func measureTaskManagers(before, now *reading, window diagnose.Millis) (measured []diagnose.TaskManager) {
+	for i, t := range now.taskManagers {
+		if len(t.metrics) == 0 {
+			continue
+		}
+		tm := diagnose.TaskManager{
+			ID:       t.id,
+			CPU:      t.metrics[cpuMetric].Value.Reading,
+			HeapUsed: t.metrics[heapUsedMetric].Value.Reading,
+			HeapMax:  t.metrics[heapMaxMetric].Value.Reading,
+		}
+		if before != nil {
+			earlier := before.taskManagers[i]
+			tm.GC = scale(growth(earlier.gcMillis(), t.gcMillis()), 1/float64(window))
+			if used := earlier.metrics[heapUsedMetric].Value; used.Known {
+				tm.HeapUsed.Value = min(tm.HeapUsed.Value, used.Value)
+			}
+		}
+		measured = append(measured, tm)
+	}
+	return measured
+}

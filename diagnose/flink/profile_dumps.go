@@ -1,0 +1,196 @@
+package flink
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// A thread dump pauses a whole TaskManager for a moment, so they are rationed.
+const (
+	fullDumps             = 20
+	quickDumps            = 10
+	maxDumpedTaskManagers = 4
+)
+
+// thread is one subtask's thread in a TaskManager's dumps.
+type thread struct {
+	name string
+	// Other jobs' tasks can have the same name. Then rank is the position of ours
+	// among all of them by age, and namesakes their number; 0 until worked out.
+	rank, namesakes int
+	vertex          vertexDetail
+	row             subtaskDetail
+	tree            *callTree
+	err             error
+}
+
+// dumpThreads samples the targets with n dumps of each TaskManager, over spread.
+func (s *sampler) dumpThreads(ctx context.Context, targets []target, n int, spread time.Duration) {
+	threads := make([][]*thread, len(targets))
+	byHost := map[string][]*thread{}
+	rows := map[string][]subtaskDetail{}
+	for i, t := range targets {
+		if _, asked := rows[t.vertexID]; !asked {
+			var err error
+			rows[t.vertexID], err = s.subtaskRows(ctx, s.job.ID, t.vertexID)
+			s.failed(diagnose.DataStacks, t.vertexID, err)
+		}
+		for _, row := range rows[t.vertexID] {
+			wanted := row.Index == t.subtask || t.subtask == diagnose.AllSubtasks && len(threads[i]) < maxDumpedSubtasks
+			if wanted && row.Status == "RUNNING" && (byHost[row.TaskManager] != nil || len(byHost) < maxDumpedTaskManagers) {
+				th := s.threadOf(t, row)
+				threads[i] = append(threads[i], th)
+				byHost[row.TaskManager] = append(byHost[row.TaskManager], th)
+			}
+		}
+	}
+
+	var wg sync.WaitGroup
+	for host, onHost := range byHost {
+		wg.Go(func() { s.dumpHost(ctx, host, onHost, n, spread/time.Duration(n)) })
+	}
+	wg.Wait()
+
+	for i, t := range targets {
+		all := new(callTree)
+		var why error = &noStacksError{diagnose.NewNote("gap.thread-not-found")}
+		for _, th := range threads[i] {
+			all.absorb(th.tree)
+			why = cmp.Or(th.err, why)
+		}
+		if all.onCPU+all.offCPU > 0 {
+			s.add(t, diagnose.FromThreadDumps, all)
+		} else {
+			s.note(diagnose.DataStacks, t.vertexID, whyNoStacks(why))
+		}
+	}
+}
+
+func (s *sampler) threadOf(t target, row subtaskDetail) *thread {
+	v := s.job.Vertices[slices.IndexFunc(s.job.Vertices, func(v vertexDetail) bool { return v.ID == t.vertexID })]
+	name := fmt.Sprintf("%s (%d/%d)#%d", v.Name, row.Index+1, v.Parallelism, row.Attempt)
+	if t.legacy {
+		name = "Legacy Source Thread - " + name
+	}
+	return &thread{name: name, vertex: v, row: row, tree: new(callTree)}
+}
+
+func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, n int, pause time.Duration) {
+	// A slow TaskManager gives fewer samples rather than a later report.
+	ctx, cancel := context.WithTimeout(ctx, pause*time.Duration(n)+2*time.Second)
+	defer cancel()
+	ticks := time.NewTicker(max(pause, time.Microsecond))
+	defer ticks.Stop()
+	for i := range n {
+		if i > 0 {
+			<-ticks.C
+		}
+		var dump struct {
+			Threads []struct {
+				Name  string `json:"threadName"`
+				Stack string `json:"stringifiedThreadInfo"`
+			} `json:"threadInfos"`
+		}
+		if err := s.get(ctx, taskManagerPath(host)+"/thread-dump", &dump); err != nil {
+			for _, th := range threads {
+				th.err = cmp.Or(th.err, err)
+			}
+			return
+		}
+		for _, th := range threads {
+			var named []threadStack
+			for _, dumped := range dump.Threads {
+				if dumped.Name == th.name {
+					named = append(named, parseThread(dumped.Stack))
+				}
+			}
+			if own, ok := s.pickOwn(ctx, th, named); ok {
+				th.tree.addStack(own)
+			}
+		}
+	}
+}
+
+// pickOwn tells our thread from others of its name. A dump does not say which job
+// a thread belongs to, but the JVM numbers threads in the order they start.
+func (s *sampler) pickOwn(ctx context.Context, th *thread, named []threadStack) (threadStack, bool) {
+	if len(named) > 1 && th.namesakes == 0 && th.err == nil {
+		th.rank, th.namesakes, th.err = s.rankAmongNamesakes(ctx, th)
+	}
+	if th.err != nil || len(named) == 0 {
+		return threadStack{}, false
+	}
+	if len(named) != max(th.namesakes, 1) {
+		th.err = &noStacksError{diagnose.NewNote("gap.thread-ambiguous")}
+		return threadStack{}, false
+	}
+	slices.SortFunc(named, func(a, b threadStack) int { return cmp.Compare(a.id, b.id) })
+	return named[th.rank], true
+}
+
+// rankAmongNamesakes finds every task on the TaskManager whose thread has our
+// thread's name, and counts those that started earlier.
+func (s *sampler) rankAmongNamesakes(ctx context.Context, th *thread) (rank, namesakes int, err error) {
+	// Tasks that started closer together than this may have got their threads in either order.
+	const tooCloseMillis = 500
+	jobs, err := s.Jobs(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	for _, job := range jobs {
+		if job.Ended() {
+			continue
+		}
+		detail := s.job
+		if job.ID != s.job.ID {
+			detail = new(jobDetail)
+			if err := s.get(ctx, jobPath(job.ID), detail); err != nil {
+				return 0, 0, err
+			}
+		}
+		for _, v := range detail.Vertices {
+			if v.Name != th.vertex.Name || v.Parallelism != th.vertex.Parallelism || job.ID == s.job.ID && v.ID == th.vertex.ID {
+				continue
+			}
+			rows, err := s.subtaskRows(ctx, job.ID, v.ID)
+			if err != nil {
+				return 0, 0, err
+			}
+			for _, row := range rows {
+				if row.Index != th.row.Index || row.Attempt != th.row.Attempt || row.TaskManager != th.row.TaskManager || row.Status != "RUNNING" {
+					continue
+				}
+				// A task's thread starts on deployment, a legacy source's after the restore.
+				apart, apartRestored := th.row.Started-row.Started, th.row.Started+th.row.Spent.Initializing-row.Started-row.Spent.Initializing
+				if min(apart, apartRestored) > tooCloseMillis {
+					rank++
+				} else if max(apart, apartRestored) > -tooCloseMillis {
+					return 0, 0, &noStacksError{diagnose.NewNote("gap.thread-ambiguous")}
+				}
+				namesakes++
+			}
+		}
+	}
+	return rank, namesakes + 1, nil
+}
+
+func (t *callTree) addStack(stack threadStack) {
+	t.count(1, stack.runnable)
+	for _, frame := range slices.Backward(stack.frames) {
+		t = t.child(frame)
+		t.count(1, stack.runnable)
+	}
+}
+
+func (t *callTree) absorb(other *callTree) {
+	t.onCPU, t.offCPU = t.onCPU+other.onCPU, t.offCPU+other.offCPU
+	for name, child := range other.children {
+		t.child(name).absorb(child)
+	}
+}

@@ -1,0 +1,112 @@
+package flink
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// number is a metric value. Flink sends some as JSON numbers and some as
+// strings, among them "NaN".
+type number struct{ diagnose.Reading }
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	n.Reading = diagnose.Reading{}
+	if v, err := strconv.ParseFloat(string(bytes.Trim(data, `"`)), 64); err == nil {
+		n.Reading = diagnose.Measured(v)
+	}
+	return nil
+}
+
+// jobDetail is the answer of /jobs/:id.
+type jobDetail struct {
+	ID       string         `json:"jid"`
+	Name     string         `json:"name"`
+	State    string         `json:"state"`
+	Started  int64          `json:"start-time"`
+	Now      int64          `json:"now"`
+	Vertices []vertexDetail `json:"vertices"`
+	Plan     struct {
+		Nodes []planNode `json:"nodes"`
+	} `json:"plan"`
+}
+
+type vertexDetail struct {
+	ID               string   `json:"id"`
+	Name             string   `json:"name"`
+	Status           string   `json:"status"`
+	Parallelism      int      `json:"parallelism"`
+	MaxParallelism   int      `json:"maxParallelism"`
+	SlotSharingGroup string   `json:"slotSharingGroupId"`
+	Started          int64    `json:"start-time"`
+	Duration         int64    `json:"duration"`
+	Counters         counters `json:"metrics"`
+}
+
+type planNode struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+	Inputs      []struct {
+		ID   string `json:"id"`
+		Ship string `json:"ship_strategy"`
+	} `json:"inputs"`
+}
+
+// counters are totals since a task started, or their sums over a vertex. Where
+// the JobManager lacks a task's metrics they read 0 and are not complete.
+type counters struct {
+	Read          number `json:"read-records"`
+	ReadComplete  bool   `json:"read-records-complete"`
+	Written       number `json:"write-records"`
+	WriteComplete bool   `json:"write-records-complete"`
+	Busy          number `json:"accumulated-busy-time"`
+	Idle          number `json:"accumulated-idle-time"`
+	Backpressured number `json:"accumulated-backpressured-time"`
+}
+
+func (c counters) complete() bool { return c.ReadComplete && c.WriteComplete }
+
+// clock is the task's own age in milliseconds when the counters were read. It is
+// unknown for a legacy source.
+func (c counters) clock() diagnose.Reading {
+	if !c.complete() || !c.Busy.Known {
+		return diagnose.Reading{}
+	}
+	return diagnose.Measured(c.Busy.Value + c.Idle.Value + c.Backpressured.Value)
+}
+
+// subtaskDetail is one row of /jobs/:id/vertices/:v.
+type subtaskDetail struct {
+	Index       int      `json:"subtask"`
+	Status      string   `json:"status"`
+	Attempt     int      `json:"attempt"`
+	TaskManager string   `json:"taskmanager-id"`
+	Started     int64    `json:"start-time"`
+	Counters    counters `json:"metrics"`
+	Spent       struct {
+		Initializing int64 `json:"INITIALIZING"`
+		Running      int64 `json:"RUNNING"`
+	} `json:"status-duration"`
+}
+
+// backpressureDetail is the answer of /jobs/:id/vertices/:v/backpressure.
+type backpressureDetail struct {
+	// RefreshBegan is 0 while the JobManager has no metrics for the vertex.
+	RefreshBegan int64 `json:"end-timestamp"`
+	Subtasks     []struct {
+		Index         int    `json:"subtask"`
+		Backpressured number `json:"ratio"`
+		Idle          number `json:"idleRatio"`
+		Busy          number `json:"busyRatio"`
+	} `json:"subtasks"`
+}
+
+// metric is one entry of any metrics endpoint: a name, a value or aggregates.
+type metric struct {
+	ID    string `json:"id"`
+	Value number `json:"value"`
+	Max   number `json:"max"`
+	Avg   number `json:"avg"`
+	Sum   number `json:"sum"`
+}
