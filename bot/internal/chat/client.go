@@ -1,0 +1,186 @@
+// Package chat is the bot's voice in Slack. It keeps text from being read as
+// markup, keeps messages within Slack's limits, paces and retries requests, and
+// sorts failures into the few kinds that a caller can act on.
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/slack-go/slack"
+)
+
+// The Web API methods that the bot calls.
+const (
+	methodAuth           = "auth.test"
+	methodPost           = "chat.postMessage"
+	methodEphemeral      = "chat.postEphemeral"
+	methodUpdate         = "chat.update"
+	methodReserveUpload  = "files.getUploadURLExternal"
+	methodCompleteUpload = "files.completeUploadExternal"
+)
+
+// Scopes returns the bot scopes that the app needs, in alphabetical order.
+func Scopes() []string { return []string{"app_mentions:read", "chat:write", "commands", "files:write"} }
+
+const (
+	requestTimeout = 20 * time.Second
+	// Six tries, with waits that double from the first, span about 15 s.
+	maxTries  = 6
+	firstWait = 500 * time.Millisecond
+	// A 429 is no failure, so it is waited out for much longer.
+	maxRateLimitWait = 10 * time.Minute
+)
+
+// Options says how to reach Slack. Only Token is required.
+type Options struct {
+	Token  string
+	APIURL string
+	Log    *slog.Logger
+	// Metrics gets flink_bp_slack_requests_total.
+	Metrics prometheus.Registerer
+	// Transport replaces the network, and Unpaced removes all waiting except for
+	// Retry-After. Both are for tests.
+	Transport http.RoundTripper
+	Unpaced   bool
+}
+
+// Client sends messages. It is safe for concurrent use.
+type Client struct {
+	*connection
+	background bool
+}
+
+// connection is what a Client and its Background share.
+type connection struct {
+	api      *slack.Client
+	http     *http.Client
+	pacer    *pacer
+	log      *slog.Logger
+	requests *prometheus.CounterVec
+
+	mu      sync.Mutex
+	trouble error
+}
+
+// New returns a client whose requests have a person waiting for them.
+func New(o Options) *Client {
+	if o.Transport == nil {
+		transport := http.DefaultTransport.(*http.Transport).Clone()
+		transport.MaxIdleConnsPerHost = 16
+		o.Transport = transport
+	}
+	httpClient := &http.Client{
+		Transport: o.Transport, Timeout: requestTimeout,
+		// The token travels in the body, which a redirect would send on.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return &Client{connection: &connection{
+		api:     slack.New(o.Token, slack.OptionAPIURL(APIURL(o.APIURL)), slack.OptionHTTPClient(httpClient)),
+		http:    httpClient,
+		pacer:   &pacer{unpaced: o.Unpaced, gates: map[string]*gate{}, held: map[request]time.Time{}},
+		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
+		trouble: errors.New("the bot token has not been checked yet"),
+		requests: promauto.With(o.Metrics).NewCounterVec(prometheus.CounterOpts{
+			Name: "flink_bp_slack_requests_total", Help: "Requests to Slack, by method and by result: ok or the error code.",
+		}, []string{"method", "result"}),
+	}}
+}
+
+// APIURL returns the configured address of the Web API, or Slack's own, in the
+// form that slack-go needs.
+func APIURL(configured string) string {
+	return strings.TrimRight(cmp.Or(configured, slack.APIURL), "/") + "/"
+}
+
+// Background returns a client whose requests give way to those of c.
+func (c *Client) Background() *Client { return &Client{connection: c.connection, background: true} }
+
+// Close drops idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// Check asks Slack whether the token works, once, and returns the bot's user id.
+func (c *Client) Check(ctx context.Context) (user string, err error) {
+	identity, err := c.api.AuthTestContext(ctx)
+	if failure := c.record(methodAuth, err); failure != nil {
+		c.setTrouble(failure)
+		return "", failure
+	}
+	return identity.UserID, nil
+}
+
+// Ready returns why messages cannot be sent at present, or nil.
+func (c *Client) Ready() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.trouble
+}
+
+func (c *Client) setTrouble(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.trouble = err
+}
+
+// record counts the outcome of one try, and notes what it shows about the token.
+func (c *Client) record(method string, err error) *Error {
+	usesToken := method != methodRespond && method != methodSendBytes
+	if err == nil {
+		c.requests.WithLabelValues(method, "ok").Inc()
+		if usesToken {
+			c.setTrouble(nil)
+		}
+		return nil
+	}
+	failure := classify(method, err)
+	c.requests.WithLabelValues(method, failure.Code).Inc()
+	if usesToken && errors.Is(failure, ErrToken) {
+		c.setTrouble(failure)
+	}
+	return failure
+}
+
+// do makes a request in its turn, and again while the failure may pass.
+func (c *Client) do(ctx context.Context, r request, try func() error) error {
+	wait, limited := firstWait, time.Duration(0)
+	if c.pacer.unpaced {
+		wait = time.Millisecond
+	}
+	for tries := 1; ; {
+		if err := c.pacer.wait(ctx, r, c.background); err != nil {
+			return err
+		}
+		err := try()
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		failure := c.record(r.method, err)
+		if failure == nil {
+			return nil
+		}
+		c.log.Warn("Slack request failed", "method", r.method, "channel", r.channel, "error", failure)
+		switch {
+		case failure.retryAfter > 0 && limited+failure.retryAfter <= maxRateLimitWait:
+			limited += failure.retryAfter
+			c.pacer.hold(r, failure.retryAfter)
+		case !errors.Is(failure, ErrUnavailable):
+			return failure
+		case tries == maxTries || failure.retryAfter > 0:
+			c.setTrouble(failure)
+			return failure
+		default:
+			if err := sleep(ctx, wait); err != nil {
+				return err
+			}
+			tries, wait = tries+1, 2*wait
+		}
+	}
+}

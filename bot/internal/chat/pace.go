@@ -1,0 +1,127 @@
+package chat
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// limit is one of Slack's rate limits. Slack tolerates short bursts but does
+// not say how long; a 429 corrects the guess.
+type limit struct {
+	perSecond rate.Limit
+	burst     int
+}
+
+var (
+	// The burst lets two threads through at once.
+	channelPosts = limit{1, 8}
+	methodLimits = map[string]limit{
+		methodPost:           {300.0 / 60, 50},
+		methodUpdate:         {50.0 / 60, 30},
+		methodEphemeral:      {100.0 / 60, 30},
+		methodReserveUpload:  {100.0 / 60, 30},
+		methodCompleteUpload: {100.0 / 60, 30},
+	}
+)
+
+// gate spaces out the requests that share a limit. Background requests leave a
+// third of the burst unused and wait while any other does, so that a command
+// finds room however long their queue is.
+type gate struct {
+	tokens *rate.Limiter
+	// turn keeps background requests in order.
+	turn chan struct{}
+}
+
+func (g *gate) wait(ctx context.Context, background bool) error {
+	if !background {
+		return g.tokens.Wait(ctx)
+	}
+	select {
+	case g.turn <- struct{}{}:
+		defer func() { <-g.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		short := float64(g.tokens.Burst()/3+1) - g.tokens.Tokens()
+		if short <= 0 {
+			return g.tokens.Wait(ctx)
+		}
+		if err := sleep(ctx, time.Duration(short/float64(g.tokens.Limit())*float64(time.Second))+time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+// pacer holds requests back until Slack will take them.
+type pacer struct {
+	unpaced bool
+
+	mu    sync.Mutex
+	gates map[string]*gate
+	// held has the end of the last Retry-After, by method and channel.
+	held map[request]time.Time
+}
+
+// request is what Slack counts a call under. Only posts have a channel.
+type request struct{ method, channel string }
+
+func (p *pacer) wait(ctx context.Context, r request, background bool) error {
+	if r.channel != "" && !p.unpaced {
+		if err := p.gate(r.channel, channelPosts).wait(ctx, background); err != nil {
+			return err
+		}
+	}
+	if l, limited := methodLimits[r.method]; limited && !p.unpaced {
+		if err := p.gate(r.method, l).wait(ctx, background); err != nil {
+			return err
+		}
+	}
+	for {
+		p.mu.Lock()
+		remaining := time.Until(p.held[r])
+		p.mu.Unlock()
+		if remaining <= 0 {
+			return nil
+		}
+		if err := sleep(ctx, remaining); err != nil {
+			return err
+		}
+	}
+}
+
+// hold stops all requests like r for as long as Slack asked. It also spends the
+// channel's burst, since Slack has just shown that none is left.
+func (p *pacer) hold(r request, d time.Duration) {
+	if r.channel != "" {
+		tokens := p.gate(r.channel, channelPosts).tokens
+		tokens.AllowN(time.Now(), max(0, int(tokens.Tokens())))
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.held[r] = time.Now().Add(d)
+}
+
+func (p *pacer) gate(key string, l limit) *gate {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.gates[key] == nil {
+		p.gates[key] = &gate{tokens: rate.NewLimiter(l.perSecond, l.burst), turn: make(chan struct{}, 1)}
+	}
+	return p.gates[key]
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,160 @@
+// Package inbound receives slash commands, clicks and mentions from Slack, over
+// Socket Mode or signed HTTP, and hands each on once as a Request.
+package inbound
+
+import (
+	"cmp"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"github.com/slack-go/slack"
+)
+
+// Kind says how a Request was made.
+type Kind string
+
+// The kinds of Request.
+const (
+	Slash   Kind = "slash"
+	Click   Kind = "click"
+	Mention Kind = "mention"
+)
+
+// Request is something that a user asked of the bot.
+type Request struct {
+	Kind          Kind
+	User, Channel string
+	// Thread is the root of the thread in which to answer; empty for a slash
+	// command and for a click on a message that only the user sees.
+	Thread string
+	// Command is the slash command's name, such as "/flink-bp".
+	Command string
+	// Text is what was typed, as Slack sends it.
+	Text string
+	// Action and Value are those of the control that was used.
+	Action, Value string
+	// ResponseURL is empty for a mention. It is a secret.
+	ResponseURL string
+}
+
+// Receiver turns Slack's payloads into Requests.
+type Receiver struct {
+	handle func(Request)
+	log    *slog.Logger
+	seen   recent
+}
+
+// New returns a Receiver that calls handle, which must return at once because
+// Slack is waiting for the acknowledgement.
+func New(handle func(Request), log *slog.Logger) *Receiver {
+	return &Receiver{handle: handle, log: log, seen: recent{ids: map[string]bool{}}}
+}
+
+// deliver drops what Slack has sent before, whether redelivered or replayed.
+func (r *Receiver) deliver(id string, request Request) {
+	if id != "" && !r.seen.add(id) {
+		r.log.Info("dropped a repeated delivery", "kind", request.Kind, "channel", request.Channel)
+		return
+	}
+	r.handle(request)
+}
+
+func (r *Receiver) command(c slack.SlashCommand) {
+	// The response URL tells two commands apart even where a trigger id does not.
+	r.deliver(identity(c.TriggerID, c.ResponseURL, c.Text), Request{
+		Kind: Slash, User: c.UserID, Channel: c.ChannelID, Command: c.Command, Text: c.Text, ResponseURL: c.ResponseURL,
+	})
+}
+
+func identity(trigger string, rest ...string) string {
+	if trigger == "" {
+		return ""
+	}
+	return trigger + " " + strings.Join(rest, " ")
+}
+
+// Clicks and events are decoded here, not by slack-go, which gives up on a whole
+// payload over any part that it does not know.
+func (r *Receiver) interaction(payload []byte) error {
+	var p struct {
+		Type          string
+		User, Channel struct{ ID string }
+		Trigger       string `json:"trigger_id"`
+		ResponseURL   string `json:"response_url"`
+		Container     struct {
+			Channel   string `json:"channel_id"`
+			Message   string `json:"message_ts"`
+			Thread    string `json:"thread_ts"`
+			Ephemeral bool   `json:"is_ephemeral"`
+		}
+		Message struct {
+			TS     string
+			Thread string `json:"thread_ts"`
+		}
+		Actions []struct {
+			ID       string `json:"action_id"`
+			Value    string
+			Selected struct{ Value string } `json:"selected_option"`
+		}
+	}
+	if err := json.Unmarshal(payload, &p); err != nil || p.Type != "block_actions" || len(p.Actions) == 0 {
+		return err
+	}
+	action := p.Actions[0]
+	request := Request{
+		Kind: Click, User: p.User.ID, Channel: cmp.Or(p.Channel.ID, p.Container.Channel), ResponseURL: p.ResponseURL,
+		Thread: cmp.Or(p.Container.Thread, p.Message.Thread),
+		Action: strings.TrimSpace(action.ID), Value: cmp.Or(action.Selected.Value, action.Value),
+	}
+	if !p.Container.Ephemeral {
+		request.Thread = cmp.Or(request.Thread, p.Container.Message, p.Message.TS)
+	}
+	r.deliver(identity(p.Trigger, p.ResponseURL, request.Action, request.Value), request)
+	return nil
+}
+
+// event returns the challenge to echo, if Slack is verifying the URL.
+func (r *Receiver) event(payload []byte) (challenge string, err error) {
+	var p struct {
+		Challenge string
+		ID        string `json:"event_id"`
+		Event     json.RawMessage
+	}
+	if err := json.Unmarshal(payload, &p); err != nil || p.Event == nil {
+		return p.Challenge, err
+	}
+	var e struct {
+		Type, User, Channel, Text, TS string
+		Thread                        string `json:"thread_ts"`
+		Bot                           string `json:"bot_id"`
+	}
+	// Other events have other shapes, and two bots could mention each other for ever.
+	if json.Unmarshal(p.Event, &e) == nil && e.Type == "app_mention" && e.Bot == "" {
+		r.deliver(p.ID, Request{Kind: Mention, User: e.User, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS), Text: e.Text})
+	}
+	return "", nil
+}
+
+// recent remembers the latest deliveries: far more than arrive in the five
+// minutes over which Slack retries.
+type recent struct {
+	mu    sync.Mutex
+	ids   map[string]bool
+	order [4096]string
+	next  int
+}
+
+// add reports whether id is new.
+func (r *recent) add(id string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ids[id] {
+		return false
+	}
+	delete(r.ids, r.order[r.next])
+	r.ids[id], r.order[r.next] = true, id
+	r.next = (r.next + 1) % len(r.order)
+	return true
+}
