@@ -6,54 +6,205 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
-	"fmt"
+	"errors"
+	"io"
+	"maps"
+	"net"
 	"net/http"
-	"strings"
+	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-resty/resty/v2"
+)
+
+const (
+	// maxInFlight matches the four threads of a JobManager's REST server.
+	maxInFlight = 4
+	// requestTimeout is Flink's own for the internal calls behind a request.
+	requestTimeout = 10 * time.Second
+	// connectTimeout is short, to leave time for the next JobManager.
+	connectTimeout = 3 * time.Second
+	// maxBody is over twice a flame graph of 50,000 frames, the largest answer.
+	maxBody      = 32 << 20
+	maxErrorBody = 64 << 10
+	maxRedirects = 5
 )
 
 // Options says how to reach one cluster.
 type Options struct {
 	// Name is what reports call the cluster.
 	Name string
-	// URLs are the JobManager's addresses; several for high availability.
-	URLs    []string
-	Header  func() http.Header
-	TLS     *tls.Config
+	// URLs are the JobManager's addresses; several for high availability. Each
+	// may have a path prefix, and a user name and password.
+	URLs []string
+	// Header, if set, gives the headers of each request, such as credentials.
+	// They go to URLs alone and never appear in an error.
+	Header func() http.Header
+	// TLS, if set, has a private CA or a client certificate.
+	TLS *tls.Config
+	// Observe, if set, is told of each request as it ends. The outcome is "ok",
+	// or one of a fixed set of causes such as "timeout".
 	Observe func(outcome string, took time.Duration)
 	// Transport replaces the HTTP transport, for recording and tests.
 	Transport http.RoundTripper
 }
 
-// Client talks to one cluster. It is safe for concurrent use.
+// Client talks to one cluster, with at most four requests in flight, and backs
+// off when it struggles. It is safe for concurrent use.
 type Client struct {
-	name string
-	base string
-	http *resty.Client
+	name      string
+	addresses []address
+	// current indexes the address that last answered. Each JobManager has its own
+	// copy of the metrics, so two readings compare only if they come from one.
+	current atomic.Int64
+	header  func() http.Header
+	observe func(string, time.Duration)
+	http    *resty.Client
+	slots   chan struct{}
+	backoff backoff
 }
 
 // New returns a client for the cluster. It sends nothing yet.
 func New(o Options) (*Client, error) {
-	c := &Client{name: o.Name, base: strings.TrimRight(o.URLs[0], "/"), http: resty.New()}
-	if o.Transport != nil {
-		c.http.SetTransport(o.Transport)
+	if len(o.URLs) == 0 {
+		return nil, errors.New("no address is given; write one like http://flink.example.com:8081")
 	}
+	c := &Client{name: o.Name, header: o.Header, observe: o.Observe, slots: make(chan struct{}, maxInFlight)}
+	for _, raw := range o.URLs {
+		a, err := parseAddress(raw)
+		if err != nil {
+			return nil, err
+		}
+		c.addresses = append(c.addresses, a)
+	}
+	if o.Transport == nil {
+		o.Transport = &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSClientConfig:     o.TLS,
+			MaxIdleConnsPerHost: maxInFlight,
+			IdleConnTimeout:     30 * time.Second,
+		}
+	}
+	c.http = resty.New().
+		SetTransport(o.Transport).
+		SetDoNotParseResponse(true).
+		SetDisableWarn(true).
+		SetRedirectPolicy(resty.RedirectPolicyFunc(stayOnOrigin)).
+		SetHeaders(map[string]string{"Accept": "application/json", "User-Agent": "flink-bp"})
 	return c, nil
 }
 
+// URL returns the address in use, without credentials.
+func (c *Client) URL() string { return c.addresses[c.current.Load()].base }
+
 // get decodes the JSON at path, which is already escaped and may have a query.
+// The error is an *Error.
 func (c *Client) get(ctx context.Context, path string, out any) error {
-	resp, err := c.http.R().SetContext(ctx).Get(c.base + path)
+	body, err := c.fetch(ctx, path)
 	if err != nil {
 		return err
 	}
-	if resp.IsError() {
-		return &Error{Status: resp.StatusCode(), err: fmt.Errorf("GET %s: %s", path, resp.Status())}
+	if err := json.Unmarshal(body, out); err != nil {
+		return c.unusable(path, decodeCause(err, body), err)
 	}
-	return json.Unmarshal(resp.Body(), out)
+	return nil
 }
 
-// URL returns the address in use.
-func (c *Client) URL() string { return c.base }
+// unusable is the error for an answer that arrived whole and makes no sense.
+func (c *Client) unusable(path string, why cause, err error) *Error {
+	return &Error{Status: http.StatusOK, cluster: c.name, address: c.URL(), path: path, cause: why, err: err}
+}
+
+// fetch waits its turn, then tries each address until one answers.
+func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
+	select {
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, &Error{cluster: c.name, address: c.URL(), path: path, cause: transportCause(err), err: err}
+	}
+	if err := c.backoff.admit(path); err != nil {
+		return nil, err
+	}
+	// However many addresses hang, the caller hears within two timeouts.
+	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
+	defer cancel()
+	first, n := c.current.Load(), int64(len(c.addresses))
+	var failure *Error
+	for try := range n {
+		i := (first + try) % n
+		body, err := c.request(ctx, c.addresses[i], path)
+		if err == nil || !err.serverIsAway() {
+			c.current.CompareAndSwap(first, i)
+			c.backoff.record(path, err)
+			return body, err
+		}
+		// "Electing a leader" from one says more than "refused" from another.
+		if failure == nil || failure.Status == 0 {
+			failure = err
+		}
+		if ctx.Err() != nil {
+			if err.cause == timeout && err.struggling() {
+				c.current.CompareAndSwap(first, (i+1)%n)
+			}
+			break
+		}
+	}
+	c.backoff.record(path, failure)
+	return nil, failure
+}
+
+func (c *Client) request(ctx context.Context, a address, path string) ([]byte, *Error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	header := a.header()
+	if c.header != nil {
+		maps.Copy(header, c.header())
+	}
+	began := time.Now()
+	body, err := c.exchange(ctx, a.url(path), header)
+	took, outcome := time.Since(began), "ok"
+	if err != nil {
+		err.cluster, err.address, err.path, err.took = c.name, a.base, path, took
+		err.detail = brief(mask(withoutValues(err.detail, append(a.secrets(), headerSecrets(header)...))))
+		outcome = string(err.cause)
+	}
+	if c.observe != nil {
+		c.observe(outcome, took)
+	}
+	return body, err
+}
+
+func (c *Client) exchange(ctx context.Context, target string, header http.Header) ([]byte, *Error) {
+	resp, err := c.http.R().SetContext(ctx).SetHeaderMultiValues(header).Get(target)
+	if err != nil {
+		// A url.Error would repeat the query, which may hold a token.
+		if wrapped, ok := errors.AsType[*url.Error](err); ok {
+			err = wrapped.Err
+		}
+		return nil, transportError(err)
+	}
+	defer resp.RawBody().Close()
+	if !resp.IsSuccess() {
+		body, _ := io.ReadAll(io.LimitReader(resp.RawBody(), maxErrorBody)) // the status says enough without it
+		return nil, statusError(resp.StatusCode(), body)
+	}
+	if resp.RawResponse.ContentLength > maxBody {
+		return nil, &Error{Status: resp.StatusCode(), cause: tooLarge}
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.RawBody(), maxBody+1))
+	why := bodyCause(body)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return nil, transportError(ctx.Err())
+	case err != nil:
+		return nil, &Error{Status: resp.StatusCode(), cause: cutShort, err: err}
+	case why != "":
+		return nil, &Error{Status: resp.StatusCode(), cause: why}
+	}
+	return body, nil
+}
