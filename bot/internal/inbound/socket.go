@@ -128,14 +128,9 @@ func (s *Socket) handle(ctx context.Context, event socketmode.Event) {
 func (s *Socket) open(envelope *socketmode.Request) (err error) {
 	switch envelope.Type {
 	case socketmode.RequestTypeSlashCommands:
-		// SlashCommand's own decoder fails without is_enterprise_install.
-		type fields slack.SlashCommand
-		var command struct {
-			fields
-			Ignored json.RawMessage `json:"is_enterprise_install"`
-		}
+		var command slack.SlashCommand
 		if err = json.Unmarshal(envelope.Payload, &command); err == nil {
-			s.receiver.command(slack.SlashCommand(command.fields))
+			s.receiver.command(command)
 		}
 	case socketmode.RequestTypeInteractive:
 		err = s.receiver.interaction(envelope.Payload)
