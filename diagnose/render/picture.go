@@ -1,7 +1,9 @@
 package render
 
 import (
-	"errors"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -11,44 +13,85 @@ type Picture struct {
 	// Name is a file name such as "flame-graph.png". It holds no outside text.
 	Name  string
 	Title string
-	// Alt says what the picture shows, in under 1,000 characters.
+	// Alt says what the picture shows, in at most 1,000 characters.
 	Alt string
 	PNG []byte
 	// Warning is set when some characters could not be drawn for want of a font.
 	Warning string
 }
 
-// FlameMode selects the stack samples that a flame graph shows.
-type FlameMode string
-
-// The flame graph modes, named as in Flink's web UI.
-const (
-	Mixed  FlameMode = "mixed"
-	OnCPU  FlameMode = "on-cpu"
-	OffCPU FlameMode = "off-cpu"
-)
-
-// Fonts are the typefaces of pictures. They are safe for concurrent use.
-type Fonts struct{}
-
-// LoadFonts returns the embedded Latin fonts with the font file at path as their
-// fallback. With an empty path it looks for a Chinese font on the system.
-func LoadFonts(path string) (*Fonts, error) { return &Fonts{}, nil }
-
-// Fallback is the path of the fallback font, or "" if there is none.
-func (f *Fonts) Fallback() string { return "" }
-
 // Painter draws pictures. It is safe for concurrent use.
 type Painter struct {
 	Words Words
 	// Fonts may be nil, which draws Latin, Greek and Cyrillic only.
 	Fonts *Fonts
+
+	synthetic bool
 }
 
-// Report draws the pictures that help with r, the most useful first.
-func (p Painter) Report(s *diagnose.Snapshot, r *diagnose.Report) []Picture { return nil }
+const (
+	maxFlameGraphs = 2
+	// splitShare is how much of a profile must be on and off the CPU before
+	// separate graphs show more than the mixed one.
+	splitShare = 0.15
+)
 
-// FlameGraph draws a profile of the vertex with the given name.
-func (p Painter) FlameGraph(vertex string, profile *diagnose.Profile, mode FlameMode) Picture {
-	panic(errors.ErrUnsupported)
+// Report draws the pictures that help with r, the most useful first: at most
+// nine, and for a healthy job only its graph and its trend.
+func (p Painter) Report(s *diagnose.Snapshot, r *diagnose.Report) []Picture {
+	p.synthetic = s.Synthetic
+	pictures := p.flameGraphs(r)
+	if s.Job.Running() && r.Health != diagnose.Unknown && len(s.Vertices) > 0 {
+		pictures = append(pictures, p.jobGraph(s, r))
+	}
+	if v, marked := loadedVertex(s, r); v != nil {
+		pictures = append(pictures, p.subtaskLoad(v, marked))
+	}
+	if hasProblem(r, "checkpoint/", "regression/checkpoint") && s.Checkpoints != nil && len(s.Checkpoints.Recent) > 0 {
+		pictures = append(pictures, p.checkpointPhases(s))
+	}
+	return pictures
+}
+
+func (p Painter) flameGraphs(r *diagnose.Report) (pictures []Picture) {
+	drawn := 0
+	for _, b := range r.Bottlenecks {
+		if b.Profile == nil || b.Profile.Root.Samples() == 0 || drawn == maxFlameGraphs {
+			continue
+		}
+		drawn++
+		mixed := p.FlameGraph(b.Vertex, b.Profile, Mixed)
+		if drawn > 1 {
+			mixed.Name = "flame-graph-" + strconv.Itoa(drawn) + ".png"
+		}
+		pictures = append(pictures, mixed)
+		if root := b.Profile.Root; drawn == 1 && float64(min(root.OnCPU, root.OffCPU)) >= splitShare*float64(root.Samples()) {
+			pictures = append(pictures, p.FlameGraph(b.Vertex, b.Profile, OnCPU), p.FlameGraph(b.Vertex, b.Profile, OffCPU))
+		}
+	}
+	return pictures
+}
+
+// loadedVertex returns the first parallel vertex that is a bottleneck or has
+// harmful skew, and the subtasks to mark in it.
+func loadedVertex(s *diagnose.Snapshot, r *diagnose.Report) (*diagnose.Vertex, []int) {
+	suspects := slices.Clone(r.Bottlenecks)
+	for _, f := range r.Findings {
+		if f.Severity != diagnose.Info && strings.HasPrefix(string(f.Rule), "skew/") {
+			suspects = append(suspects, diagnose.Bottleneck{VertexID: f.VertexID, Subtasks: f.Subtasks})
+		}
+	}
+	for _, suspect := range suspects {
+		if v := s.Vertex(suspect.VertexID); v != nil && len(v.Subtasks) > 1 {
+			return v, suspect.Subtasks
+		}
+	}
+	return nil, nil
+}
+
+// hasProblem reports whether a rule with one of the prefixes found more than info.
+func hasProblem(r *diagnose.Report, prefixes ...string) bool {
+	return slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool {
+		return f.Severity != diagnose.Info && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(f.Rule), prefix) })
+	})
 }

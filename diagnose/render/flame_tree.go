@@ -1,0 +1,175 @@
+package render
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// A stack that is still deeper than maxFlameRows after collapsing keeps its
+	// outermost keptOuterRows and as many innermost rows as fit.
+	maxFlameRows  = 18
+	keptOuterRows = 5
+)
+
+type frameKind int
+
+const (
+	flinkFrame frameKind = iota
+	libraryFrame
+	userFrame
+	// omittedFrames stands for the middle of a very deep stack.
+	omittedFrames
+)
+
+// call identifies a bar among its siblings.
+type call struct {
+	name string
+	kind frameKind
+}
+
+// flame is a profile with its framework frames collapsed.
+type flame struct {
+	call
+	on, off  int
+	children map[call]*flame
+}
+
+func (f *flame) samples() int { return f.on + f.off }
+
+// sorted returns the children widest first.
+func (f *flame) sorted() []*flame {
+	return slices.SortedFunc(maps.Values(f.children), func(a, b *flame) int {
+		return cmp.Or(b.samples()-a.samples(), strings.Compare(a.name, b.name), int(a.kind-b.kind))
+	})
+}
+
+func (f *flame) add(stack []call, on, off int) {
+	if len(stack) > maxFlameRows {
+		inner := stack[len(stack)-(maxFlameRows-keptOuterRows-1):]
+		stack = slices.Concat(stack[:keptOuterRows], []call{{kind: omittedFrames}}, inner)
+	}
+	f.on, f.off = f.on+on, f.off+off
+	for _, c := range stack {
+		if f.children == nil {
+			f.children = map[call]*flame{}
+		}
+		if f.children[c] == nil {
+			f.children[c] = &flame{call: c}
+		}
+		f = f.children[c]
+		f.on, f.off = f.on+on, f.off+off
+	}
+}
+
+// collapser keeps, of each stack: every frame of user code, each call from one
+// library into another, the last Flink frame before such a call, and the
+// innermost frame.
+type collapser struct {
+	root flame
+	mode FlameMode
+	// userLines is off when two deployments are compared, since lines move.
+	userLines bool
+}
+
+func collapse(profile *diagnose.Profile, mode FlameMode, userLines bool) *flame {
+	c := &collapser{mode: mode, userLines: userLines}
+	for i := range profile.Root.Children {
+		c.visit(&profile.Root.Children[i], nil, caller{library: jdk, kept: true})
+	}
+	return &c.root
+}
+
+type caller struct {
+	call
+	library string
+	kept    bool
+}
+
+func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
+	here := c.identify(frame.Name)
+	crosses := here.library != from.library
+	if crosses && !from.kept && from.kind == flinkFrame {
+		stack = append(stack, from.call)
+	}
+	// The way from the thread's start into Flink says nothing.
+	here.kept = here.kind == userFrame || crosses && (here.kind != flinkFrame || from.kind == userFrame)
+	if here.kept {
+		stack = append(stack, here.call)
+	}
+	on, off := frame.OnCPU, frame.OffCPU
+	for i := range frame.Children {
+		child := &frame.Children[i]
+		on, off = on-child.OnCPU, off-child.OffCPU
+		c.visit(child, stack, here)
+	}
+	if c.mode == OffCPU || on < 0 {
+		on = 0
+	}
+	if c.mode == OnCPU || off < 0 {
+		off = 0
+	}
+	if on+off == 0 {
+		return
+	}
+	if !here.kept {
+		stack = append(stack, here.call)
+	}
+	c.root.add(stack, on, off)
+}
+
+const (
+	jdk   = "java"
+	flink = "org.apache.flink"
+)
+
+func (c *collapser) identify(frame string) caller {
+	method, _, _ := strings.Cut(frame, ":")
+	if diagnose.IsUserCode(frame) {
+		if c.userLines {
+			method = frame
+		}
+		return caller{call: call{method, userFrame}}
+	}
+	// Lambda classes are numbered afresh in every JVM, and only pass the call on.
+	if class, _, isLambda := strings.Cut(method, "$$Lambda"); isLambda {
+		method = class + ".lambda"
+	}
+	library := libraryOf(method)
+	if library == flink {
+		return caller{call: call{method, flinkFrame}, library: library}
+	}
+	return caller{call: call{method, libraryFrame}, library: library}
+}
+
+// libraryOf returns enough of a method's package to tell libraries apart.
+func libraryOf(method string) string {
+	parts := 2
+	switch top, _, _ := strings.Cut(method, "."); {
+	case top == "java" || top == "javax" || top == "jdk" || top == "sun":
+		return jdk
+	case strings.HasPrefix(method, "org.apache."):
+		parts = 3
+	}
+	for i, r := range method {
+		if r == '.' {
+			if parts--; parts == 0 {
+				return method[:i]
+			}
+		}
+	}
+	return method
+}
+
+// hottestStack follows the widest child from the root.
+func (f *flame) hottestStack() (stack []*flame) {
+	for len(f.children) > 0 {
+		f = f.sorted()[0]
+		stack = append(stack, f)
+	}
+	return stack
+}
