@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/term"
 
@@ -22,6 +24,30 @@ type console struct {
 // tell writes a line to standard error, which keeps standard output for the report.
 func (c *console) tell(id string, values ...diagnose.Value) {
 	fmt.Fprintln(c.err, c.words.Say(diagnose.NewNote(id, values...)))
+}
+
+// working tells what is under way. On a terminal the line grows by a dot each
+// second, until stop is called.
+func (c *console) working(id string, values ...diagnose.Value) (stop func()) {
+	fmt.Fprint(c.err, c.words.Say(diagnose.NewNote(id, values...)), "...")
+	done := make(chan struct{})
+	var dots sync.WaitGroup
+	if terminalOf(c.err).Columns > 0 {
+		dots.Go(func() {
+			for second := time.Tick(time.Second); ; fmt.Fprint(c.err, ".") {
+				select {
+				case <-second:
+				case <-done:
+					return
+				}
+			}
+		})
+	}
+	return func() {
+		close(done)
+		dots.Wait()
+		fmt.Fprintln(c.err)
+	}
 }
 
 // terminalOf says how text for w should be wrapped and coloured.

@@ -78,7 +78,7 @@ func (o outputFlags) save(con *console, snapshot *diagnose.Snapshot, report *dia
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	con.tell("cli.saved", diagnose.Text("dir", o.Out), diagnose.Number("count", diagnose.UnitID, float64(len(pictures))))
+	con.tell("cli.saved", diagnose.Text("dir", o.Out), exact("count", len(pictures)))
 	return nil
 }
 

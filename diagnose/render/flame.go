@@ -36,7 +36,7 @@ func (p Painter) FlameGraph(vertex string, profile *diagnose.Profile, mode Flame
 		mode = Mixed
 	}
 	return p.paint(func(c *canvas) figure {
-		root := collapse(profile, mode, true)
+		root := (&collapser{mode: mode}).collapse(profile)
 		graph := layOutFlame(root)
 		f := figure{
 			name: name, title: c.text("picture.flame." + string(mode)), subtitle: c.profileSubject(vertex, profile),
@@ -76,7 +76,7 @@ func layOutFlame(root *flame) *flameLayout {
 	var place func(parent *flame, row int, start float64)
 	place = func(parent *flame, row int, start float64) {
 		for _, child := range parent.sorted() {
-			share := float64(child.samples()) / float64(root.samples())
+			share := child.shareOf(root)
 			if share >= minFlameShare {
 				layout.bars = append(layout.bars, flameBar{child, row, start, share})
 				layout.rows = max(layout.rows, row+1)
@@ -168,7 +168,7 @@ func (w Words) hottest(root *flame) string {
 		return w.text("picture.flame.empty")
 	}
 	return w.text("picture.flame.alt", frameValue(named.name),
-		diagnose.Number("share", diagnose.UnitShare, float64(named.samples())/float64(root.samples())))
+		diagnose.Number("share", diagnose.UnitShare, named.shareOf(root)))
 }
 
 func frameValue(frame string) diagnose.Value {

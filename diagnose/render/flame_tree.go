@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,12 +73,12 @@ func (f *flame) add(stack []call, on, off int) {
 type collapser struct {
 	root flame
 	mode FlameMode
-	// userLines is off when two deployments are compared, since lines move.
-	userLines bool
+	// comparing drops what differs between deployments that do the same work: line
+	// numbers, the numbers of generated classes, and time without work.
+	comparing bool
 }
 
-func collapse(profile *diagnose.Profile, mode FlameMode, userLines bool) *flame {
-	c := &collapser{mode: mode, userLines: userLines}
+func (c *collapser) collapse(profile *diagnose.Profile) *flame {
 	for i := range profile.Root.Children {
 		c.visit(&profile.Root.Children[i], nil, caller{library: jdk, kept: true})
 	}
@@ -91,6 +92,9 @@ type caller struct {
 }
 
 func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
+	if c.comparing && isWaitingForWork(frame.Name) {
+		return
+	}
 	here := c.identify(frame.Name)
 	crosses := here.library != from.library
 	if crosses && !from.kept && from.kind == flinkFrame {
@@ -127,10 +131,17 @@ const (
 	flink = "org.apache.flink"
 )
 
+var generatedNumber = regexp.MustCompile(`\$\d+`)
+
+// isWaitingForWork reports whether Flink counts a frame as idle or backpressured.
+func isWaitingForWork(frame string) bool {
+	return strings.Contains(frame, ".TaskMailboxImpl.take:") || strings.Contains(frame, ".LocalBufferPool.requestMemorySegmentBlocking:")
+}
+
 func (c *collapser) identify(frame string) caller {
 	method, _, _ := strings.Cut(frame, ":")
 	if diagnose.IsUserCode(frame) {
-		if c.userLines {
+		if !c.comparing {
 			method = frame
 		}
 		return caller{call: call{method, userFrame}}
@@ -138,6 +149,9 @@ func (c *collapser) identify(frame string) caller {
 	// Lambda classes are numbered afresh in every JVM, and only pass the call on.
 	if class, _, isLambda := strings.Cut(method, "$$Lambda"); isLambda {
 		method = class + ".lambda"
+	}
+	if c.comparing {
+		method = generatedNumber.ReplaceAllString(method, "")
 	}
 	library := libraryOf(method)
 	if library == flink {
@@ -172,4 +186,8 @@ func (f *flame) hottestStack() (stack []*flame) {
 		stack = append(stack, f)
 	}
 	return stack
+}
+
+func (f *flame) shareOf(root *flame) float64 {
+	return float64(f.samples()) / float64(max(root.samples(), 1))
 }

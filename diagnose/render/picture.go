@@ -40,7 +40,7 @@ const (
 // nine, and for a healthy job only its graph and its trend.
 func (p Painter) Report(s *diagnose.Snapshot, r *diagnose.Report) []Picture {
 	p.synthetic = s.Synthetic
-	pictures := p.flameGraphs(r)
+	pictures := append(p.differential(s, r), p.flameGraphs(r)...)
 	if s.Job.Running() && r.Health != diagnose.Unknown && len(s.Vertices) > 0 {
 		pictures = append(pictures, p.jobGraph(s, r))
 	}
@@ -49,6 +49,12 @@ func (p Painter) Report(s *diagnose.Snapshot, r *diagnose.Report) []Picture {
 	}
 	if hasProblem(r, "checkpoint/", "regression/checkpoint") && s.Checkpoints != nil && len(s.Checkpoints.Recent) > 0 {
 		pictures = append(pictures, p.checkpointPhases(s))
+	}
+	charts := func(w Words) []Chart {
+		return w.historyCharts(s.History, first(r.Bottlenecks).VertexID, chartsInReport)
+	}
+	if len(charts(p.Words)) > 0 {
+		pictures = append(pictures, p.paint(func(c *canvas) figure { return c.trend(c.text("picture.trend"), s.Job.Name, charts(c.Words)) }))
 	}
 	return pictures
 }

@@ -1,3 +1,13 @@
 cli.saved:
   one: "Saved the report and 1 picture in {{.dir}}."
   other: "Saved the report and {{.count}} pictures in {{.dir}}."
+cli.reading: "Reading {{.job}} ({{.cluster}})"
+cli.first-look: "First look: {{.verdict}}"
+cli.sampling: "Confirming with fresh counters and stack samples"
+cli.interrupted: "Interrupted before the report was ready."
+cli.no-such-job: "No job matches \"{{.query}}\".{{if .near}} The nearest are:{{else}} Give a job's name or id as Flink's web UI shows it, or a link to it.{{end}}"
+cli.ambiguous-job: "\"{{.query}}\" fits {{.count}} jobs. Give the id of one:"
+cli.default-flink: "No cluster was named, so {{.url}} was used. Name one with --flink URL or --config FILE."
+cli.demo: "This is a recording of a real job on Flink {{.version}}. For one of your own: flink-bp diagnose --flink URL JOB"
+cli.demo-pictures: "Add --out DIR to get the flame graph and the other pictures."
+cli.no-such-rule: "There is no rule \"{{.rule}}\".{{if .near}} Did you mean {{.near}}?{{end}} \"flink-bp explain\" lists them all."

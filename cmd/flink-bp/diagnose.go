@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/bot"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+)
+
+const (
+	localFlink = "http://localhost:8081"
+	// maxListedJobs bounds the list of jobs that an ambiguous name fits.
+	maxListedJobs = 20
+)
+
+type diagnoseCmd struct {
+	Job    []string `arg:"" help:"The job's name, cluster/name, id, the start of its id, or a link to it in Flink's web UI."`
+	Flink  string   `help:"Address of Flink's web UI and REST API. Without this or --config: http://localhost:8081." placeholder:"URL"`
+	Config string   `help:"Take clusters, credentials and rule settings from a configuration file." placeholder:"FILE"`
+	Quick  bool     `help:"Stop after the first look: about a second, without stack samples."`
+	outputFlags
+}
+
+func (c *diagnoseCmd) Run(ctx context.Context, con *console) error {
+	unnamed := c.Flink == "" && c.Config == ""
+	if unnamed {
+		c.Flink = localFlink
+	}
+	target, err := bot.FindJob(ctx, c.Config, c.Flink, strings.Join(c.Job, " "))
+	if err != nil {
+		lines := explainFailure(con.words, err)
+		if unnamed {
+			lines = append(lines, con.words.Say(diagnose.NewNote("cli.default-flink", diagnose.Text("url", localFlink))))
+		}
+		return errors.New(strings.Join(lines, "\n"))
+	}
+	snapshot, err := c.collect(ctx, con, target)
+	if ctx.Err() != nil {
+		return errors.New(con.words.Say(diagnose.NewNote("cli.interrupted")))
+	}
+	if err != nil {
+		return errors.New(con.words.Say(flink.Explain(err)))
+	}
+	return c.present(con, snapshot, target.Settings)
+}
+
+func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Target) (*diagnose.Snapshot, error) {
+	stop := con.working("cli.reading", diagnose.Text("job", target.Job.Name), diagnose.Text("cluster", target.Job.Cluster))
+	defer func() { stop() }()
+	return target.Client.Collect(ctx, target.Job.ID, flink.CollectOptions{
+		Quick: c.Quick,
+		FirstLook: func(look *diagnose.Snapshot) {
+			stop()
+			con.tell("cli.first-look", diagnose.Text("verdict", con.words.Say(diagnose.Diagnose(look, target.Settings).Verdict)))
+			stop = con.working("cli.sampling")
+		},
+	})
+}
+
+// explainFailure words each of the failures that err may join.
+func explainFailure(w render.Words, err error) (lines []string) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			lines = append(lines, explainFailure(w, part)...)
+		}
+		return lines
+	}
+	if unresolved, ok := errors.AsType[*flink.ResolveError](err); ok {
+		return explainUnresolved(w, unresolved)
+	}
+	if _, ok := errors.AsType[*flink.Error](err); ok {
+		return []string{w.Say(flink.Explain(err))}
+	}
+	return []string{err.Error()}
+}
+
+func explainUnresolved(w render.Words, e *flink.ResolveError) []string {
+	id := "cli.no-such-job"
+	if e.Ambiguous {
+		id = "cli.ambiguous-job"
+	}
+	var jobs []string
+	for _, job := range e.Matches[:min(len(e.Matches), maxListedJobs)] {
+		jobs = append(jobs, render.Clean(fmt.Sprintf("  %s  %-10s %s/%s", job.ID, job.State, job.Cluster, job.Name)))
+	}
+	heading := w.Say(diagnose.NewNote(id, diagnose.Text("query", e.Query), exact("count", len(e.Matches)), diagnose.Text("near", strings.Join(jobs, ""))))
+	if more := len(e.Matches) - len(jobs); more > 0 {
+		jobs = append(jobs, "  "+w.Say(diagnose.NewNote("report.more", exact("count", more))))
+	}
+	return append([]string{heading}, jobs...)
+}
+
+func exact(name string, n int) diagnose.Value {
+	return diagnose.Number(name, diagnose.UnitID, float64(n))
+}

@@ -1,0 +1,100 @@
+package render
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// unchangedShare is the part of a record's cost within which a difference
+// between two profiles is taken for sampling noise.
+const unchangedShare = 0.05
+
+// differential compares the first vertex whose cost regressed with its healthy
+// reference. It returns nothing unless both profiles and both costs are known.
+func (p Painter) differential(s *diagnose.Snapshot, r *diagnose.Report) []Picture {
+	for _, f := range r.Findings {
+		if f.Rule != "regression/cost" || s.History == nil {
+			continue
+		}
+		v, reference := s.Vertex(f.VertexID), s.History.Reference(f.VertexID)
+		at := slices.IndexFunc(s.Profiles, func(p diagnose.Profile) bool { return p.VertexID == f.VertexID })
+		if v == nil || reference == nil || at < 0 {
+			continue
+		}
+		cost := diagnose.Measured(v.Total.Busy.Value * float64(v.Parallelism) * 1000 / v.Total.In.Value)
+		if cost.Value > 0 && reference.Cost > 0 {
+			return []Picture{p.flameDiff(v.Name, &s.Profiles[at], cost.Value, reference)}
+		}
+	}
+	return nil
+}
+
+// flameDiff draws the present profile, coloured by how much each call's time per
+// record has changed. Shares alone would not do: when the only busy call gets
+// twice as slow, its share stays the same.
+func (p Painter) flameDiff(vertex string, profile *diagnose.Profile, cost float64, reference *diagnose.Reference) Picture {
+	return p.paint(func(c *canvas) figure {
+		now, before := (&collapser{comparing: true}).collapse(profile), (&collapser{comparing: true}).collapse(&reference.Profile)
+		growth := map[*flame]float64{}
+		var compare func(call, earlier *flame)
+		compare = func(call, earlier *flame) {
+			if earlier == nil {
+				earlier = &flame{}
+			}
+			growth[call] = cost*call.shareOf(now) - reference.Cost*earlier.shareOf(before)
+			for key, child := range call.children {
+				compare(child, earlier.children[key])
+			}
+		}
+		compare(now, before)
+
+		graph := layOutFlame(now)
+		look := func(b flameBar) (color.RGBA, string) {
+			change := growth[b.flame] / max(cost, reference.Cost)
+			switch {
+			case math.Abs(change) < unchangedShare:
+				return flinkColor, ""
+			case change < 0:
+				return paleBlue, c.duration(growth[b.flame])
+			}
+			return mix(missingColor, alarm, 2*change), "+" + c.duration(growth[b.flame])
+		}
+		costs := []diagnose.Value{
+			diagnose.Number("before", diagnose.UnitMillis, reference.Cost), diagnose.Number("after", diagnose.UnitMillis, cost),
+			moment("taken", reference.Taken), exact("samples", reference.Profile.Root.Samples()),
+		}
+		return figure{
+			name: "flame-graph-diff", title: c.text("picture.diff"), subtitle: c.profileSubject(vertex, profile),
+			finding: c.grewMost(graph, growth),
+			legend: []swatch{
+				{alarm, c.text("picture.diff.grew")}, {flinkColor, c.text("picture.diff.same")}, {paleBlue, c.text("picture.diff.shrank")},
+			},
+			footnotes: nonEmpty(c.text("picture.diff.reference", costs...), c.sampleSource(profile, now.samples()), c.narrowNote(graph)),
+			height:    graph.height(),
+			body:      func(area box) { c.flameBars(area, graph, look) },
+		}
+	})
+}
+
+// grewMost names the call whose own time, with that of the libraries it calls, grew most.
+func (w Words) grewMost(graph *flameLayout, growth map[*flame]float64) string {
+	name, most := "", 0.0
+	for _, bar := range graph.bars {
+		own := growth[bar.flame]
+		for _, child := range bar.sorted() {
+			if child.kind != libraryFrame {
+				own -= growth[child]
+			}
+		}
+		if own > most {
+			name, most = bar.name, own
+		}
+	}
+	if name == "" {
+		return ""
+	}
+	return w.text("picture.diff.alt", frameValue(name), diagnose.Number("growth", diagnose.UnitMillis, most))
+}

@@ -1,0 +1,75 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// chartsInReport keeps the trend in a report short enough for a preview.
+const chartsInReport = 3
+
+// History draws a job's trends against their baselines, what regressed first.
+func (p Painter) History(title string, h *diagnose.History) Picture {
+	return p.paint(func(c *canvas) figure { return c.trend(title, "", c.historyCharts(h, "", maxCharts)) })
+}
+
+// historyCharts picks up to limit series that have something to show. The cost
+// per record is that of vertexID, or else of the busiest vertex.
+func (w Words) historyCharts(h *diagnose.History, vertexID string, limit int) []Chart {
+	if h == nil {
+		return nil
+	}
+	if vertexID == "" {
+		vertexID = busiestOnRecord(h)
+	}
+	wanted := mapped(h.Shifts, func(s diagnose.Shift) *diagnose.Series { return h.Find(s.Measure, s.VertexID) })
+	wanted = append(wanted, h.Find(diagnose.MeasureThroughput, ""), h.Find(diagnose.MeasureCost, vertexID))
+	for _, m := range []diagnose.Measure{diagnose.MeasureBackpressure, diagnose.MeasureCheckpoint, diagnose.MeasureState, diagnose.MeasureLag} {
+		wanted = append(wanted, h.Find(m, ""))
+	}
+	var charts []Chart
+	marks := w.changeMarks(h.Changes)
+	for i, series := range wanted {
+		if series == nil || len(series.Points) < 2 || slices.Contains(wanted[:i], series) || len(charts) == limit {
+			continue
+		}
+		if slices.ContainsFunc(series.Points, func(p diagnose.Point) bool { return p.Value != 0 }) {
+			title := w.text("picture.trend.measure", nested("measure", diagnose.NewNote("measure."+string(series.Measure))), diagnose.Text("vertex", series.Vertex))
+			charts = append(charts, Chart{title, series.Measure.Unit(), []Series{{Points: mapped(series.Points, chartPoint)}}, marks})
+		}
+	}
+	return charts
+}
+
+func busiestOnRecord(h *diagnose.History) (vertexID string) {
+	highest := -1.0
+	for _, s := range h.Series {
+		if s.Measure == diagnose.MeasureBusy && s.VertexID != "" && len(s.Points) > 0 && s.Points[len(s.Points)-1].Value > highest {
+			vertexID, highest = s.VertexID, s.Points[len(s.Points)-1].Value
+		}
+	}
+	return vertexID
+}
+
+func chartPoint(p diagnose.Point) Point {
+	point := Point{At: p.At, Value: p.Value}
+	if !p.Baseline.IsZero() {
+		point.Low, point.High = diagnose.Measured(p.Baseline.Low), diagnose.Measured(p.Baseline.High)
+	}
+	return point
+}
+
+// changeMarks gives changes that came together one mark.
+func (w Words) changeMarks(changes []diagnose.Change) (marks []Mark) {
+	var labels []string
+	for i, change := range changes {
+		if label := w.text("change." + string(change.Kind)); !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+		if i+1 == len(changes) || !changes[i+1].At.Equal(change.At) {
+			marks, labels = append(marks, Mark{change.At, w.join(labels)}), nil
+		}
+	}
+	return marks
+}
