@@ -16,8 +16,9 @@ import (
 )
 
 type cli struct {
-	Replay  replayCmd  `cmd:"" help:"Diagnose a snapshot that --out saved."`
-	Version versionCmd `cmd:"" help:"Print the version."`
+	Diagnose diagnoseCmd `cmd:"" help:"Diagnose a running job: where it is slow, why, and what to change."`
+	Replay   replayCmd   `cmd:"" help:"Diagnose a snapshot that --out saved."`
+	Version  versionCmd  `cmd:"" help:"Print the version."`
 
 	Lang        render.Lang      `help:"Language of reports: en or zh." placeholder:"LANG"`
 	Font        string           `help:"Font for Chinese text in pictures. By default the system's is used." placeholder:"FILE" type:"path"`
