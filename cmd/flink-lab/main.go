@@ -12,7 +12,9 @@ import (
 )
 
 type commands struct {
-	Run runCommand `cmd:"" help:"Start Flink, submit scenarios and keep them running."`
+	List   listCommand   `cmd:"" help:"List the scenarios."`
+	Run    runCommand    `cmd:"" help:"Start Flink, submit scenarios and keep them running."`
+	Record recordCommand `cmd:"" help:"Run scenarios and save what flink-bp collects from them, for the tests."`
 }
 
 // flinkFlag is shared by the commands that start Flink.

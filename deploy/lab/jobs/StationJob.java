@@ -15,9 +15,7 @@ public final class StationJob {
     }
 
     static void build(StreamExecutionEnvironment env, Params params) {
-        DataStream<Call> totals = env
-                .addSource(new Calls(params.number("rate", 4000) / env.getParallelism(), params.flag("backlog", false)))
-                .name("calls")
+        DataStream<Call> totals = calls(env, params)
                 .filter(call -> call.connected)
                 .keyBy(call -> call.station)
                 .sum("seconds");
@@ -26,6 +24,16 @@ public final class StationJob {
         (spread > 0 ? totals.rebalance() : totals)
                 .map(new Describe()).setParallelism(parallelism)
                 .sinkTo(new Warehouse<>(0)).name("report").setParallelism(parallelism);
+    }
+
+    /** One chain behind a legacy source: no busy time, no backpressure and nothing in Flink's flame graph. */
+    static void unkeyed(StreamExecutionEnvironment env, Params params) {
+        calls(env, params).filter(call -> call.connected).map(new Describe()).sinkTo(new Warehouse<>(0)).name("report");
+    }
+
+    private static DataStream<Call> calls(StreamExecutionEnvironment env, Params params) {
+        double rate = params.number("rate", 4000) / env.getParallelism();
+        return env.addSource(new Calls(rate, params.flag("backlog", false))).name("calls");
     }
 
     static final class Describe implements MapFunction<Call, String> {

@@ -1,0 +1,123 @@
+// Package trial runs scenarios on real Flink and observes them as flink-bp does.
+package trial
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+)
+
+// Result is one collection from one scenario's job.
+type Result struct {
+	Scenario scenario.Scenario
+	// Version is Flink's.
+	Version  string
+	Snapshot *diagnose.Snapshot
+	Traffic  *flinktest.Recording
+}
+
+// Run runs the scenarios, as many at once as a two-core machine carries, on one
+// cluster of each kind that they need. It calls done from several goroutines.
+func Run(ctx context.Context, version string, scenarios []scenario.Scenario, done func(Result) error) error {
+	var kinds []cluster.Options
+	byKind := map[cluster.Options][]scenario.Scenario{}
+	for _, s := range scenarios {
+		if byKind[s.Cluster] == nil {
+			kinds = append(kinds, s.Cluster)
+		}
+		byKind[s.Cluster] = append(byKind[s.Cluster], s)
+	}
+	for _, kind := range kinds {
+		options := kind
+		options.Version = version
+		if err := runOn(ctx, options, startOrder(byKind[kind]), done); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startOrder has those that need an empty cluster first, then the longest, so
+// that the run does not end waiting for one job.
+func startOrder(scenarios []scenario.Scenario) []scenario.Scenario {
+	return slices.SortedStableFunc(slices.Values(scenarios), func(a, b scenario.Scenario) int {
+		switch {
+		case a.Spread == b.Spread:
+			return cmp.Compare(b.WarmUp(), a.WarmUp())
+		case a.Spread:
+			return -1
+		}
+		return 1
+	})
+}
+
+func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Scenario, done func(Result) error) error {
+	lab, err := cluster.Start(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer lab.Close()
+	machine := semaphore.NewWeighted(scenario.Alone)
+	running, ctx := errgroup.WithContext(ctx)
+	// Jobs are submitted one by one, in order, and then run side by side.
+	running.Go(func() error {
+		for _, s := range scenarios {
+			load := int64(max(s.Load, 1))
+			if err := machine.Acquire(ctx, load); err != nil {
+				return err
+			}
+			id, err := lab.Submit(ctx, s.Name, s.Args())
+			if err != nil {
+				return err
+			}
+			running.Go(func() error {
+				defer machine.Release(load)
+				result, err := observe(ctx, lab, s, id)
+				if err != nil {
+					return fmt.Errorf("%s: %w", s.Name, err)
+				}
+				return done(result)
+			})
+		}
+		return nil
+	})
+	return running.Wait()
+}
+
+// observe lets the job warm up, collects it once and cancels it.
+func observe(ctx context.Context, lab *cluster.Cluster, s scenario.Scenario, jobID string) (Result, error) {
+	if err := cluster.Sleep(ctx, s.WarmUp()); err != nil {
+		return Result{}, err
+	}
+	recorder := new(flinktest.Recorder)
+	client, err := flink.New(flink.Options{Name: "lab", URLs: []string{lab.URL}, Transport: recorder})
+	if err != nil {
+		return Result{}, err
+	}
+	if _, err := client.Jobs(ctx); err != nil {
+		return Result{}, err
+	}
+	snapshot, err := client.Collect(ctx, jobID, flink.CollectOptions{})
+	if err != nil {
+		return Result{}, err
+	}
+	traffic := recorder.Recording(jobID, s.Name)
+	for _, answers := range traffic.Answers {
+		for i := range answers {
+			// Checkpoint paths would otherwise name this machine's temporary folder.
+			answers[i].Body = bytes.ReplaceAll(answers[i].Body, []byte(lab.Dir), []byte("/lab"))
+		}
+	}
+	return Result{s, lab.Version, snapshot, traffic}, lab.Cancel(ctx, jobID)
+}
