@@ -16,7 +16,7 @@ type Report struct {
 	// Analyses has what each analysis saw, whether or not it is a problem.
 	Analyses   []Analysis
 	NotChecked []Skipped
-	// Forecast is for the first finding; nil when its fix is not about throughput.
+	// Forecast is for the worst bottleneck; nil if no advice has a known effect.
 	Forecast *Forecast
 }
 
@@ -69,6 +69,7 @@ type Finding struct {
 	VertexID string
 	Vertex   string
 	Subtasks []int
+	// Summary is a clause, so that it can serve as the Verdict.
 	Summary  Note
 	Evidence []Note
 	// Advice has what to try first at the front.
@@ -77,6 +78,11 @@ type Finding struct {
 	WontHelp []Note
 	// CausedBy is set on a symptom: the rule of the nearest cause before it.
 	CausedBy RuleID
+
+	// because is set by a rule that knows its finding to be another's symptom.
+	because findingKey
+	// forecast is the effect of the finding's advice, where it is known.
+	forecast *Forecast
 }
 
 // Advice is one change to make.
@@ -118,17 +124,23 @@ type Skipped struct {
 	Reason Note
 }
 
-// Forecast is what to expect from the first advice of the first finding.
+// Forecast is what to expect from the advice of one finding.
 // Rates are records per second into the bottleneck vertex.
 type Forecast struct {
+	Rule     RuleID
 	VertexID string
-	// Parallelism is what the advice gives the slow operator; 0 if unchanged.
+	// Parallelism is what the advice gives the slow operator; 0 if it gives none.
 	Parallelism int
+	// AsyncFactor is what the advice multiplies an async queue's capacity by; or 0.
+	AsyncFactor int
 	Now         float64
 	// Demand is what the sources would deliver, if they show it.
 	Demand Reading
 	// Expected is the rate after the fix. Without Demand it is an upper bound.
 	Expected Reading
+	// ScalingLimit is the most that more parallelism alone could reach, where a
+	// key sets such a limit.
+	ScalingLimit Reading
 	// NextVertexID is the vertex that would saturate next, at NextAt.
 	NextVertexID string
 	NextAt       Reading

@@ -10,3 +10,9 @@ type rule struct {
 	explains []RuleID
 	check    func(j *job) []Finding
 }
+
+// findingKey identifies a finding within a report.
+type findingKey struct {
+	rule     RuleID
+	vertexID string
+}

@@ -2,7 +2,10 @@
 // network, clock or database, so a saved Snapshot replays to the same Report.
 package diagnose
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // SnapshotFormat is the version of the Snapshot JSON that this release writes.
 const SnapshotFormat = 1
@@ -121,6 +124,11 @@ type Operator struct {
 	CacheHitRate Reading `json:"cache_hit_rate,omitzero"`
 }
 
+// IsSink reports whether Flink named the operator as it names the parts of a sink.
+func (o Operator) IsSink() bool {
+	return strings.HasPrefix(o.Name, "Sink: ") || strings.HasSuffix(o.Name, ": Writer") || strings.HasSuffix(o.Name, "Committer")
+}
+
 // Load is how a task spends its time and how many records it moves.
 type Load struct {
 	// Busy, Idle and Backpressured are shares of time from 0 to 1. They need not
@@ -145,13 +153,14 @@ type Subtask struct {
 	BusyMinute Reading `json:"busy_minute,omitzero"`
 	// Records counts the input since the subtask started.
 	Records Reading `json:"records,omitzero"`
-	// Watermark is the input's event time in epoch milliseconds, or the output's
-	// for a source. It is nil where Flink's metric was not read.
-	Watermark *Watermark `json:"watermark,omitempty"`
+	// WatermarkIn and WatermarkOut are nil where Flink has no such metric, as for
+	// a source's input, or it was not read.
+	WatermarkIn  *Watermark `json:"watermark_in,omitempty"`
+	WatermarkOut *Watermark `json:"watermark_out,omitempty"`
 }
 
-// Watermark is a subtask's event time at both ends of the window. A Reading is
-// unknown while the subtask has had no watermark at all.
+// Watermark is event time at both ends of the window, in epoch milliseconds. A
+// Reading is unknown while there has been no watermark at all.
 type Watermark struct {
 	Before Reading `json:"before,omitzero"`
 	After  Reading `json:"after,omitzero"`

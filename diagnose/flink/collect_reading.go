@@ -50,6 +50,8 @@ type vertexReading struct {
 type chain struct {
 	inputs    []diagnose.Input
 	operators []diagnose.Operator
+	// feeds is set if another vertex reads this one's output.
+	feeds bool
 	// scopes has each operator's metric prefix; "" if it has none of its own.
 	scopes   []string
 	metrics  []string
@@ -110,6 +112,13 @@ func readPlan(job *jobDetail) map[string]*chain {
 			c.inputs = append(c.inputs, diagnose.Input{From: input.ID, Ship: input.Ship})
 		}
 		chains[v.ID] = c
+	}
+	for _, c := range chains {
+		for _, input := range c.inputs {
+			if from := chains[input.From]; from != nil {
+				from.feeds = true
+			}
+		}
 	}
 	return chains
 }
@@ -180,11 +189,22 @@ func (col *collection) subtaskSteps(r *reading, v *vertexReading) []func(context
 			}
 		},
 		func(ctx context.Context) {
-			var err error
-			v.perSubtask, err = col.metricValues(ctx, path+"/metrics", col.chains[id].perSubtaskMetrics(v.detail.Parallelism))
-			r.failed(diagnose.DataWatermarks, id, err)
+			r.failed(diagnose.DataWatermarks, id, col.readPerSubtask(ctx, v))
 		},
 	}
+}
+
+func (col *collection) readPerSubtask(ctx context.Context, v *vertexReading) (err error) {
+	path, c := vertexPath(col.jobID, v.detail.ID), col.chains[v.detail.ID]
+	if v.perSubtask, err = col.metricValues(ctx, path+"/metrics", c.perSubtaskMetrics(v.detail.Parallelism)); err != nil || c.isSource() {
+		return err
+	}
+	var watermarks []metric
+	err = col.get(ctx, path+"/watermarks", &watermarks)
+	for _, m := range watermarks {
+		v.perSubtask[m.ID] = m
+	}
+	return err
 }
 
 func (c *Client) subtaskRows(ctx context.Context, jobID, vertexID string) ([]subtaskDetail, error) {
@@ -200,14 +220,13 @@ func (c *Client) subtaskRows(ctx context.Context, jobID, vertexID string) ([]sub
 
 func (c *chain) isSource() bool { return len(c.inputs) == 0 }
 
-// watermarkMetric is where a subtask's event time shows. A source chain has no
-// input, and may assign watermarks in any of its operators.
-func (c *chain) watermarkMetric() string {
-	if !c.isSource() {
-		return "currentInputWatermark"
-	}
-	if last := c.scopes[len(c.scopes)-1]; last != "" {
-		return last + "currentOutputWatermark"
+// outputWatermarkMetric is that of the chain's last step, since any step may
+// assign watermarks. A chain that ends in a sink passes none on.
+func (c *chain) outputWatermarkMetric() string {
+	for i, op := range slices.Backward(c.operators) {
+		if !op.IsSink() && c.scopes[i] != "" && c.feeds {
+			return c.scopes[i] + "currentOutputWatermark"
+		}
 	}
 	return ""
 }
@@ -221,7 +240,7 @@ func (c *chain) sourceMetric() string {
 }
 
 func (c *chain) perSubtaskMetrics(parallelism int) (names []string) {
-	for _, name := range []string{c.watermarkMetric(), c.sourceMetric()} {
+	for _, name := range []string{c.outputWatermarkMetric(), c.sourceMetric()} {
 		for i := 0; i < parallelism && name != ""; i++ {
 			names = append(names, subtaskMetric(i, name))
 		}

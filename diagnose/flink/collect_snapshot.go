@@ -211,7 +211,7 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 		sub.BusyMinute, sub.Records = sub.Busy, row.Counters.Read.Reading
 		if m.window > 0 && !sub.Finished {
 			sub.Load = m.loadBetween(m.before.subtasks[i].Counters, row.Counters, 1, sub.Load)
-			sub.Watermark = m.watermark(i)
+			sub.WatermarkIn, sub.WatermarkOut = m.watermark(i, "currentInputWatermark"), m.watermark(i, m.outputWatermarkMetric())
 		}
 		if m.isSource() {
 			read := subtaskMetric(i, m.sourceMetric())
@@ -242,8 +242,8 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 	}
 }
 
-func (m measurement) watermark(subtask int) *diagnose.Watermark {
-	name := subtaskMetric(subtask, m.watermarkMetric())
+func (m measurement) watermark(subtask int, metric string) *diagnose.Watermark {
+	name := subtaskMetric(subtask, metric)
 	before, now := m.before.perSubtask[name].Value, m.now.perSubtask[name].Value
 	if !before.Known || !now.Known {
 		return nil
