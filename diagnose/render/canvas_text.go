@@ -108,8 +108,9 @@ func (c *canvas) writeLines(x, top float64, lines []string, style textStyle) flo
 	return top
 }
 
-// fit cuts text to width, ending it with an ellipsis.
+// fit cuts text to width, ending it with an ellipsis. Flink's arrows become real ones.
 func (c *canvas) fit(text string, width float64, style textStyle) string {
+	text = strings.ReplaceAll(text, "->", "→")
 	used, cut, ellipsis := 0.0, 0, c.advance('…', style)
 	for i, r := range text {
 		if used+ellipsis <= width {

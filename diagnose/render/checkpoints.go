@@ -50,6 +50,8 @@ func (p Painter) checkpointPhases(s *diagnose.Snapshot) Picture {
 		}
 		if len(rows) > 0 {
 			f.height += 40 + float64(len(rows))*phaseRowHeight
+		}
+		if slices.ContainsFunc(rows, func(row phaseRow) bool { return !row.Missing }) {
 			for _, phase := range phases {
 				f.legend = append(f.legend, swatch{phase.color, c.text(phase.id)})
 			}
@@ -134,7 +136,10 @@ func (c *canvas) checkpointDurations(area box, recent []diagnose.Checkpoint, set
 		}
 		width := min(slot*0.6, 44)
 		c.rect(box{center - width/2, top, width, plot.bottom() - top}, fill)
-		c.write(point{center, top - 9}, remark, smallText.aligned(alignCenter))
+		if remark != "" {
+			top = min(top, y(longest))
+		}
+		c.write(point{center, top - 10}, remark, smallText.aligned(alignCenter))
 		id := strconv.FormatInt(checkpoint.ID, 10)
 		if c.measure(id, smallText) < slot-4 || (len(recent)-1-i)%2 == 0 {
 			c.write(point{center, plot.bottom() + 11}, id, smallText.aligned(alignCenter))

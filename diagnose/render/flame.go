@@ -18,8 +18,8 @@ const (
 
 const (
 	flameRowHeight = 26.0
-	// minFlameShare is the narrowest bar drawn: three points.
-	minFlameShare = 0.005
+	// minFlameShare is the narrowest bar drawn: six points.
+	minFlameShare = 0.01
 )
 
 var (

@@ -67,9 +67,9 @@ func (f *flame) add(stack []call, on, off int) {
 	}
 }
 
-// collapser keeps, of each stack: every frame of user code, each call from one
-// library into another, the last Flink frame before such a call, and the
-// innermost frame.
+// collapser keeps, of each stack: the task's entry, each operator, every frame of
+// user code, each call into another library, the last Flink frame before such a
+// call, and the innermost frame.
 type collapser struct {
 	root flame
 	mode FlameMode
@@ -80,7 +80,7 @@ type collapser struct {
 
 func (c *collapser) collapse(profile *diagnose.Profile) *flame {
 	for i := range profile.Root.Children {
-		c.visit(&profile.Root.Children[i], nil, caller{library: jdk, kept: true})
+		c.visit(&profile.Root.Children[i], nil, caller{library: jdkLibrary, kept: true})
 	}
 	return &c.root
 }
@@ -100,8 +100,8 @@ func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
 	if crosses && !from.kept && from.kind == flinkFrame {
 		stack = append(stack, from.call)
 	}
-	// The way from the thread's start into Flink says nothing.
-	here.kept = here.kind == userFrame || crosses && (here.kind != flinkFrame || from.kind == userFrame)
+	here.kept = here.kind == userFrame || crosses && (here.kind != flinkFrame || from.kind == userFrame || len(stack) == 0) ||
+		isOperator(here.name)
 	if here.kept {
 		stack = append(stack, here.call)
 	}
@@ -127,9 +127,13 @@ func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
 }
 
 const (
-	jdk   = "java"
-	flink = "org.apache.flink"
+	jdkLibrary   = "java"
+	flinkLibrary = "org.apache.flink"
 )
+
+func isOperator(method string) bool {
+	return strings.Contains(method, ".operators.") && strings.HasSuffix(strings.TrimRight(method, "12"), ".processElement")
+}
 
 var generatedNumber = regexp.MustCompile(`\$\d+`)
 
@@ -154,7 +158,7 @@ func (c *collapser) identify(frame string) caller {
 		method = generatedNumber.ReplaceAllString(method, "")
 	}
 	library := libraryOf(method)
-	if library == flink {
+	if library == flinkLibrary {
 		return caller{call: call{method, flinkFrame}, library: library}
 	}
 	return caller{call: call{method, libraryFrame}, library: library}
@@ -165,7 +169,7 @@ func libraryOf(method string) string {
 	parts := 2
 	switch top, _, _ := strings.Cut(method, "."); {
 	case top == "java" || top == "javax" || top == "jdk" || top == "sun":
-		return jdk
+		return jdkLibrary
 	case strings.HasPrefix(method, "org.apache."):
 		parts = 3
 	}

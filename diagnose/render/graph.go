@@ -72,7 +72,7 @@ func (c *canvas) stackRows(g *graphLayout) float64 {
 		}
 		y += height + graphRowGap
 	}
-	return y - graphRowGap + 4
+	return y - graphRowGap + 10
 }
 
 func (c *canvas) nodeText(n *node) (name, facts []string) {
@@ -81,17 +81,23 @@ func (c *canvas) nodeText(n *node) (name, facts []string) {
 	if len(v.Inputs) == 0 && rate.Value == 0 {
 		rate = v.Total.Out
 	}
-	for _, pair := range [][]string{
-		{c.text("picture.busy") + " " + c.reading(diagnose.UnitShare, v.Peak.Busy),
-			c.text("picture.backpressured") + " " + c.reading(diagnose.UnitShare, v.Peak.Backpressured)},
-		{c.text("picture.graph.parallelism", exact("n", v.Parallelism)), c.withUnit("unit.rate", c.reading(diagnose.UnitCount, rate))},
-	} {
-		if joined := strings.Join(pair, "  ·  "); c.measure(joined, smallText) <= width {
-			pair = []string{joined}
-		}
-		facts = append(facts, pair...)
+	busy := c.text("picture.busy") + " " + c.reading(diagnose.UnitShare, v.Peak.Busy)
+	backpressured := c.text("picture.backpressured") + " " + c.reading(diagnose.UnitShare, v.Peak.Backpressured)
+	larger := busy
+	if v.Peak.Backpressured.Value > v.Peak.Busy.Value {
+		larger = backpressured
 	}
-	return c.paragraph(strings.ReplaceAll(Clean(v.Name), " -> ", " → "), width, 2, strongText), facts
+	parallelism, records := exact("n", v.Parallelism), diagnose.Text("rate", c.withUnit("unit.rate", c.reading(diagnose.UnitCount, rate)))
+	fitting := func(long, short string) string {
+		if c.measure(long, smallText) <= width {
+			return long
+		}
+		return c.fit(short, width, smallText)
+	}
+	return c.paragraph(Clean(v.Name), width, 2, strongText), []string{
+		fitting(busy+"  ·  "+backpressured, larger),
+		fitting(c.text("picture.graph.size", parallelism, records), c.text("picture.graph.size-short", parallelism, records)),
+	}
 }
 
 func (c *canvas) graph(g *graphLayout, top float64, bottlenecks []diagnose.Bottleneck) {
@@ -109,6 +115,13 @@ func (c *canvas) graph(g *graphLayout, top float64, bottlenecks []diagnose.Bottl
 	for _, n := range nodes {
 		if n.vertex == nil {
 			continue
+		}
+		const stub = 14
+		if n.hiddenInput {
+			c.dashes(box{n.box.right() - 14, n.box.y - stub, 1.5, stub}, wire)
+		}
+		if n.hiddenOutput {
+			c.dashes(box{n.box.right() - 14, n.box.bottom(), 1.5, stub}, wire)
 		}
 		at := slices.IndexFunc(bottlenecks, func(b diagnose.Bottleneck) bool { return b.VertexID == n.vertex.ID })
 		if at >= 0 {
@@ -170,19 +183,20 @@ func (e edge) route() []point {
 	return line
 }
 
-// shipLabels names each edge's ship strategy beside its arrowhead, where there is room.
+// shipLabels names each edge's ship strategy beside its arrowhead, on a side that
+// no edge crosses. Where there is none, the name is left out.
 func (c *canvas) shipLabels(edges []edge, lines [][]point) {
 	style := textStyle{size: 12, color: muted}
-	var taken []box
+	taken := mapped(slices.Concat(lines...), func(p point) box { return box{p.x, p.y, 0, 0} })
 	for i, e := range edges {
 		ship, tip := shorten(Clean(e.ship), 16), lines[i][len(lines[i])-1]
-		label := box{tip.x + 8, tip.y - 8, c.measure(ship, style), 13}
-		if lines[i][len(lines[i])-8].x > tip.x+1 {
-			label.x = tip.x - 8 - label.w
-		}
-		if !slices.ContainsFunc(taken, label.grown(2).overlaps) {
-			taken = append(taken, label)
-			c.write(label.center(), ship, style.aligned(alignCenter))
+		width := c.measure(ship, style)
+		for _, label := range []box{{tip.x + 9, tip.y - 4, width, 9}, {tip.x - 9 - width, tip.y - 4, width, 9}} {
+			if label.x > 0 && label.right() < pageWidth && !slices.ContainsFunc(taken, label.grown(2).overlaps) {
+				taken = append(taken, label)
+				c.write(label.center(), ship, style.aligned(alignCenter))
+				break
+			}
 		}
 	}
 }

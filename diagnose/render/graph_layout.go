@@ -11,7 +11,7 @@ import (
 
 // A job graph shows this much; past it, the vertices nearest the trouble.
 const (
-	maxGraphRows    = 7
+	maxGraphRows    = 6
 	maxGraphColumns = 3
 )
 
@@ -21,6 +21,8 @@ type node struct {
 	row    int
 	above  []*node
 	box    box
+	// hiddenInput and hiddenOutput are set where an edge leaves the picture.
+	hiddenInput, hiddenOutput bool
 }
 
 type edge struct {
@@ -61,8 +63,13 @@ func layOutGraph(s *diagnose.Snapshot, focus []string) *graphLayout {
 	}
 	for _, id := range ids {
 		for _, in := range vertices[id].Inputs {
-			if from, to := nodes[in.From], nodes[id]; from != nil && to != nil && from.row < to.row {
+			switch from, to := nodes[in.From], nodes[id]; {
+			case from != nil && to != nil && from.row < to.row:
 				g.connect(from, to, in.Ship)
+			case from != nil:
+				from.hiddenOutput = true
+			case to != nil:
+				to.hiddenInput = true
 			}
 		}
 	}

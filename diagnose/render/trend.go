@@ -11,7 +11,7 @@ import (
 const (
 	maxCharts   = 6
 	maxSeries   = 5
-	chartHeight = 150.0
+	chartHeight = 160.0
 )
 
 // Chart is one measure over time.
@@ -118,7 +118,7 @@ func (w Words) latest(chart Chart) string {
 
 func (c *canvas) chart(area box, chart Chart, from, to time.Time) {
 	const axisWidth = 62
-	plot := box{area.x + axisWidth, area.y + 32, area.w - axisWidth - 4, area.h - 64}
+	plot := box{area.x + axisWidth, area.y + 38, area.w - axisWidth - 4, area.h - 72}
 	c.chartHeading(area, chart)
 	highest := 0.0
 	for _, p := range chart.points() {
@@ -213,7 +213,7 @@ func (c *canvas) marks(plot box, marks []Mark, from, to time.Time, x func(time.T
 			left = x(mark.At) + 5
 		}
 		if left+width <= free {
-			c.write(point{left, plot.y - 7}, label, smallText.in(ink))
+			c.write(point{left, plot.y - 8}, label, smallText.in(ink))
 			free = min(left, x(mark.At)) - 8
 		}
 	}

@@ -88,7 +88,7 @@ func compact(v float64) string {
 }
 
 func percent(share float64) string {
-	if p := math.Abs(share * 100); p >= 0.1 && p < 1 {
+	if p := math.Abs(share * 100); p >= 0.05 && p < 0.95 {
 		return strconv.FormatFloat(share*100, 'f', 1, 64) + "%"
 	}
 	return strconv.Itoa(int(math.Round(share*100))) + "%"

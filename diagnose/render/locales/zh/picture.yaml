@@ -22,10 +22,11 @@ picture.flame.narrow: "另有 {{.count}} 个占比低于 {{.share}} 的调用未
 picture.flame.alt: "最宽的调用栈经过 {{.frame}}，占样本的 {{.share}}。"
 
 picture.graph: "作业拓扑：谁在等谁"
-picture.graph.parallelism: "并行度 {{.n}}"
+picture.graph.size: "并行度 {{.n}}  ·  {{.rate}}"
+picture.graph.size-short: "×{{.n}}  ·  {{.rate}}"
 picture.graph.bottleneck: "瓶颈{{if .operator}}：{{.operator}}{{end}}"
 picture.graph.peak: "时间占比取各子任务的最大值；? 表示 Flink 未上报该指标。"
-picture.graph.cropped: "共 {{.total}} 个节点，仅显示负载最重处附近的 {{.shown}} 个。"
+picture.graph.cropped: "共 {{.total}} 个节点，仅显示负载最重处附近的 {{.shown}} 个，虚线通向其余节点。"
 picture.graph.alt: "作业共 {{.count}} 个节点{{if .bottleneck}}，瓶颈是 {{.bottleneck}}{{end}}。"
 
 picture.load: "子任务负载：时间与数据量"
@@ -66,7 +67,7 @@ picture.diff: "差分火焰图：哪里变慢了"
 picture.diff.grew: "单条耗时增加"
 picture.diff.same: "基本不变"
 picture.diff.shrank: "单条耗时减少"
-picture.diff.reference: "现在单条耗时 {{.after}}；{{.taken}} 时为 {{.before}}（{{.samples}} 个样本）。不含空闲时间。"
+picture.diff.reference: "现在单条耗时 {{.after}}；{{.taken}} 时为 {{.before}}（{{.samples}} 个样本）。"
 picture.diff.alt: "{{.frame}} 增长最多，单条耗时增加 {{.growth}}。"
 
 measure.throughput: "吞吐（条/秒）"
