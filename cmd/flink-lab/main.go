@@ -15,6 +15,7 @@ type commands struct {
 	List   listCommand   `cmd:"" help:"List the scenarios."`
 	Run    runCommand    `cmd:"" help:"Start Flink, submit scenarios and keep them running."`
 	Record recordCommand `cmd:"" help:"Run scenarios and save what flink-bp collects from them, for the tests."`
+	Score  scoreCommand  `cmd:"" help:"Diagnose scenarios and count right locations, right causes and false alarms."`
 }
 
 // flinkFlag is shared by the commands that start Flink.
