@@ -16,8 +16,10 @@ import (
 )
 
 type cli struct {
+	Demo     demoCmd     `cmd:"" help:"Diagnose a built-in recording of a real Flink job."`
 	Diagnose diagnoseCmd `cmd:"" help:"Diagnose a running job: where it is slow, why, and what to change."`
 	Replay   replayCmd   `cmd:"" help:"Diagnose a snapshot that --out saved."`
+	Explain  explainCmd  `cmd:"" help:"Show what a rule detects, its thresholds and the fix."`
 	Version  versionCmd  `cmd:"" help:"Print the version."`
 
 	Lang        render.Lang      `help:"Language of reports: en or zh." placeholder:"LANG"`

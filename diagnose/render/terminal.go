@@ -55,6 +55,30 @@ func (d *Document) WriteText(out io.Writer, terminal Terminal) error {
 	return err
 }
 
+// Page wraps a rule's Markdown page and sets off its headings and code blocks.
+// For a pipe it stays Markdown.
+func (t Terminal) Page(markdown string) string {
+	if t == (Terminal{}) {
+		return markdown
+	}
+	s, inCode := &screen{Terminal: t}, false
+	for line := range strings.SplitSeq(strings.TrimSpace(markdown), "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			inCode = !inCode
+		case inCode:
+			s.WriteString("    " + s.styled(line, cyan) + "\n")
+		case strings.HasPrefix(line, "#"):
+			s.paragraph("", "", plain, strings.TrimLeft(line, "# "), bold)
+		case strings.HasPrefix(line, "- "):
+			s.paragraph("", "- ", faint, line[2:], plain)
+		default:
+			s.paragraph("", "", plain, line, plain)
+		}
+	}
+	return s.String()
+}
+
 type screen struct {
 	strings.Builder
 	Terminal

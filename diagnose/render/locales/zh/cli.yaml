@@ -8,4 +8,4 @@ cli.ambiguous-job: "“{{.query}}”匹配到 {{.count}} 个作业，请指定�
 cli.default-flink: "未指定集群，已使用 {{.url}}。可用 --flink URL 或 --config FILE 指定。"
 cli.demo: "以上来自 Flink {{.version}} 上一个真实作业的录制数据。诊断自己的作业：flink-bp diagnose --flink URL JOB"
 cli.demo-pictures: "加上 --out DIR 可得到火焰图等图表。"
-cli.no-such-rule: "没有名为“{{.rule}}”的规则。{{if .near}}是否想找 {{.near}}？{{end}}运行“flink-bp explain”可列出全部规则。"
+cli.no-such-rule: "没有名为“{{.rule}}”的规则。{{if ne .near \"0\"}}最接近的是：{{else}}运行“flink-bp explain”可列出全部规则。{{end}}"
