@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"errors"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
@@ -30,11 +29,10 @@ func FindJob(ctx context.Context, configPath, flinkURL, query string) (*Target, 
 	if err != nil {
 		return nil, err
 	}
-	// A source that is down matters only if the job is not found without it.
-	undiscovered := clusters.Discover(ctx)
+	_ = clusters.Discover(ctx) // Resolve names a failed source if the job is not found without it
 	job, err := clusters.Resolve(ctx, query, nil)
 	if err != nil {
-		return nil, errors.Join(err, undiscovered)
+		return nil, err
 	}
 	return &Target{Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job)}, nil
 }

@@ -102,8 +102,11 @@ func (e *Error) struggling() bool {
 
 // Explain returns the cause of err and the way out, for people.
 func Explain(err error) diagnose.Note {
+	var worded interface{ Note() diagnose.Note }
 	e, ok := errors.AsType[*Error](err)
 	switch {
+	case errors.As(err, &worded):
+		return worded.Note()
 	case ok:
 		return diagnose.NewNote("flink."+string(e.cause),
 			diagnose.Text("cluster", cmp.Or(e.cluster, e.address)),

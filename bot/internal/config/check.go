@@ -112,7 +112,10 @@ func checkClusters(d *document, clusters []Cluster) {
 
 func (c Cluster) check(d *document, at string) {
 	checkClusterName(d, at+".name", c.Name)
-	checkURLs(d, at, c.URLs, c.PublicURL)
+	for i, address := range c.URLs {
+		d.fail(index(at+".url", i), checkURL(address))
+	}
+	checkLink(d, at+".public_url", c.PublicURL)
 	c.Access.check(d, at)
 }
 
@@ -122,15 +125,11 @@ func checkClusterName(d *document, at, name string) {
 	}
 }
 
-func checkURLs(d *document, at string, urls []string, public string) {
-	for i, address := range urls {
-		d.fail(index(at+".url", i), checkURL(address))
-	}
-	if public == "" {
-		return
-	}
-	if u, err := url.Parse(public); err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
-		d.failf(at+".public_url", "must be a link like https://flink.example.com, with no password in it")
+// checkLink is for an address that is shown to people or extended with a path.
+func checkLink(d *document, at, link string) {
+	u, err := url.Parse(link)
+	if link != "" && (err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Scheme != "http" && u.Scheme != "https") {
+		d.failf(at, "must start with http:// or https:// and a host, and have no password or query in it")
 	}
 }
 
@@ -167,16 +166,18 @@ func (disc Discovery) check(d *document) {
 		if len(y.URLs) == 0 {
 			d.failf(at, `needs the ResourceManager's "url", such as http://rm.example.com:8088`)
 		}
-		checkURLs(d, at, y.URLs, y.PublicURL)
+		for j, link := range y.URLs {
+			checkLink(d, index(at+".url", j), link)
+		}
+		checkLink(d, at+".proxy_url", y.ProxyURL)
+		checkLink(d, at+".public_url", y.PublicURL)
 		checkClusterName(d, at+".prefix", y.Prefix)
 		y.check(d, at)
 	}
 }
 
 func (k Kubernetes) check(d *document, at string) {
-	if k.URL != "" {
-		d.fail(at+".url", checkURL(k.URL))
-	}
+	checkLink(d, at+".url", k.URL)
 	k.Access.check(d, at)
 	at += ".cluster"
 	if k.Cluster.Name != "" && !strings.Contains(k.Cluster.Name, "{name}") && !strings.Contains(k.Cluster.Name, "{service}") {

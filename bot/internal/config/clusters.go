@@ -94,7 +94,9 @@ func (k Kubernetes) Fill(name, namespace, service string, port int) Cluster {
 type YARN struct {
 	// URLs has one address for each ResourceManager.
 	URLs []string `yaml:"url"`
-	// PublicURL is where people open the ResourceManager.
+	// ProxyURL is YARN's web proxy, if it does not run in the ResourceManagers.
+	ProxyURL string `yaml:"proxy_url"`
+	// PublicURL is where people open that proxy.
 	PublicURL string `yaml:"public_url"`
 	Access
 	Queue string `yaml:"queue"`

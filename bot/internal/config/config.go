@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 )
@@ -15,8 +14,10 @@ import (
 // Config is the whole configuration, with defaults filled in. It is not changed
 // after loading; a reload makes a new one.
 type Config struct {
-	Listen  string `yaml:"listen"`
-	DataDir string `yaml:"data_dir,path"`
+	Listen string `yaml:"listen"`
+	// DataDir, unlike other paths, starts from the working directory: the
+	// configuration's folder is often read-only.
+	DataDir string `yaml:"data_dir"`
 	// Channel is the home of whatever no route claims. It may be empty.
 	Channel  string `yaml:"channel"`
 	Language string `yaml:"language"`
@@ -143,9 +144,6 @@ func Parse(path string, data []byte) (*Config, error) {
 	c.check(d)
 	if err := d.err(); err != nil {
 		return nil, err
-	}
-	if _, given := d.lines["data_dir"]; !given {
-		c.DataDir = filepath.Join(filepath.Dir(path), c.DataDir)
 	}
 	return c, nil
 }

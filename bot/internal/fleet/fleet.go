@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -33,8 +34,12 @@ type Options struct {
 // Fleet is the clusters that the bot may call. It is safe for concurrent use.
 type Fleet struct {
 	options Options
+	// reloaded wakes Run.
+	reloaded chan struct{}
 
 	mu       sync.RWMutex
+	config   *config.Config
+	sources  []*source
 	clusters map[string]*Cluster
 }
 
@@ -43,15 +48,17 @@ type Cluster struct {
 	Name   string
 	Client *flink.Client
 
-	config  config.Cluster
+	// config changes when only its credentials or public URL do, so that the
+	// client goes on counting its requests in flight.
+	config  atomic.Pointer[config.Cluster]
 	listing singleflight.Group
 }
 
 // New returns the fleet of the configured clusters. It sends nothing yet.
 func New(c *config.Config, o Options) (*Fleet, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	f := &Fleet{options: o}
-	if err := f.Reload(c); err != nil {
+	f := &Fleet{options: o, reloaded: make(chan struct{}, 1)}
+	if err := f.configure(c); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -60,34 +67,77 @@ func New(c *config.Config, o Options) (*Fleet, error) {
 // Reload switches to another configuration, or on error changes nothing. Work
 // under way keeps the client that it has.
 func (f *Fleet) Reload(c *config.Config) error {
-	clusters := map[string]*Cluster{}
-	for _, cc := range c.Clusters {
-		cluster, err := f.connect(cc)
-		if err != nil {
-			return err
-		}
-		clusters[cc.Name] = cluster
+	if err := f.configure(c); err != nil {
+		return err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.clusters = clusters
+	select {
+	case f.reloaded <- struct{}{}:
+	default:
+	}
 	return nil
 }
 
-func (f *Fleet) connect(c config.Cluster) (*Cluster, error) {
+func (f *Fleet) configure(c *config.Config) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	sources, err := newSources(c.Discovery, f.sources)
+	if err != nil {
+		return err
+	}
+	// A reload reads CA files again, which takes a new client.
+	reusable := maps.Clone(f.clusters)
+	maps.DeleteFunc(reusable, func(_ string, c *Cluster) bool { return c.config.Load().TLS.CA != "" })
+	return f.assemble(c, sources, reusable)
+}
+
+// assemble replaces the clusters. Of two with one name, the configured one or
+// that of the earlier source is kept. The caller holds the lock.
+func (f *Fleet) assemble(c *config.Config, sources []*source, reusable map[string]*Cluster) error {
+	wanted := slices.Clone(c.Clusters)
+	for _, s := range sources {
+		wanted = append(wanted, s.found...)
+	}
+	clusters, settings := map[string]*Cluster{}, map[string]*config.Cluster{}
+	for _, w := range wanted {
+		if clusters[w.Name] != nil {
+			continue
+		}
+		cluster, err := f.connect(w, reusable[w.Name])
+		if err != nil {
+			return err
+		}
+		clusters[w.Name], settings[w.Name] = cluster, &w
+	}
+	for name, cluster := range clusters {
+		cluster.config.Store(settings[name])
+	}
+	f.config, f.sources, f.clusters = c, sources, clusters
+	return nil
+}
+
+// connect returns old if that still leads to the same place.
+func (f *Fleet) connect(c config.Cluster, old *Cluster) (*Cluster, error) {
+	if old != nil {
+		if was := old.config.Load(); slices.Equal(was.URLs, c.URLs) && was.TLS == c.TLS {
+			return old, nil
+		}
+	}
 	tls, err := c.TLS.Load()
 	if err != nil {
 		return nil, fmt.Errorf("cluster %s: tls: %w", c.Name, err)
 	}
-	o := flink.Options{Name: c.Name, URLs: c.URLs, Header: c.Header, TLS: tls, Transport: f.options.Transport}
+	cluster := &Cluster{Name: c.Name}
+	o := flink.Options{
+		Name: c.Name, URLs: c.URLs, TLS: tls, Transport: f.options.Transport,
+		Header: func() http.Header { return cluster.config.Load().Header() },
+	}
 	if observe := f.options.Observe; observe != nil {
 		o.Observe = func(outcome string, took time.Duration) { observe(c.Name, outcome, took) }
 	}
-	client, err := flink.New(o)
-	if err != nil {
+	if cluster.Client, err = flink.New(o); err != nil {
 		return nil, fmt.Errorf("cluster %s: %w", c.Name, err)
 	}
-	return &Cluster{Name: c.Name, Client: client, config: c}, nil
+	return cluster, nil
 }
 
 // Clusters returns the current clusters, sorted by name.
@@ -111,7 +161,7 @@ func (f *Fleet) JobURL(job diagnose.Job) string {
 	if c == nil {
 		return ""
 	}
-	base, _, _ := strings.Cut(cmp.Or(c.config.PublicURL, c.Client.URL()), "#")
+	base, _, _ := strings.Cut(cmp.Or(c.config.Load().PublicURL, c.Client.URL()), "#")
 	page := "running"
 	if job.Ended() {
 		page = "completed"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +33,8 @@ type Listing struct {
 	Failed []Failure
 }
 
-// Failure is a cluster whose jobs could not be listed. flink.Explain words Err.
+// Failure is a cluster whose jobs could not be listed, or a discovery source
+// whose clusters could not. flink.Explain words Err.
 type Failure struct {
 	Cluster string
 	Err     error
@@ -49,7 +49,7 @@ type ResolveError struct {
 	Answered int
 }
 
-func (e *ResolveError) Error() string { return e.join().Error() }
+func (e *ResolveError) Error() string { return errors.Join(e.Unwrap()...).Error() }
 
 // Unwrap returns the failed match, if any cluster answered, and the failures.
 func (e *ResolveError) Unwrap() []error {
@@ -58,12 +58,10 @@ func (e *ResolveError) Unwrap() []error {
 		errs = append(errs, e.ResolveError)
 	}
 	for _, f := range e.Failed {
-		errs = append(errs, fmt.Errorf("cluster %s: %w", f.Cluster, f.Err))
+		errs = append(errs, f.Err)
 	}
 	return errs
 }
-
-func (e *ResolveError) join() error { return errors.Join(e.Unwrap()...) }
 
 // Jobs lists the cluster's jobs. Simultaneous callers share one request, and the
 // slice, which they must not change.
@@ -82,7 +80,9 @@ func (c *Cluster) Jobs(ctx context.Context) ([]diagnose.Job, error) {
 func (f *Fleet) Jobs(ctx context.Context, view View) Listing {
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
-	return list(ctx, f.inView(view), view, func([]diagnose.Job) {})
+	listing := list(ctx, f.inView(view), view, func([]diagnose.Job) {})
+	listing.Failed = append(listing.Failed, f.undiscoveredIn(view)...)
+	return listing
 }
 
 // Resolve finds the job in view that query means; see flink.Resolve. The error
@@ -111,13 +111,17 @@ func (f *Fleet) Resolve(ctx context.Context, query string, view View) (diagnose.
 	job, err := flink.Resolve(query, listing.Jobs)
 	var unresolved *flink.ResolveError
 	if errors.As(err, &unresolved) {
-		return job, &ResolveError{unresolved, listing.Failed, len(clusters) - len(listing.Failed)}
+		return job, &ResolveError{unresolved, append(listing.Failed, f.undiscoveredIn(view)...), len(clusters) - len(listing.Failed)}
 	}
 	return job, err
 }
 
 func (f *Fleet) inView(view View) []*Cluster {
 	return slices.DeleteFunc(f.Clusters(), func(c *Cluster) bool { return view != nil && !view.SeesCluster(c.Name) })
+}
+
+func (f *Fleet) undiscoveredIn(view View) []Failure {
+	return slices.DeleteFunc(f.Undiscovered(), func(s Failure) bool { return view != nil && !view.SeesCluster(s.Cluster) })
 }
 
 // list asks the clusters at once, and shows each one's jobs to arrived as they come.

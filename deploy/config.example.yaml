@@ -1,0 +1,90 @@
+# Every setting of flink-bp. Only a cluster is required; docs/configuration.md has the defaults.
+# Check a file with: flink-bp doctor --offline --config FILE
+
+listen: 127.0.0.1:8080 # health, metrics, alerts, and Slack in HTTP mode
+data_dir: ./data
+channel: C0123456789 # the home of digests, regressions and alerts that no route claims
+language: en # or zh
+# font: /usr/share/fonts/truetype/droid/DroidSansFallbackFull.ttf
+
+clusters:
+  - name: prod # baselines are kept under this name, so keep it when the address changes
+    url: http://flink.example.com:8081
+
+  - name: payments
+    url: # with high availability, every JobManager
+      - https://jm-1.example.com/flink
+      - https://jm-2.example.com/flink
+    public_url: https://flink-ui.example.com # for the "Open in Flink" button
+    headers:
+      X-Tenant: payments
+    # A secret is {env: NAME} or {file: PATH}, never the text itself.
+    # auth:
+    #   token: {env: FLINK_TOKEN}
+    # tls:
+    #   ca: ca.pem
+    #   cert: bot.pem
+    #   key: bot-key.pem
+    #   server_name: flink.internal
+
+# discovery:
+#   interval: 30s
+#   kubernetes:
+#     - namespaces: [streaming]
+#       selector: team=payments
+#       cluster:
+#         name: "{name}.{namespace}"
+#         public_url: https://flink.example.com/{namespace}/{name}
+#   yarn:
+#     - url: [http://rm-1.example.com:8088, http://rm-2.example.com:8088]
+#       queue: realtime
+#       prefix: yarn.
+#       auth:
+#         username: flink-bp
+#         password: {file: yarn-password}
+#   files: [clusters.yaml]
+
+sweep:
+  schedule: "@every 5m"
+digest:
+  schedule: "0 9 * * *"
+  timezone: Asia/Shanghai
+baseline:
+  min_samples: 12 # no regression is judged on fewer
+  warmup: 5m # samples this soon after a start or restart are not used
+
+# Every entry that matches a job applies, and later ones win.
+rules:
+  - jobs: "backfill-*"
+    thresholds:
+      saturated: 98%
+
+# The first route that matches a job decides.
+routes:
+  - jobs: ["payments/*", "orders-*"]
+    channel: C0PAYMENTS
+    owner: S0123456789 # a user or a user group, mentioned when an incident opens
+
+channels:
+  - id: C0PAYMENTS
+    language: zh
+    timezone: Asia/Singapore
+    digest: "30 8 * * MON-FRI"
+    jobs: ["payments/*", "orders-*"] # all that this channel can see
+  - id: C0123456789
+  - id: "*" # every other channel, and direct messages
+    clusters: [prod]
+
+alerts:
+  # token: {env: FLINK_BP_ALERT_TOKEN}
+  # username: grafana
+  # password: {env: ALERT_PASSWORD}
+  # hmac:
+  #   secret: {env: GRAFANA_HMAC_SECRET}
+  #   header: X-Grafana-Alerting-Signature
+  #   timestamp_header: X-Grafana-Alerting-Timestamp
+  labels:
+    job_id: job_id
+    job_name: job_name
+    task_manager: tm_id
+    cluster: cluster

@@ -1,0 +1,5 @@
+listen: ":8080"
+# channel: C0123456789 # set this to get alerts and digests
+discovery:
+  kubernetes:
+    - namespaces: [flink]
