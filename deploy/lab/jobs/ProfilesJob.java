@@ -14,7 +14,7 @@ final class ProfilesJob {
     static void build(StreamExecutionEnvironment env, Params params) {
         Feed.read(env, params, "visits").keyBy(visit -> visit.key)
                 .map(new Remember(params)).name("remember")
-                .map(new Steps.Crash(params.integer("crash-after", 0), 1)).name("format")
+                .map(new Steps.Crash(params.integer("crash-after", 0), params.integer("crashes", 1))).name("format")
                 .sinkTo(new Warehouse<>(0)).name("warehouse");
     }
 

@@ -11,7 +11,7 @@ public final class SqlJobs {
         int cost = params.integer("cost", 0);
         for (String table : new String[] {"orders", "payments"}) {
             tables.executeSql(String.format(
-                    "CREATE TABLE %s (id BIGINT, dice INT, shop AS IF(dice < %d, 0, MOD(ABS(id), 1000)),"
+                    "CREATE TABLE %s (id BIGINT, dice INT, shop AS IF(dice < %d, 0, MOD(ABS(id), 100000)),"
                             + " note AS RPAD(CAST(id AS STRING), %d, '.'), arrived AS PROCTIME())"
                             + " WITH ('connector' = 'datagen', 'rows-per-second' = '%d', 'fields.dice.min' = '0', 'fields.dice.max' = '99')",
                     table, Math.round(params.number("hot", 0) * 100), params.integer("payload", 4000), params.integer("rate", 100)));

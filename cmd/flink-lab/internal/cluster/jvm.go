@@ -32,6 +32,8 @@ func (c *Cluster) startJVM(name, mainClass string, heapMiB int, own settings) (*
 		fmt.Sprintf("-Xms%dm", heapMiB), fmt.Sprintf("-Xmx%dm", heapMiB),
 		// Background compiler and collector threads would disturb a small machine's timings.
 		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m",
+		// A thread dump walks every object, dead or alive, so keep the dead few.
+		"-Xmn80m",
 		"-Djava.io.tmpdir=" + c.Dir,
 		"--add-exports=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED", // for LoopbackHttp
 		"-Dlog4j.configurationFile=" + filepath.Join(conf, "log4j2.properties"),

@@ -72,6 +72,10 @@ const (
 	oneCore = 8
 
 	bottleneck diagnose.RuleID = "backpressure/bottleneck"
+	// A bottleneck is explained twice: by how its load is spread, and by where
+	// its time goes. When the fault is in one, these are the usual other.
+	evenLoad diagnose.RuleID = "capacity/under-provisioned"
+	waiting  diagnose.RuleID = "code/blocking-call"
 )
 
 var threadDumpsOnly = cluster.Options{NoFlameGraph: true}

@@ -15,13 +15,18 @@ const (
 	// storage is completed by the link's speed; see RemoteStorage.java.
 	storage = " state.checkpoints.dir=remote://"
 
+	// tight makes a checkpoint of three seconds or more a danger, without running back to back.
+	tight = " checkpoints=7s execution.checkpointing.timeout=6s" + tolerant
+	// narrowLink makes checkpoints slower as state grows.
+	narrowLink = " checkpoints=1s" + storage + "up-8-down-100/checkpoints"
+
 	// queued has small records, so that about four seconds of them queue in front of each barrier.
-	queued = "job=orders rate=600 cost=10 payload=300 checkpoints=8s"
+	queued = "job=orders rate=600 cost=10 payload=200" + tight
 	// smallState has 16 MiB and largeState 80 MiB, all written in the first seconds.
 	smallState = "job=profiles rate=40 payload=100 keys=128 pages=2 page=65536"
 	largeState = "job=profiles rate=100 payload=100 keys=320 pages=4 page=65536"
 	// newKeys adds 2 MiB of state a second.
-	newKeys = "job=profiles rate=128 payload=100 keys=0 page=16384 checkpoints=3s"
+	newKeys = "job=profiles rate=128 payload=100 keys=0 page=16384"
 )
 
 var checkpoints = []Scenario{
@@ -29,27 +34,28 @@ var checkpoints = []Scenario{
 		Name: "checkpoints-expire", About: "Barriers queue behind backpressure for longer than the timeout",
 		Params: "job=orders rate=1000 cost=20 payload=80 checkpoints=2s execution.checkpointing.timeout=4s" + tolerant,
 		Core:   true, Traffic: true,
-		Faults: []Fault{slow("code/blocking-call", "enrich", lookup, 0, 1)},
-		Also:   rules{"checkpoint/failing"},
+		Faults: []Fault{slow(waiting, "enrich", lookup, 0, 1)},
+		Also:   rules{evenLoad, "checkpoint/failing"},
 	},
 	{
 		Name: "barrier-delay", About: "Barriers queue behind backpressure for four seconds",
 		Params:   queued,
-		Faults:   []Fault{slow("code/blocking-call", "enrich", lookup, 0, 1)},
-		Also:     rules{"checkpoint/barrier-delay"},
+		Faults:   []Fault{slow(waiting, "enrich", lookup, 0, 1)},
+		Also:     rules{evenLoad, "checkpoint/barrier-delay"},
 		NearMiss: rules{"checkpoint/failing", "checkpoint/alignment"},
 	},
 	{
 		Name: "unaligned", About: "The same backpressure, with unaligned checkpoints",
 		Params:   queued + " execution.checkpointing.unaligned.enabled=true",
-		Faults:   []Fault{slow("code/blocking-call", "enrich", lookup, 0, 1)},
+		Faults:   []Fault{slow(waiting, "enrich", lookup, 0, 1)},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"checkpoint/barrier-delay"},
 	},
 	{
 		Name: "two-inputs", About: "One input's barriers come four seconds after the other's",
-		Params: "job=two-inputs rate=500 payload=300 checkpoints=8s",
-		Faults: []Fault{slow("code/blocking-call", "convert-currency", lookup, 0, 1)},
-		Also:   rules{"checkpoint/alignment"},
+		Params: "job=two-inputs rate=500 payload=200" + tight,
+		Faults: []Fault{slow(waiting, "convert-currency", lookup, 0, 1)},
+		Also:   rules{evenLoad, "checkpoint/alignment"},
 	},
 	{
 		Name: "async-holds-barriers", About: "A full async queue holds up even unaligned checkpoints",
@@ -60,14 +66,14 @@ var checkpoints = []Scenario{
 		BadAdvice: "unaligned",
 	},
 	{
-		Name: "slow-snapshot", About: "An operator flushes for three seconds in each checkpoint",
-		Params:   "job=orders rate=40 payload=20 work=flush flush=3000 checkpoints=8s execution.buffer-timeout.interval=1s",
+		Name: "slow-snapshot", About: "An operator flushes for over three seconds in each checkpoint",
+		Params:   "job=orders rate=40 payload=20 work=flush flush=3500 execution.buffer-timeout.interval=1s" + tight,
 		Faults:   []Fault{{Cause: "checkpoint/sync", In: "enrich"}},
 		NearMiss: rules{"checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "slow-storage", About: "Small state takes over three seconds to upload",
-		Params: smallState + " checkpoints=8s" + storage + "up-2.5-down-100/checkpoints", Core: true,
+		Params: smallState + tight + storage + "up-2.2-down-100/checkpoints", Core: true, Warm: 30 * time.Second,
 		Faults:   []Fault{{Cause: "checkpoint/upload", In: "remember"}},
 		NearMiss: rules{"checkpoint/sync", "state/full-checkpoints"},
 	},
@@ -85,22 +91,28 @@ var checkpoints = []Scenario{
 	{
 		Name: "blocked-committer", About: "A committer with few records waits for ever, and never acknowledges",
 		Params: "job=lakehouse payload=20 commits=1 checkpoints=3s execution.checkpointing.timeout=5s" + tolerant,
-		Faults: []Fault{slow("code/stuck", "commit-files", "LakehouseJob$Committer.notifyCheckpointComplete", 0)},
+		Faults: []Fault{{Cause: "code/stuck", In: "commit-files", Subtasks: []int{0}}},
 		Also:   rules{"checkpoint/failing"},
 	},
 }
 
 var states = []Scenario{
 	{
-		Name: "growing-state", About: "Every record adds a key, and nothing expires",
-		Params: newKeys, Load: 2, Warm: 35 * time.Second,
+		Name: "growing-state", About: "Every record adds a key, and nothing expires, so checkpoints take ever longer",
+		Params: newKeys + narrowLink, Load: 2, Warm: 35 * time.Second,
 		Faults:   []Fault{{Cause: "state/growth", In: "remember"}},
+		Also:     rules{"checkpoint/upload", "checkpoint/back-to-back"},
 		NearMiss: rules{"state/unbounded-sql", "state/window"},
 	},
 	{
-		Name: "state-with-ttl", About: "The same keys expire after eight seconds",
-		Params: newKeys + " ttl=8s", Warm: 35 * time.Second,
+		Name: "state-with-ttl", About: "The same keys expire after three seconds",
+		Params: newKeys + narrowLink + " ttl=3s", Warm: 35 * time.Second,
 		NearMiss: rules{"state/growth"},
+	},
+	{
+		Name: "young-state", About: "The same growth, while checkpoints are still quick",
+		Params: newKeys + " checkpoints=3s", Load: 2, Warm: 35 * time.Second,
+		Info: rules{"state/growth"},
 	},
 	{
 		Name: "one-large-key", About: "One key holds nearly all the state",
@@ -110,34 +122,36 @@ var states = []Scenario{
 	},
 	{
 		Name: "buffering-window", About: "A day-long window keeps every record",
-		Params: "job=window window=1d keep-all=true keys=200 rate=160 payload=16384 checkpoints=4s", Load: 2, Warm: 35 * time.Second,
+		Params: "job=window window=1d keep-all=true keys=200 rate=140 payload=16384" + narrowLink, Load: 2, Warm: 35 * time.Second,
 		Faults: []Fault{{Cause: "state/window", In: "latest-click"}},
+		Also:   rules{"checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "reducing-window", About: "The same window keeps one record per key",
-		Params:   "job=window window=1d keys=200 rate=160 payload=16384 checkpoints=4s",
+		Params:   "job=window window=1d keys=200 rate=140 payload=16384" + narrowLink,
 		NearMiss: rules{"state/window", "watermark/stalled"},
 	},
 	{
 		Name: "rocksdb-reads", About: "Each record reads many pages, from more state than RocksDB's cache holds",
 		Params: "job=profiles parallelism=1 rate=500 keys=40 pages=250 reads=500" + rocksDB + incremental, Load: oneCore,
 		Faults:   []Fault{slow("state/rocksdb", "remember", "ProfilesJob$Remember.map", 0)},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"code/cpu"},
 	},
 	{
 		Name: "full-checkpoints", About: "Large RocksDB state that hardly changes is uploaded whole each time",
-		Params: largeState + rocksDB + " checkpoints=8s" + storage + "up-12-down-100/checkpoints", Load: 2, Warm: 30 * time.Second,
+		Params: largeState + rocksDB + tight + storage + "up-12-down-100/checkpoints", Load: 2, Warm: 30 * time.Second,
 		Faults: []Fault{{Cause: "state/full-checkpoints"}},
 		Also:   rules{"checkpoint/upload"},
 	},
 	{
 		Name: "incremental-checkpoints", About: "The same state, checkpointed incrementally",
-		Params: largeState + rocksDB + incremental + " checkpoints=8s" + storage + "up-12-down-100/checkpoints", Warm: 30 * time.Second,
+		Params: largeState + rocksDB + incremental + tight + storage + "up-12-down-100/checkpoints", Warm: 45 * time.Second,
 		NearMiss: rules{"state/full-checkpoints", "state/rocksdb", "state/growth", "skew/state", "checkpoint/upload"},
 	},
 	{
-		Name: "slow-restore", About: "After one failure, large state takes over a minute to download",
-		Params: largeState + " crash-after=700" + restarts + storage + "up-200-down-0.6/checkpoints", Warm: 115 * time.Second,
+		Name: "slow-restore", About: "After each of two failures, large state takes 20 s to download",
+		Params: largeState + " checkpoints=3s crash-after=700 crashes=2" + restarts + storage + "up-200-down-2/checkpoints", Warm: 90 * time.Second, Load: 2,
 		Faults:   []Fault{{Cause: "state/recovery", In: "remember"}},
 		NearMiss: rules{"job/restart-loop"},
 	},
@@ -151,18 +165,20 @@ var states = []Scenario{
 var queries = []Scenario{
 	{
 		Name: "sql-join", About: "A regular join keeps every row",
-		Params: "job=sql query=join rate=64 payload=16384 checkpoints=3s", Load: 2, Warm: 35 * time.Second,
+		Params: "job=sql query=join rate=64 payload=16384" + narrowLink, Load: 2, Warm: 35 * time.Second,
 		Faults: []Fault{{Cause: "state/unbounded-sql", In: "Join"}},
+		Also:   rules{"checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "sql-join-ttl", About: "The same join with a state TTL, which REST does not show",
-		Params: "job=sql query=join rate=64 payload=16384 checkpoints=3s table.exec.state.ttl=6s", Warm: 35 * time.Second,
+		Params: "job=sql query=join rate=64 payload=16384 table.exec.state.ttl=2s" + narrowLink, Warm: 35 * time.Second,
 		NearMiss: rules{"state/unbounded-sql"},
 	},
 	{
 		Name: "sql-sync-lookup", About: "A lookup join waits 10 ms for each row",
 		Params: "job=sql query=lookup rate=400 cost=10",
 		Faults: []Fault{slow("sql/sync-lookup", "LookupJoin", "Directory$Blocking.lookup", 0, 1)},
+		Also:   rules{evenLoad},
 	},
 	{
 		Name: "sql-async-lookup", About: "The same lookups, made asynchronously",
@@ -171,8 +187,9 @@ var queries = []Scenario{
 	},
 	{
 		Name: "sql-late-filter", About: "97% of the rows are dropped after a shuffle and a costly aggregate",
-		Params: "job=sql query=filter-late rate=400 cost=10",
+		Params: "job=sql query=filter-late rate=400 cost=10 payload=1000",
 		Faults: []Fault{slow("sql/late-filter", "OverAggregate", "SqlJobs$Risk.accumulate", 0, 1)},
+		Also:   rules{waiting, evenLoad},
 	},
 	{
 		Name: "sql-early-filter", About: "The same rows are dropped before the shuffle",
@@ -183,7 +200,7 @@ var queries = []Scenario{
 		Name: "sql-hot-group", About: "A one-phase GROUP BY with a hot key",
 		Params: "job=sql query=group parallelism=4 rate=200 cost=10 hot=0.9",
 		Faults: []Fault{slow("sql/two-phase", "GroupAggregate", "SqlJobs$Risk.accumulate")},
-		Also:   rules{"skew/hot-key"},
+		Also:   rules{waiting, "skew/hot-key"},
 	},
 	{
 		Name: "sql-two-phase", About: "The same query with mini-batch and local aggregation",
@@ -210,7 +227,8 @@ var failures = []Scenario{
 	{
 		Name: "finished", About: "The input has ended",
 		Params: "job=orders limit=20", Warm: 6 * time.Second, Traffic: true,
-		Faults: []Fault{{Cause: "job/not-running"}},
+		Info:    rules{"job/not-running"},
+		Unknown: true,
 	},
 	{
 		Name: "no-metrics", About: "A backpressured job whose JobManager answers zeros, marked incomplete",

@@ -15,7 +15,7 @@ var graphs = []Scenario{
 	{
 		Name: "healthy", About: "A keyed pipeline with room to spare",
 		Params: "job=orders shuffle=hash", Core: true, Traffic: true,
-		NearMiss: rules{bottleneck, "code/blocking-call", "capacity/source-lag", "checkpoint/disabled", "watermark/stalled", "job/not-running"},
+		NearMiss: rules{bottleneck, waiting, "capacity/source-lag", "checkpoint/disabled", "watermark/stalled", "job/not-running"},
 	},
 	{
 		Name: "orders", About: "A healthy pipeline, to be run with another rate, cost or parallelism",
@@ -25,39 +25,46 @@ var graphs = []Scenario{
 	{
 		Name: "fan-out", About: "One slow branch of three starves the others",
 		Params: "job=fan-out rate=400", Core: true, Traffic: true,
-		Faults: []Fault{slow("code/blocking-call", "geo-locate", lookup, 0, 1)},
+		Faults: []Fault{slow(waiting, "geo-locate", lookup, 0, 1)},
+		Also:   rules{evenLoad},
 	},
 	{
 		Name: "fully-chained", About: "One chain: no backpressure anywhere, and no records between tasks",
 		Params: "job=orders shuffle=none rate=400 cost=10", Core: true, Traffic: true,
-		Faults:   []Fault{slow("code/blocking-call", "enrich", lookup, 0, 1)},
+		Faults:   []Fault{slow(waiting, "enrich", lookup, 0, 1)},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"capacity/source-lag", "code/stuck"},
 	},
 	{
 		Name: "legacy-chain", About: "One chain behind a legacy source, which reports no busy time",
 		Params: "job=station-unkeyed checkpoints=0s", Load: 2,
-		Faults: []Fault{slow("code/blocking-call", "Map", describe, 0, 1)},
+		Faults: []Fault{slow(waiting, "Map", describe, 0, 1)},
+		Also:   rules{evenLoad},
 	},
 	{
 		Name: "union", About: "Two sources merge in front of a slow step",
-		Params: "job=union rate=200", Cluster: threadDumpsOnly,
-		Faults: []Fault{slow("code/blocking-call", "enrich", lookup, 0, 1)},
+		Params: "job=union rate=200", Cluster: threadDumpsOnly, Load: 4,
+		Faults: []Fault{slow(waiting, "enrich", lookup, 0, 1)},
+		Also:   rules{evenLoad},
 	},
 	{
 		Name: "two-faults", About: "A hot key in one pipeline and a slow sink in another",
 		Params: "job=two-pipelines rate=300 hot=0.7 write=10", Load: 2,
 		Faults: []Fault{slow("skew/hot-key", "enrich", lookup, 1), slow("sink/slow", "ledger", write, 0, 1)},
+		Also:   rules{waiting, evenLoad},
 	},
 	{
 		Name: "unequal-parallelism", About: "Steps of parallelism 1, 3, 2 and 1; the third is slow",
 		Params:   "job=stages readers=1 parallelism=3 enrichers=2 rate=400 cost=10",
-		Faults:   []Fault{slow("code/blocking-call", "enrich", lookup, 0, 1)},
+		Faults:   []Fault{slow(waiting, "enrich", lookup, 0, 1)},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"skew/source"},
 	},
 	{
 		Name: "odd-names", About: "The slow operator's name has Chinese, markup and dots in it",
-		Params: "job=orders rate=400 cost=10 step=基站<!channel>&a.b", Cluster: threadDumpsOnly,
-		Faults: []Fault{slow("code/blocking-call", "基站<!channel>&a.b", lookup, 0, 1)},
+		Params: "job=orders rate=400 cost=10 step=基站<!channel>&a.b", Cluster: threadDumpsOnly, Load: 4,
+		Faults: []Fault{slow(waiting, "基站<!channel>&a.b", lookup, 0, 1)},
+		Also:   rules{evenLoad},
 	},
 }
 
@@ -66,28 +73,32 @@ var skews = []Scenario{
 		Name: "station", About: "The base-station job: one hot key, a 1 ms map and a legacy source",
 		Params: station, Load: 2, Core: true, Traffic: true,
 		Faults:   []Fault{slow("skew/hot-key", "Map", describe, 1)},
+		Also:     rules{waiting},
 		Info:     rules{"checkpoint/disabled"},
-		NearMiss: rules{"skew/few-keys", "capacity/under-provisioned"},
+		NearMiss: rules{"skew/few-keys", evenLoad},
 	},
 	{
 		Name: "station-unchained", About: "The base-station job with operator chaining off",
 		Params: station + " pipeline.operator-chaining.enabled=false", Load: 2, Core: true, Traffic: true,
 		Faults: []Fault{slow("skew/hot-key", "Map", describe, 1)},
+		Also:   rules{waiting},
 	},
 	{
 		Name: "station-thread-dumps", About: "The base-station job where Flink's flame graph is off",
-		Params: station, Cluster: threadDumpsOnly, Load: 2, Traffic: true,
+		Params: station, Cluster: threadDumpsOnly, Load: 4, Traffic: true,
 		Faults: []Fault{slow("skew/hot-key", "Map", describe, 1)},
+		Also:   rules{waiting},
 	},
 	{
 		Name: "station-fixed", About: "The base-station job with a rebalance before the map",
-		Params: station + " rebalance=8", Load: 3,
+		Params: station + " rebalance=16", Load: 4,
 		NearMiss: rules{"skew/hot-key"},
 	},
 	{
 		Name: "hot-key", About: "One key has 70% of the records",
-		Params: "job=orders shuffle=hash parallelism=4 rate=300 cost=10 hot=0.7", Cluster: threadDumpsOnly,
+		Params: "job=orders shuffle=hash parallelism=4 rate=300 cost=10 hot=0.7", Cluster: threadDumpsOnly, Load: 4,
 		Faults:   []Fault{slow("skew/hot-key", "enrich", lookup, 2)},
+		Also:     rules{waiting},
 		NearMiss: rules{"skew/key-groups", "skew/slow-subtask", "host/slow-taskmanager"},
 	},
 	{
@@ -99,6 +110,7 @@ var skews = []Scenario{
 		Name: "key-groups", About: "Five key groups on four subtasks",
 		Params: "job=orders shuffle=hash parallelism=4 rate=330 cost=10 pipeline.max-parallelism=5", Core: true,
 		Faults:   []Fault{slow("skew/key-groups", "enrich", lookup, 0)},
+		Also:     rules{waiting},
 		NearMiss: rules{"skew/hot-key"},
 	},
 	{
@@ -110,6 +122,7 @@ var skews = []Scenario{
 		Name: "few-keys", About: "Four keys collide on two of eight subtasks",
 		Params:   "job=orders shuffle=hash parallelism=8 readers=1 keys=4 rate=320 cost=10",
 		Faults:   []Fault{slow("skew/few-keys", "enrich", lookup, 5, 7)},
+		Also:     rules{waiting},
 		NearMiss: rules{"skew/hot-key"},
 	},
 	{
@@ -121,23 +134,27 @@ var skews = []Scenario{
 		Name: "slow-subtask", About: "One subtask takes ten times as long per record",
 		Params: "job=orders parallelism=4 rate=400 work=uneven cost=2 slow-subtask=2", Spread: true,
 		Faults:   []Fault{slow("skew/slow-subtask", "enrich", "Steps$Uneven.map", 2)},
+		Also:     rules{waiting},
 		NearMiss: rules{"skew/hot-key", "host/slow-taskmanager"},
 	},
 	{
 		Name: "uneven-partitions", About: "One partition has most records, and FORWARD edges keep it that way",
 		Params:   "job=orders shuffle=forward parallelism=4 rate=250 cost=10 first-partition=0.8",
 		Faults:   []Fault{slow("skew/source", "enrich", lookup, 0)},
+		Also:     rules{waiting},
 		NearMiss: rules{"skew/hot-key"},
 	},
 	{
 		Name: "single-reader", About: "One reader decodes everything for four idle subtasks",
 		Params: "job=stages readers=1 parallelism=4 enrichers=4 rate=200 decode=10",
 		Faults: []Fault{slow("skew/source", "decode", "Steps$Decode.map", 0)},
+		Also:   rules{waiting},
 	},
 	{
 		Name: "slow-taskmanager", About: "Every subtask on one TaskManager is slow",
 		Params: "job=orders parallelism=6 rate=500 work=uneven cost=2", Spread: true,
 		Faults:   []Fault{slow("host/slow-taskmanager", "enrich", "Steps$Uneven.map")},
+		Also:     rules{waiting},
 		NearMiss: rules{"host/gc", "skew/slow-subtask"},
 	},
 	{
@@ -153,31 +170,34 @@ var slowCode = []Scenario{
 		Name: "cpu-bound", About: "A map computes for 10 ms per record",
 		Params: "job=orders parallelism=1 rate=200 work=compute cost=10", Load: oneCore,
 		Faults:   []Fault{slow("code/cpu", "enrich", "Steps$Score.map", 0)},
-		NearMiss: rules{"code/blocking-call", "code/serialization"},
+		Also:     rules{evenLoad},
+		NearMiss: rules{waiting, "code/serialization"},
 	},
 	{
 		Name: "socket-read", About: "A map waits on a socket, which the JVM calls RUNNABLE",
 		Params: "job=orders rate=400 work=socket cost=10", Core: true,
-		Faults:   []Fault{slow("code/blocking-call", "enrich", "PriceClient.map", 0, 1)},
+		Faults:   []Fault{slow(waiting, "enrich", "PriceClient.map", 0, 1)},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"code/cpu", "code/lock-contention", "sink/slow", "checkpoint/barrier-delay"},
 	},
 	{
 		Name: "shared-lock", About: "Subtasks queue for one client per JVM",
 		Params: "job=orders parallelism=8 readers=1 rate=600 work=lock cost=5", Spread: true,
 		Faults:   []Fault{slow("code/lock-contention", "enrich", "Steps$SharedClient.map", 0, 1, 2, 3, 4, 5, 6, 7)},
-		NearMiss: rules{"code/blocking-call"},
+		NearMiss: rules{waiting},
 	},
 	{
 		Name: "kryo", About: "Kryo copies a large record between chained operators",
 		Params: "job=orders parallelism=1 rate=3000 payload=1000 work=kryo", Load: oneCore,
 		Faults:   []Fault{{Cause: "code/serialization", In: "enrich", Bottleneck: true, Subtasks: []int{0}}},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"code/cpu"},
 	},
 	{
 		Name: "async-full", About: "An async queue of five is always full",
 		Params: "job=async rate=300 capacity=5", Core: true,
 		Faults:   []Fault{slow("code/async-capacity", "fetch-price", "", 0, 1)},
-		NearMiss: rules{"code/blocking-call", "code/lock-contention"},
+		NearMiss: rules{waiting, "code/lock-contention"},
 	},
 	{
 		Name: "async-roomy", About: "The same calls with a queue of a hundred",
@@ -186,29 +206,31 @@ var slowCode = []Scenario{
 	},
 	{
 		Name: "hung-sink", About: "One sink subtask waits for ever on a queue",
-		Params: "job=orders hung-writer=1 execution.checkpointing.timeout=6s" + tolerant, Cluster: threadDumpsOnly,
+		Params: "job=orders hung-writer=1 execution.checkpointing.timeout=6s" + tolerant, Cluster: threadDumpsOnly, Load: 4,
 		Faults:   []Fault{slow("code/stuck", "warehouse", write, 1)},
 		Also:     rules{"checkpoint/failing"},
-		NearMiss: rules{"sink/slow", "skew/slow-subtask", "capacity/under-provisioned"},
+		NearMiss: rules{"sink/slow", "skew/slow-subtask", evenLoad},
 	},
 	{
 		Name: "slow-sink", About: "Each write takes 10 ms, and the source hides its backlog",
 		Params: "job=orders rate=400 cost=0 write=10 backlog=false", Core: true,
 		Faults:   []Fault{slow("sink/slow", "warehouse", write, 0, 1)},
+		Also:     rules{evenLoad},
 		NearMiss: rules{"code/stuck"},
 	},
 	{
 		Name: "slow-sink-thread-dumps", About: "A slow sink, in a chain named like its neighbours', without the flame graph",
-		Params: "job=orders rate=400 cost=0 write=10", Cluster: threadDumpsOnly,
+		Params: "job=orders rate=400 cost=0 write=10", Cluster: threadDumpsOnly, Load: 4,
 		Faults: []Fault{slow("sink/slow", "warehouse", write, 0, 1)},
+		Also:   rules{evenLoad},
 	},
 }
 
 var capacities = []Scenario{
 	{
-		Name: "under-provisioned", About: "Evenly saturated, with the time spread over three operators",
-		Params:   "job=orders shuffle=hash rate=400 cost=3 other-cost=3",
-		Faults:   []Fault{{Cause: "capacity/under-provisioned", In: "enrich", Bottleneck: true, Subtasks: []int{0, 1}}},
+		Name: "under-provisioned", About: "Evenly saturated, with the time spread over computing, waiting and the sink",
+		Params: "job=orders shuffle=hash rate=400 work=compute cost=3 other-cost=2 write=3", Load: 5,
+		Faults:   []Fault{{Cause: evenLoad, In: "enrich", Bottleneck: true, Subtasks: []int{0, 1}}},
 		NearMiss: rules{"skew/hot-key", "skew/key-groups", "capacity/source-lag"},
 	},
 	{
@@ -221,7 +243,7 @@ var capacities = []Scenario{
 		Name: "no-headroom", About: "Keeps up at 85% busy",
 		Params:   "job=orders rate=82 cost=20",
 		Info:     rules{"capacity/no-headroom"},
-		NearMiss: rules{bottleneck, "capacity/under-provisioned"},
+		NearMiss: rules{bottleneck, evenLoad},
 	},
 	{
 		Name: "half-busy", About: "Keeps up at 50% busy, half of it in the sink",
@@ -231,7 +253,7 @@ var capacities = []Scenario{
 	{
 		Name: "sleeping-source", About: "A source waits for records on the task thread, and reads 100% busy",
 		Params:   "job=orders shuffle=none rate=20 reader-sleeps=true backlog=false",
-		NearMiss: rules{bottleneck, "code/blocking-call", "skew/source"},
+		NearMiss: rules{bottleneck, waiting, "skew/source"},
 	},
 	{
 		Name: "silent-partition", About: "One partition has no records, so windows never fire",
