@@ -115,6 +115,8 @@ type Shift struct {
 	After    float64   `json:"after"`
 	// Gradual is set for a drift over days, as opposed to a step.
 	Gradual bool `json:"gradual,omitempty"`
+	// Harmful stays set once the shift has mattered, so that a quiet night does not end it.
+	Harmful bool `json:"harmful,omitempty"`
 }
 
 // ChangeKind says what was done to a job.
@@ -178,11 +180,3 @@ func (h *History) Reference(vertexID string) *Reference {
 	}
 	return nil
 }
-
-var (
-	historyRules      []rule
-	historyThresholds []Threshold
-)
-
-// baselineAnalysis compares the job with its history, for the evidence reply.
-func baselineAnalysis(*job) []Note { return nil }

@@ -1,0 +1,156 @@
+package baseline
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// bandSpreads is the half-width of a band, in standard deviations of a healthy sample.
+	bandSpreads = 3.3
+	leastSpread = 0.01
+	// spreadMemory is how many samples the spread follows: two days of the default schedule.
+	spreadMemory = 576
+	// For normal noise, the standard deviation over the mean and the median absolute deviation.
+	perMeanDeviation, perMedianDeviation = 1.2533, 1.4826
+	// seasonStep is the resolution of a stored season on the logarithmic scale: 0.1%.
+	seasonStep = 0.001
+	// unknownOverhead is the Overhead of a vertex whose traffic has varied too little to tell.
+	unknownOverhead = -1
+)
+
+// floors are added before taking logarithms, so that changes far below them
+// count for little: 1% backpressure is not ten times worse than 0.1%.
+var floors = [columns]float64{throughput: 0.01, cost: 1e-6, backpressure: 0.2, lag: 100, checkpoint: 200, state: 1 << 16}
+
+var jobModels, vertexModels = []column{throughput, backpressure, lag, checkpoint, state}, []column{throughput, cost}
+
+// modelled lists the series of a slot that get a baseline.
+func modelled(s slot) []column {
+	if s == wholeJob {
+		return jobModels
+	}
+	return vertexModels
+}
+
+// model is the baseline of one series. It works on a logarithmic scale, where
+// noise and cycles are about the same size at any level.
+type model struct {
+	Slot    slot   `json:"slot"`
+	Column  column `json:"column"`
+	Samples int    `json:"samples"`
+
+	Level float64 `json:"level"`
+	// Season has an int16 for each hour of the day or week, in UTC, or nothing.
+	Season []byte `json:"season,omitempty"`
+	// Spread is the standard deviation of a healthy sample; zero until fitted.
+	Spread float64 `json:"spread,omitempty"`
+	// Overhead is the share of the usual cost that does not shrink with traffic.
+	Overhead float64 `json:"overhead,omitempty"`
+
+	Drift   diagnose.Movement `json:"drift,omitzero"`
+	Growth  diagnose.Movement `json:"growth,omitzero"`
+	Rebases []rebase          `json:"rebases,omitempty"`
+}
+
+// rebase records an accepted new normal: rows up to At count as Offset higher.
+type rebase struct {
+	At     int64   `json:"at"`
+	Offset float64 `json:"offset"`
+}
+
+func (m *model) fitted() bool { return m != nil && m.Spread > 0 }
+
+func (m *model) scale(value float64) float64 { return math.Log(value + floors[m.Column]) }
+func (m *model) unscale(x float64) float64   { return max(math.Exp(x)-floors[m.Column], 0) }
+
+func (m *model) rebase(at int64, offset float64) {
+	m.Rebases = append(m.Rebases, rebase{at, offset})
+	m.Level += offset
+	m.Drift = diagnose.Movement{}
+}
+
+// offset is what accepted changes since at have added to the level.
+func (m *model) offset(at int64) (sum float64) {
+	for _, r := range m.Rebases {
+		if at <= r.At {
+			sum += r.Offset
+		}
+	}
+	return sum
+}
+
+func (m *model) seasonAt(hourNumber int64) float64 {
+	if len(m.Season) < 2 {
+		return 0
+	}
+	i := hourNumber % int64(len(m.Season)/2)
+	return float64(int16(binary.LittleEndian.Uint16(m.Season[2*i:]))) * seasonStep
+}
+
+func (m *model) setSeason(season []float64) {
+	m.Season = m.Season[:0]
+	for _, x := range season {
+		steps := min(max(math.Round(x/seasonStep), math.MinInt16), math.MaxInt16)
+		m.Season = binary.LittleEndian.AppendUint16(m.Season, uint16(int16(steps)))
+	}
+}
+
+// expect returns the usual value at a time on the model's scale, and the lower
+// and higher of the two hourly values that it lies between.
+func (m *model) expect(at int64) (usual, low, high float64) {
+	earlier, part := (at-hour/2)/hour, float64((at-hour/2)%hour)/float64(hour)
+	a, b := m.Level+m.seasonAt(earlier), m.Level+m.seasonAt(earlier+1)
+	return a + (b-a)*part, min(a, b), max(a, b)
+}
+
+// learnSpread follows the mean absolute error. An outlier counts as if it were on
+// the band's edge, and an improvement not at all, or it would hide a relapse.
+func (m *model) learnSpread(value, usual float64) {
+	deviation, edge := m.scale(value)-m.scale(usual), bandSpreads*m.Spread
+	if improved := deviation < -edge; improved && m.Column != throughput {
+		return
+	}
+	seen := min(math.Abs(deviation), edge) * perMeanDeviation
+	m.Spread = max(m.Spread+(seen-m.Spread)/float64(min(m.Samples, spreadMemory)), leastSpread)
+}
+
+// band returns what is normal for a model's series in the circumstances of a row.
+func (t *Track) band(m *model, r *row) diagnose.Band {
+	if !m.fitted() {
+		return diagnose.Band{}
+	}
+	usual, low, high := m.expect(r.at)
+	// A spread that rests on few samples may be too small by chance.
+	width := bandSpreads * m.Spread * (1 + 8/float64(max(m.Samples, 1)))
+	low, high = low-width, high+width
+	if m.Column == cost {
+		if fall := t.trafficFall(m.Slot, r); fall > 1 && m.Overhead == unknownOverhead {
+			high += math.Log(fall)
+		} else if fall > 1 {
+			dearer := math.Log(1 + m.Overhead*(fall-1))
+			// The further below its usual traffic, the less the overhead is known.
+			usual, high = usual+dearer, high+dearer+math.Log(1+0.05*(fall-1))
+		}
+	}
+	return diagnose.Band{Low: m.unscale(low), Usual: m.unscale(usual), High: m.unscale(high)}
+}
+
+// trafficFall is a vertex's usual traffic over that of the row. Fewer records
+// share the same timers, flushes and checkpoints, so each seems to cost more.
+// A vertex that holds the job back causes its low traffic, and gets no allowance.
+func (t *Track) trafficFall(s slot, r *row) float64 {
+	traffic := t.model(s, throughput)
+	rate, ok := r.value(s, throughput)
+	if !ok || rate == 0 || !traffic.fitted() {
+		return 1
+	}
+	own, _ := r.value(s, busy)
+	if upstream, _ := r.value(wholeJob, backpressure); own >= saturatedShare && upstream >= backpressuredShare {
+		return 1
+	}
+	usual, _, _ := traffic.expect(r.at)
+	return traffic.unscale(usual) / rate
+}

@@ -1,0 +1,100 @@
+package baseline
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const (
+	// tracks holds a line of JSON and then the recent rows, under the job's key.
+	tracks = store.Table[[]byte]("history.tracks")
+	// days holds the hourly rows of one day in UTC, under the key, a NUL and the date.
+	days = store.Table[[]byte]("history.days")
+)
+
+// ErrDamaged means that a job's stored history cannot be read. Forget removes it.
+var ErrDamaged = errors.New("stored history is damaged")
+
+func dayKey(key string, at int64) string {
+	return key + "\x00" + time.UnixMilli(at).UTC().Format(time.DateOnly)
+}
+
+// Load returns the history stored under key, or an empty one. The hourly archive
+// is read only if it comes to be needed.
+func Load(db *store.DB, key string) (*Track, error) {
+	data, found, err := tracks.Get(db, key)
+	if err != nil || !found {
+		return new(Track), err
+	}
+	t := &Track{readHours: func() (hours []row, err error) {
+		records, err := days.List(db, key+"\x00")
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range records {
+			if hours, err = decodeRows(hours, r.Value); err != nil {
+				return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+			}
+		}
+		return hours, nil
+	}}
+	text, rows, _ := bytes.Cut(data, []byte("\n"))
+	if err = json.Unmarshal(text, &t.memory); err == nil {
+		t.recent, err = decodeRows(make([]row, 0, recentRows+1), rows)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return t, nil
+}
+
+// Packed is a Track made ready for storing, which takes far less memory.
+type Packed struct {
+	track []byte
+	hours []row
+}
+
+// Pack encodes the track and the hours that were rolled up since the last Pack.
+func (t *Track) Pack() (Packed, error) {
+	text, err := json.Marshal(t.memory)
+	p := Packed{bytes.Clone(appendRows(append(text, '\n'), t.recent...)), t.unsaved}
+	t.unsaved = nil
+	return p, err
+}
+
+// Save stores the track under key, and removes the days that have expired.
+func (p Packed) Save(tx *store.Tx, key string) error {
+	for _, r := range p.hours {
+		data, found, err := days.Get(tx, dayKey(key, r.at))
+		if err == nil && !found {
+			err = deleteDays(tx, key, dayKey(key, r.at-Retention.Milliseconds()))
+		}
+		if err == nil {
+			err = days.Put(tx, dayKey(key, r.at), appendRows(data, r))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return tracks.Put(tx, key, p.track)
+}
+
+// Forget removes everything that is stored under key.
+func Forget(tx *store.Tx, key string) error {
+	return errors.Join(deleteDays(tx, key, key+"\x01"), tracks.Delete(tx, key), references.Delete(tx, key))
+}
+
+func deleteDays(tx *store.Tx, key, before string) error {
+	stored, err := days.Keys(tx, key+"\x00")
+	for _, name := range stored {
+		if err == nil && name < before {
+			err = days.Delete(tx, name)
+		}
+	}
+	return err
+}

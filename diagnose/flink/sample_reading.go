@@ -1,0 +1,232 @@
+package flink
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// Kafka registers pendingRecords only once it has read something, so a source's
+// metrics are listed again now and then.
+const relistMillis = int64(time.Hour / time.Millisecond)
+
+// The task totals, as the metric endpoints name them.
+const (
+	busyTotal          = "accumulateBusyTimeMs"
+	idleTotal          = "accumulateIdleTimeMs"
+	backpressuredTotal = "accumulateBackPressuredTimeMs"
+)
+
+// sampledRun is what stays the same while a job runs with one graph.
+type sampledRun struct {
+	jobID    string
+	started  int64
+	vertices []sampledVertex
+}
+
+type sampledVertex struct {
+	described diagnose.Vertex
+	// For a source: the head operator's own name, the prefix of its metrics, the
+	// metrics to ask for, and when they were listed.
+	head, scope string
+	metrics     []string
+	listed      int64
+}
+
+func newSampledRun(job *jobDetail) *sampledRun {
+	run, chains := &sampledRun{jobID: job.ID, started: job.Started}, readPlan(job)
+	for _, v := range job.Vertices {
+		m := measurement{chain: chains[v.ID], now: &vertexReading{detail: v}}
+		run.vertices = append(run.vertices, sampledVertex{described: m.describe(), head: m.operators[0].Name})
+	}
+	return run
+}
+
+func (r *sampledRun) describes(job *jobDetail) bool {
+	return r != nil && r.jobID == job.ID && r.started == job.Started &&
+		slices.EqualFunc(r.vertices, job.Vertices, func(a sampledVertex, b vertexDetail) bool {
+			return a.described.ID == b.ID && a.described.Parallelism == b.Parallelism
+		})
+}
+
+// sampleReading is everything that one sample read.
+type sampleReading struct {
+	gapList
+	// at is the JobManager's clock. running is the job's running time as of the
+	// metric refresh, which dates the counters better.
+	at          int64
+	running     diagnose.Reading
+	restarts    diagnose.Reading
+	vertices    []vertexSample
+	checkpoints *diagnose.Checkpoints
+}
+
+type vertexSample struct {
+	status       string
+	started, age int64
+	counters     counters
+	// in counts input records, which for a source its task counters leave out.
+	in      number
+	pending diagnose.Reading
+	// These come from Flink's one-minute averages; skew is the peak input over the mean.
+	peakBusy, peakBackpressured, skew diagnose.Reading
+}
+
+func (c *Client) readSample(ctx context.Context, job *jobDetail, run *sampledRun) *sampleReading {
+	r := &sampleReading{at: job.Now, vertices: make([]vertexSample, len(job.Vertices))}
+	var wg sync.WaitGroup
+	for i, v := range job.Vertices {
+		r.vertices[i] = vertexSample{status: v.Status, started: v.Started, age: v.Duration, counters: v.Counters, in: v.Counters.Read}
+		if job.measurable() && v.Status == "RUNNING" && v.Counters.complete() {
+			wg.Go(func() { c.readVertexSample(ctx, r, run, i) })
+		}
+	}
+	wg.Go(func() {
+		values, err := c.metricValues(ctx, jobPath(job.ID)+"/metrics", []string{"numRestarts", "runningTime"})
+		r.failed(diagnose.DataFailures, "", err)
+		r.restarts, r.running = values["numRestarts"].Value.Reading, values["runningTime"].Value.Reading
+	})
+	wg.Go(func() {
+		var err error
+		r.checkpoints, err = c.checkpointSummary(ctx, job.ID, job.Now)
+		r.failed(diagnose.DataCheckpoints, "", err)
+		if latest := r.checkpoints.LatestCompleted(); latest != nil {
+			r.failed(diagnose.DataPhases, "", (&collection{Client: c, jobID: job.ID}).readCheckpoint(ctx, latest, false))
+		}
+	})
+	wg.Wait()
+	return r
+}
+
+func (c *Client) readVertexSample(ctx context.Context, r *sampleReading, run *sampledRun, i int) {
+	vertex, sample := &run.vertices[i], &r.vertices[i]
+	path := vertexPath(run.jobID, vertex.described.ID) + "/subtasks/metrics"
+	if len(vertex.described.Inputs) == 0 {
+		r.failed(diagnose.DataMetrics, vertex.described.ID, c.readSource(ctx, path, vertex, sample, r.at))
+		return
+	}
+	if vertex.described.Parallelism > 1 {
+		values, err := c.metricValues(ctx, path, []string{busyGauge, backpressuredGauge, inGauge})
+		r.failed(diagnose.DataSubtasks, vertex.described.ID, err)
+		sample.setPeaks(values, inGauge)
+	}
+}
+
+func (c *Client) readSource(ctx context.Context, path string, vertex *sampledVertex, sample *vertexSample, now int64) error {
+	if vertex.scope == "" || now-vertex.listed >= relistMillis || sample.age < relistMillis/4 {
+		listed, err := c.metricNames(ctx, path)
+		if err != nil {
+			return err
+		}
+		vertex.scope, vertex.listed = operatorScope(vertex.head, listed), now
+		vertex.metrics = slices.DeleteFunc([]string{
+			busyGauge, backpressuredGauge, busyTotal, idleTotal, backpressuredTotal,
+			vertex.scope + "numRecordsOut", vertex.scope + outGauge, vertex.scope + "pendingRecords",
+		}, func(name string) bool { return !listed[name] })
+	}
+	values, err := c.metricValues(ctx, path, vertex.metrics)
+	if err != nil {
+		return err
+	}
+	if len(values) == 0 {
+		// One name has gone, and Flink then answers for none.
+		vertex.listed = 0
+	}
+	sample.setPeaks(values, vertex.scope+outGauge)
+	sample.in, sample.pending = number{}, values[vertex.scope+"pendingRecords"].Sum.Reading
+	if vertex.scope != "" {
+		sample.in = values[vertex.scope+"numRecordsOut"].Sum
+	}
+	// A refresh may have arrived since the job's details, and time per record
+	// needs both from the same one.
+	if idle, backpressured := values[idleTotal].Sum, values[backpressuredTotal].Sum; idle.Known && backpressured.Known {
+		sample.counters.Busy, sample.counters.Idle, sample.counters.Backpressured = values[busyTotal].Sum, idle, backpressured
+	}
+	return nil
+}
+
+func (v *vertexSample) setPeaks(values map[string]metric, rate string) {
+	v.peakBusy = scale(values[busyGauge].Max.Reading, 0.001)
+	v.peakBackpressured = scale(values[backpressuredGauge].Max.Reading, 0.001)
+	v.skew = diagnose.Measured(values[rate].Max.Value / values[rate].Avg.Value)
+}
+
+// unusable returns the id of the message that says why the counters mean nothing.
+func (v vertexSample) unusable() string {
+	switch {
+	case v.status == "FINISHED":
+		return ""
+	case v.status != "RUNNING":
+		return "gap.not-started"
+	case !v.counters.complete():
+		return "gap.metrics-incomplete"
+	}
+	return ""
+}
+
+func (r *sampleReading) windowSince(before *sampleReading) float64 {
+	if ran := r.running.Value - before.running.Value; before.running.Known && r.running.Known && ran > 0 {
+		return ran
+	}
+	return float64(r.at - before.at)
+}
+
+func (r *sampleReading) restartedSince(before *sampleReading) bool {
+	for i, v := range r.vertices {
+		old := before.vertices[i]
+		if v.status == "RUNNING" && (v.started != old.started || v.in.Known && v.in.Value < old.in.Value || v.counters.Idle.Value < old.counters.Idle.Value) {
+			return true
+		}
+	}
+	return false
+}
+
+// frozenSince reports whether the metrics of some vertex have not been refreshed.
+// A task's clock moves even while it does nothing.
+func (r *sampleReading) frozenSince(before *sampleReading) bool {
+	for i, v := range r.vertices {
+		if clock := v.counters.clock(); v.status == "RUNNING" && clock.Known && clock == before.vertices[i].counters.clock() {
+			return true
+		}
+	}
+	return r.running.Value > 0 && r.running == before.running
+}
+
+// fill sets the vertex's load over a window in milliseconds.
+func (v vertexSample) fill(out *diagnose.Vertex, before vertexSample, window float64) {
+	if v.status != "RUNNING" {
+		return
+	}
+	tasks, now, old := float64(out.Parallelism), v.counters, before.counters
+	// The tasks' own clock is exact even when a TaskManager answered late. It
+	// is off if some have finished, or if Flink 1.18 has counted so many waits
+	// twice that busy time is clamped at 0.
+	own := (now.clock().Value - old.clock().Value) / tasks
+	if now.Busy.Value > 0 && old.Busy.Value > 0 && own > 0 && math.Abs(own-window) <= freshMillis {
+		window = own
+	}
+	spent := func(before, now number) diagnose.Reading {
+		if !before.Known || !now.Known {
+			return diagnose.Reading{}
+		}
+		return diagnose.Measured(min(max(now.Value-before.Value, 0)/(window*tasks), 1))
+	}
+	out.Total = diagnose.Load{
+		Busy: spent(old.Busy, now.Busy), Idle: spent(old.Idle, now.Idle), Backpressured: spent(old.Backpressured, now.Backpressured),
+		In: scale(growth(before.in, v.in), 1000/window), Out: scale(growth(old.Written, now.Written), 1000/window),
+	}
+	out.Peak = out.Total
+	if out.Parallelism > 1 {
+		out.Peak = diagnose.Load{Busy: v.peakBusy, Backpressured: v.peakBackpressured}
+		if v.skew.Known {
+			out.Peak.In = scale(out.Total.In, v.skew.Value/tasks)
+		}
+	}
+	if out.Backlog != nil && before.pending.Known {
+		out.Backlog.Growth = diagnose.Measured((v.pending.Value - before.pending.Value) * 1000 / window)
+	}
+}
