@@ -36,13 +36,9 @@ func open(path string, steps []migration) (*DB, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 		return nil, openError(path, err)
 	}
-	format, err := inspect(path)
+	format, err := check(path, steps)
 	if err != nil {
-		return nil, openError(path, err)
-	}
-	if latest := latestFormat(steps); format > latest {
-		return nil, fmt.Errorf("store %s has format %d, and this release reads up to format %d: "+
-			"run the newer flink-bp again, or restore a backup from before the upgrade", path, format, latest)
+		return nil, err
 	}
 	file, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, FreelistType: bolt.FreelistMapType})
 	if err != nil {
@@ -52,6 +48,24 @@ func open(path string, steps []migration) (*DB, error) {
 		return nil, errors.Join(fmt.Errorf("store %s: %w", path, err), file.Close())
 	}
 	return &DB{file}, nil
+}
+
+// Check returns the error with which Open would refuse an existing file, without
+// creating or changing anything.
+func Check(path string) error {
+	_, err := check(path, migrations)
+	return err
+}
+
+func check(path string, steps []migration) (format int, err error) {
+	if format, err = inspect(path); err != nil {
+		return 0, openError(path, err)
+	}
+	if latest := latestFormat(steps); format > latest {
+		return 0, fmt.Errorf("store %s has format %d, and this release reads up to format %d: "+
+			"run the newer flink-bp again, or restore a backup from before the upgrade", path, format, latest)
+	}
+	return format, nil
 }
 
 func openError(path string, err error) error {

@@ -118,6 +118,7 @@ func TestBadFilesAreRefusedAndLeftUntouched(t *testing.T) {
 			_, err := open(c.path, nil)
 			require.ErrorContains(t, err, c.want)
 			assert.ErrorContains(t, err, c.path)
+			assert.ErrorContains(t, Check(c.path), c.want)
 			assert.True(t, bytes.Equal(before, contents(t, c.path)), "the file changed")
 		})
 	}

@@ -35,7 +35,16 @@ type checkpointStats struct {
 }
 
 func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnose.Checkpoints {
-	path := jobPath(col.jobID) + "/checkpoints"
+	all, err := col.checkpointSummary(ctx, col.jobID, r.job.Now)
+	if !r.failed(diagnose.DataCheckpoints, "", err) {
+		col.readCheckpointDetails(ctx, r, all)
+	}
+	return all
+}
+
+// checkpointSummary reads the settings and the recent checkpoints, without their vertices.
+func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64) (*diagnose.Checkpoints, error) {
+	path := jobPath(jobID) + "/checkpoints"
 	var config struct {
 		Mode          string          `json:"mode"`
 		Interval      diagnose.Millis `json:"interval"`
@@ -45,10 +54,10 @@ func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnos
 		Unaligned     bool            `json:"unaligned_checkpoints"`
 		Backend       string          `json:"state_backend"`
 	}
-	err := col.get(ctx, path+"/config", &config)
+	err := c.get(ctx, path+"/config", &config)
 	// A job without a checkpoint coordinator answers 404.
 	if refused := (*Error)(nil); errors.As(err, &refused) && refused.Status == http.StatusNotFound || err == nil && config.Interval == math.MaxInt64 {
-		return &diagnose.Checkpoints{Backend: config.Backend}
+		return &diagnose.Checkpoints{Backend: config.Backend}, nil
 	}
 	var stats struct {
 		Counts struct{ Completed, Failed int }
@@ -60,10 +69,10 @@ func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnos
 		History []checkpointStats
 	}
 	if err == nil {
-		err = col.get(ctx, path, &stats)
+		err = c.get(ctx, path, &stats)
 	}
-	if r.failed(diagnose.DataCheckpoints, "", err) {
-		return nil
+	if err != nil {
+		return nil, err
 	}
 
 	all := &diagnose.Checkpoints{
@@ -79,15 +88,14 @@ func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnos
 			continue
 		}
 		if c.Status == diagnose.CheckpointInProgress {
-			c.Duration = diagnose.Millis(max(r.job.Now-c.Triggered, 0))
+			c.Duration = diagnose.Millis(max(now-c.Triggered, 0))
 		}
 		all.Recent = append(all.Recent, diagnose.Checkpoint{
 			ID: c.ID, Status: c.Status, Triggered: time.UnixMilli(c.Triggered).UTC(), Duration: c.Duration,
 			Size: c.Size, Written: c.Written, InFlight: c.InFlight, Failure: shorten(mask(c.Failure)),
 		})
 	}
-	col.readCheckpointDetails(ctx, r, all)
-	return all
+	return all, nil
 }
 
 // readCheckpointDetails reads the oldest completed checkpoint by vertex, for

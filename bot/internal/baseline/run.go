@@ -128,6 +128,10 @@ func (t *Track) followPlan(now []diagnose.Vertex, at time.Time) {
 		return
 	}
 	t.Run.Vertices = matchVertices(old, now)
+	if len(old) > 0 && !slices.ContainsFunc(t.Run.Vertices, func(v vertex) bool { return v.Slot != wholeJob }) {
+		// Another job under the same name, such as Flink's default one.
+		t.Models, t.Shifts, t.Bursts, t.recent, t.Samples, t.First = nil, nil, nil, nil, 0, 0
+	}
 	ids := map[string]string{"": ""}
 	for i := range t.Run.Vertices {
 		v := &t.Run.Vertices[i]
@@ -208,7 +212,9 @@ func matchVertices(old []vertex, now []diagnose.Vertex) []vertex {
 	taken := map[slot]bool{}
 	for _, same := range []func(was, is vertex) bool{
 		func(was, is vertex) bool { return was.ID == is.ID && slices.Equal(was.Operators, is.Operators) },
-		func(was, is vertex) bool { return slices.Equal(was.Operators, is.Operators) && unique(old, was) && unique(matched, is) },
+		func(was, is vertex) bool {
+			return slices.Equal(was.Operators, is.Operators) && unique(old, was) && unique(matched, is)
+		},
 		func(was, is vertex) bool { return was.ID == is.ID && shared(was, is) && !merged(was, is) },
 		func(was, is vertex) bool {
 			return was.Operators[0] == is.Operators[0] && unique(old, was) && unique(matched, is) && !merged(was, is)

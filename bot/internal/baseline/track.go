@@ -177,7 +177,7 @@ func (t *Track) archive() ([]row, error) {
 		}
 		t.hours, t.readHours = append(stored, t.unsaved...), nil
 	}
-	for len(t.hours) > 0 && t.hours[0].at < t.RolledUp-Retention.Milliseconds() {
+	for len(t.hours) > 0 && t.hours[0].at < max(t.RolledUp-Retention.Milliseconds(), t.First/hour*hour) {
 		t.hours = t.hours[1:]
 	}
 	return t.hours, nil

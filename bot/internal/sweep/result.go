@@ -27,6 +27,8 @@ type Cluster struct {
 	Unreachable diagnose.Note `json:"unreachable,omitzero"`
 	Since       time.Time     `json:"since,omitzero"`
 	Jobs        []Job         `json:"jobs,omitempty"`
+	// Discovered is set if the configuration does not list the cluster.
+	Discovered bool `json:"discovered,omitempty"`
 }
 
 // Status is a sweep's verdict on a job.
@@ -71,7 +73,32 @@ type Job struct {
 	// Figures are those of the latest sample that had any.
 	Figures Figures `json:"figures,omitzero"`
 	// Learning is set until the job has baselines.
-	Learning bool `json:"learning,omitempty"`
+	Learning bool  `json:"learning,omitempty"`
+	Tally    tally `json:"tally"`
+}
+
+// tally is what one sweep has to remember about a job for the next.
+type tally struct {
+	// First and Last are when the job was seen on its cluster.
+	First time.Time `json:"first"`
+	Last  time.Time `json:"last"`
+	// Down counts the sweeps in a row that did not find it running, since DownSince.
+	Down      int       `json:"down,omitempty"`
+	DownSince time.Time `json:"down_since,omitzero"`
+	// Healthy counts the Clear samples in a row of this deployment.
+	Healthy int `json:"healthy,omitempty"`
+	// Accepted has, for each trouble that a user called normal, when it was last seen.
+	Accepted map[diagnose.RuleID]time.Time `json:"accepted,omitempty"`
+}
+
+// Gone reports whether the job no longer runs.
+func (j *Job) Gone() bool { return j.Status == Vanished || j.Status == Finished }
+
+func (j *Job) become(status Status, reason diagnose.Note, now time.Time) {
+	if j.Status != status {
+		j.Status, j.Since = status, now
+	}
+	j.Reason = reason
 }
 
 // Trouble is one thing that is wrong with a job. A sweep sees symptoms only; an

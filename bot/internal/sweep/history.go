@@ -1,0 +1,130 @@
+package sweep
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/bot/internal/baseline"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// ErrNoHistory means that no sweep has seen the job.
+var ErrNoHistory = errors.New("no sweep has seen the job yet")
+
+// Status returns what the latest sweep saw of a run, or of the job that it replaces.
+func (s *Sweeper) Status(run diagnose.Job) (Job, error) {
+	if w := s.worker(run.Cluster); w != nil {
+		result := w.latest()
+		if job := result.find(run); job != nil {
+			return *job, nil
+		}
+	}
+	return Job{}, ErrNoHistory
+}
+
+// Suspects lists the vertices of a job that have got slower, whose stacks an investigation should sample.
+func (s *Sweeper) Suspects(run diagnose.Job) (vertexIDs []string) {
+	job, _ := s.Status(run)
+	for _, t := range slices.Concat(job.Troubles, job.Notices) {
+		if t.VertexID != "" {
+			vertexIDs = append(vertexIDs, t.VertexID)
+		}
+	}
+	return vertexIDs
+}
+
+// History returns the history of the snapshot's job, with a week's trend and the
+// reference profiles. The snapshot needs only its Job.
+func (s *Sweeper) History(snapshot *diagnose.Snapshot) (*diagnose.History, error) {
+	job, err := s.Status(snapshot.Job)
+	if err != nil {
+		return nil, err
+	}
+	track, err := baseline.Load(s.DB, job.Key)
+	if err != nil {
+		return nil, err
+	}
+	track.Rename(snapshot)
+	history, err := track.Trend(baselineOptions(s.Config()))
+	if err != nil {
+		return nil, err
+	}
+	references, err := baseline.LoadReferences(s.DB, job.Key)
+	if err != nil {
+		s.Log.Warn("ignoring a job's reference profiles", "job", job.Key, "error", err)
+	}
+	history.References = references.Of(track)
+	return history, nil
+}
+
+// Accept makes a job's present behaviour its normal. It returns the troubles that
+// this ends, and those that cannot be called normal, such as failing checkpoints.
+func (s *Sweeper) Accept(run diagnose.Job) (accepted, left []Trouble, err error) {
+	err = s.edit(run, func(job *Job) (func(*store.Tx) error, error) {
+		track, err := baseline.Load(s.DB, job.Key)
+		if err != nil {
+			return nil, err
+		}
+		shifts := track.Accept()
+		job.Troubles, job.Notices = slices.Clone(job.Troubles), slices.Clone(job.Notices)
+		ends := func(t Trouble) bool {
+			plain := t.Rule == backpressured || t.Rule == frequentBursts && t.Severity != diagnose.Info
+			if plain {
+				job.accept(t.Rule, now())
+			}
+			shifted := slices.ContainsFunc(shifts, func(s diagnose.Shift) bool { return t.Summary.ID == "history.regression."+string(s.Measure) })
+			if plain || shifted {
+				accepted = append(accepted, t)
+			}
+			return plain || shifted
+		}
+		job.Troubles, job.Notices = slices.DeleteFunc(job.Troubles, ends), slices.DeleteFunc(job.Notices, ends)
+		left = job.Troubles
+		packed, err := track.Pack()
+		return func(tx *store.Tx) error { return packed.Save(tx, job.Key) }, err
+	})
+	return accepted, left, err
+}
+
+// Reset forgets a job's history, so that its baselines are learned afresh.
+func (s *Sweeper) Reset(run diagnose.Job) error {
+	return s.edit(run, func(job *Job) (func(*store.Tx) error, error) {
+		job.Troubles = slices.DeleteFunc(slices.Clone(job.Troubles), func(t Trouble) bool {
+			return strings.HasPrefix(string(t.Rule), "regression/") || t.Rule == frequentBursts
+		})
+		job.Notices, job.Learning, job.Tally.Accepted, job.Tally.Healthy = nil, true, nil, 0
+		return func(tx *store.Tx) error { return baseline.Forget(tx, job.Key) }, nil
+	})
+}
+
+// edit changes a job's record, and stores it together with the write that change returns.
+func (s *Sweeper) edit(run diagnose.Job, change func(*Job) (func(*store.Tx) error, error)) error {
+	w := s.worker(run.Cluster)
+	if w == nil {
+		return ErrNoHistory
+	}
+	w.storing.Lock()
+	defer w.storing.Unlock()
+	result := w.result
+	result.Jobs = slices.Clone(result.Jobs)
+	job := result.find(run)
+	if job == nil {
+		return ErrNoHistory
+	}
+	write, err := change(job)
+	if err != nil {
+		return err
+	}
+	if job.Status == Troubled && len(job.Troubles) == 0 {
+		job.become(Pending, diagnose.Note{}, now())
+	}
+	if err := s.DB.Update(func(tx *store.Tx) error { return errors.Join(write(tx), results.Put(tx, result.Name, result)) }); err != nil {
+		return err
+	}
+	if w.result = result; w.edited != nil {
+		w.edited[job.Key] = true
+	}
+	return nil
+}

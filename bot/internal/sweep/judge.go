@@ -1,0 +1,177 @@
+package sweep
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/baseline"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// A job must be down for this many sweeps before it is in trouble, and missing
+	// for this many before it has vanished: a redeploy looks the same at first.
+	sweepsUntilDown, sweepsUntilVanished = 3, 2
+	// An accepted trouble counts again once it has stayed away for longer than a weekly cycle.
+	acceptanceLasts = 8 * 24 * time.Hour
+
+	notRunning         diagnose.RuleID = "job/not-running"
+	restartLoop        diagnose.RuleID = "job/restart-loop"
+	failingCheckpoints diagnose.RuleID = "checkpoint/failing"
+	backpressured      diagnose.RuleID = "backpressure/bottleneck"
+	frequentBursts     diagnose.RuleID = "capacity/burst"
+)
+
+// judge is what a verdict on one job depends on, besides its samples.
+type judge struct {
+	options    baseline.Options
+	settings   diagnose.Settings
+	inIncident bool
+}
+
+// assess adds a sample to the job's history and brings its status up to date.
+func (g judge) assess(job *Job, track *baseline.Track, s *diagnose.Snapshot) error {
+	measured := track.Add(s, g.options)
+	s.History = track.Recent(g.options)
+	v := g.weigh(job, s, measured)
+
+	// Trouble that is only forecast, or only at times, leaves this sample healthy.
+	if g.inIncident && v.spoiledSince.IsZero() && len(v.troubles) == 0 {
+		v.spoiledSince = s.Taken
+	}
+	if !measured {
+		v.shifts, v.notices, v.spoiledSince = s.History.Shifts, job.Notices, time.Time{}
+	}
+	if err := track.Settle(v.shifts, v.spoiledSince, g.options); err != nil {
+		return err
+	}
+	if s.Window > 0 {
+		job.Figures = figuresOf(s)
+	}
+	job.Learning, job.Notices = track.Learning(g.options), v.notices
+	job.conclude(v, s, measured)
+	return nil
+}
+
+// verdict sorts the signs of one sample.
+type verdict struct {
+	troubles, notices []Trouble
+	shifts            []diagnose.Shift
+	// unsettled is set by trouble that has not lasted yet.
+	unsettled bool
+	// spoiledSince is from when on samples are unfit for baselines; zero if they are fit.
+	spoiledSince time.Time
+}
+
+func (g judge) weigh(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) {
+	for _, sign := range diagnose.Review(s, g.settings) {
+		if !measured && !needsNoRates(sign.Rule) || job.accepts(sign.Rule, s.Taken) {
+			continue
+		}
+		if sign.Shift != nil {
+			v.shifts = append(v.shifts, *sign.Shift)
+		}
+		trouble := Trouble{Rule: sign.Rule, Severity: sign.Severity, VertexID: sign.VertexID, Since: sign.Since, Summary: sign.Summary}
+		known := slices.IndexFunc(job.Troubles, trouble.same)
+		if known >= 0 && job.Troubles[known].Since.Before(trouble.Since) {
+			trouble.Since = job.Troubles[known].Since
+		}
+		switch {
+		case sign.Severity == diagnose.Info:
+			v.notices = append(v.notices, trouble)
+			continue
+		case sign.Brief && known < 0:
+			v.unsettled = true
+		default:
+			v.troubles = append(v.troubles, trouble)
+		}
+		if underWay := sign.Shift != nil || sign.Brief || sign.Since.Before(s.Taken); underWay && (v.spoiledSince.IsZero() || sign.Since.Before(v.spoiledSince)) {
+			v.spoiledSince = sign.Since
+		}
+	}
+	if s.Job.Running() {
+		job.Tally.Down = 0
+	} else if job.Tally.countDown(s.Taken); job.Tally.Down >= sweepsUntilDown && !slices.Contains(g.settings.Disabled, notRunning) {
+		summary := diagnose.NewNote("history.sign.not-running", diagnose.Text("state", s.Job.State))
+		v.troubles = append(v.troubles, Trouble{Rule: notRunning, Severity: diagnose.Critical, Since: job.Tally.DownSince, Summary: summary})
+	}
+	return v
+}
+
+func needsNoRates(rule diagnose.RuleID) bool {
+	return rule == restartLoop || rule == failingCheckpoints || rule == notRunning
+}
+
+func (t Trouble) same(other Trouble) bool {
+	return t.Rule == other.Rule && t.VertexID == other.VertexID
+}
+
+func (t *tally) countDown(now time.Time) {
+	if t.Down++; t.Down == 1 {
+		t.DownSince = now
+	}
+}
+
+func (j *Job) accepts(rule diagnose.RuleID, now time.Time) bool {
+	seen, accepted := j.Tally.Accepted[rule]
+	if accepted = accepted && now.Sub(seen) <= acceptanceLasts; accepted {
+		j.accept(rule, now)
+	}
+	return accepted
+}
+
+func (j *Job) accept(rule diagnose.RuleID, now time.Time) {
+	// Earlier results share the map.
+	accepted := map[diagnose.RuleID]time.Time{}
+	maps.Copy(accepted, j.Tally.Accepted)
+	accepted[rule] = now
+	j.Tally.Accepted = accepted
+}
+
+// conclude sets the status. Only a sample that shows everything can end a trouble.
+func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
+	blind := slices.IndexFunc(s.Gaps, func(g diagnose.Gap) bool {
+		return g.Data == diagnose.DataMetrics || g.Data == diagnose.DataCheckpoints || g.Data == diagnose.DataFailures
+	})
+	switch {
+	case len(v.troubles) > 0:
+		j.become(Troubled, diagnose.Note{}, s.Taken)
+	case blind >= 0:
+		j.become(Unchecked, s.Gaps[blind].Reason, s.Taken)
+	case !measured || v.unsettled:
+		j.become(Pending, diagnose.Note{}, s.Taken)
+	default:
+		j.become(Clear, diagnose.Note{}, s.Taken)
+	}
+	switch j.Status {
+	case Clear:
+		if j.Tally.Healthy++; len(j.Troubles) > 0 {
+			j.Recovered, j.RecoveredAt, j.Troubles = j.Troubles[0], s.Taken, nil
+		}
+	case Troubled:
+		for _, old := range j.Troubles {
+			if !measured && !needsNoRates(old.Rule) {
+				v.troubles = append(v.troubles, old)
+			}
+		}
+		slices.SortStableFunc(v.troubles, func(a, b Trouble) int { return cmp.Compare(rank(a.Severity), rank(b.Severity)) })
+		j.Troubles, j.Tally.Healthy = v.troubles, 0
+	}
+}
+
+func rank(s diagnose.Severity) int {
+	return slices.Index([]diagnose.Severity{diagnose.Critical, diagnose.Warning, diagnose.Info}, s)
+}
+
+func figuresOf(s *diagnose.Snapshot) Figures {
+	return Figures{
+		Throughput:   s.Reading(diagnose.MeasureThroughput, nil),
+		Busy:         s.Reading(diagnose.MeasureBusy, nil),
+		Backpressure: s.Reading(diagnose.MeasureBackpressure, nil),
+		Lag:          s.Reading(diagnose.MeasureLag, nil),
+		Checkpoint:   s.Reading(diagnose.MeasureCheckpoint, nil),
+		State:        s.Reading(diagnose.MeasureState, nil),
+	}
+}

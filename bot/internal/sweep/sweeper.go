@@ -1,0 +1,147 @@
+package sweep
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/robfig/cron/v3"
+
+	"github.com/flink-bp/flink-bp/bot/internal/baseline"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// results holds the latest sweep of each cluster, under its name.
+const results = store.Table[Cluster]("history.clusters")
+
+// Options has what a Sweeper works with. Listener and Metrics may be nil.
+type Options struct {
+	DB    *store.DB
+	Fleet *fleet.Fleet
+	// Config returns the configuration in force.
+	Config   func() *config.Config
+	Listener Listener
+	Log      *slog.Logger
+	Metrics  prometheus.Registerer
+}
+
+// Sweeper runs the sweeps and answers questions about them. It is safe for concurrent use.
+type Sweeper struct {
+	Options
+	metrics  metrics
+	reloaded chan struct{}
+	// background has the profiling that outlasts a sweep.
+	background sync.WaitGroup
+
+	mu      sync.Mutex
+	workers map[string]*worker
+}
+
+// New returns a Sweeper that carries on from the results in the store.
+func New(o Options) (*Sweeper, error) {
+	stored, err := results.List(o.DB, "")
+	if err != nil {
+		return nil, err
+	}
+	s := &Sweeper{Options: o, reloaded: make(chan struct{}, 1), workers: map[string]*worker{}}
+	for _, r := range stored {
+		s.workers[r.Key] = &worker{Sweeper: s, result: r.Value}
+	}
+	s.metrics = newMetrics(s)
+	return s, nil
+}
+
+// Run sweeps at once and then on schedule, until ctx ends and the sweeps have stopped.
+func (s *Sweeper) Run(ctx context.Context) {
+	defer s.background.Wait()
+	timetable := cron.New()
+	timetable.Start()
+	defer func() { <-timetable.Stop().Done() }()
+
+	var entry cron.EntryID
+	for current := ""; ; {
+		cfg := s.Config()
+		if schedule := cfg.Sweep.Schedule; schedule.String() != current {
+			if timetable.Remove(entry); !schedule.Off() {
+				entry = timetable.Schedule(schedule.In(cfg.Digest.Timezone.Location), cron.FuncJob(func() { s.Sweep(ctx) }))
+				s.background.Go(func() { s.Sweep(ctx) })
+			}
+			current = schedule.String()
+		}
+		select {
+		case <-s.reloaded:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Reload makes Run read the schedule again. Everything else is read in each sweep.
+func (s *Sweeper) Reload() {
+	select {
+	case s.reloaded <- struct{}{}:
+	default:
+	}
+}
+
+// Sweep samples all clusters side by side, and waits for them. It passes over
+// a cluster that an earlier sweep is still busy with.
+func (s *Sweeper) Sweep(ctx context.Context) {
+	var wg sync.WaitGroup
+	for name, w := range s.currentWorkers() {
+		if !w.sweeping.TryLock() {
+			s.metrics.skipped.Inc()
+			s.Log.Warn("the previous sweep is still running; skipping this one", "cluster", name)
+			continue
+		}
+		wg.Go(func() {
+			defer w.sweeping.Unlock()
+			w.sweep(ctx, name)
+		})
+	}
+	wg.Wait()
+}
+
+// currentWorkers has one for each cluster, and for each that has left jobs behind.
+func (s *Sweeper) currentWorkers() map[string]*worker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.Fleet.Clusters() {
+		if s.workers[c.Name] == nil {
+			s.workers[c.Name] = &worker{Sweeper: s, result: Cluster{Name: c.Name}}
+		}
+	}
+	return maps.Clone(s.workers)
+}
+
+func (s *Sweeper) worker(cluster string) *worker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.workers[cluster]
+}
+
+// Results returns the latest sweep of each cluster, sorted by name. A cluster
+// that has not been swept yet has a zero At.
+func (s *Sweeper) Results() []Cluster {
+	workers := s.currentWorkers()
+	var all []Cluster
+	for _, name := range slices.Sorted(maps.Keys(workers)) {
+		if result := workers[name].latest().news(); len(result.Jobs) > 0 || s.Fleet.Cluster(name) != nil {
+			all = append(all, result)
+		}
+	}
+	return all
+}
+
+func baselineOptions(cfg *config.Config) baseline.Options {
+	return baseline.Options{MinSamples: cfg.Baseline.MinSamples, Warmup: cfg.Baseline.Warmup}
+}
+
+// now has no monotonic reading, so that it equals itself after being stored.
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

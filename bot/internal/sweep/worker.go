@@ -1,0 +1,234 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/flink-bp/flink-bp/bot/internal/baseline"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// jobsAtOnce keeps a client's four requests busy, and its queue short enough
+// that someone's command does not wait long behind a sweep.
+const jobsAtOnce = 3
+
+// worker sweeps one cluster.
+type worker struct {
+	*Sweeper
+	// sweeping is held for a whole sweep. It guards cursors, which are by job id.
+	sweeping sync.Mutex
+	cursors  map[string]*flink.Cursor
+	profiler profiler
+
+	// storing is held while result and the cluster's histories change. edited
+	// has the keys that a user has changed since this sweep read them.
+	storing sync.Mutex
+	result  Cluster
+	edited  map[string]bool
+}
+
+// sampled is what a sweep has to store about one job.
+type sampled struct {
+	key   string
+	track baseline.Packed
+	// damaged is set if the old history was unreadable and has to go.
+	damaged bool
+}
+
+func (w *worker) latest() Cluster {
+	w.storing.Lock()
+	defer w.storing.Unlock()
+	return w.result
+}
+
+func (w *worker) sweep(ctx context.Context, name string) {
+	cfg, cluster, began := w.Config(), w.Fleet.Cluster(name), time.Now()
+	w.storing.Lock()
+	result := w.result
+	result.Jobs, w.edited = slices.Clone(result.Jobs), map[string]bool{}
+	w.storing.Unlock()
+	if at := now(); at.After(result.At) {
+		result.At = at
+	} else {
+		result.At = result.At.Add(time.Millisecond)
+	}
+
+	var samples []*sampled
+	var forget []string
+	var healthy []candidate
+	grace := cfg.Baseline.Warmup / 2
+	switch {
+	case cluster != nil:
+		result.Discovered = !slices.ContainsFunc(cfg.Clusters, func(c config.Cluster) bool { return c.Name == name })
+		listed, err := cluster.Jobs(ctx)
+		if result.reached(err) {
+			var live []int
+			live, forget = result.enrol(listed, "history.gone.unlisted", grace)
+			samples, healthy = w.sampleAll(ctx, cfg, cluster, &result, live)
+		}
+	case !result.Discovered:
+		// Taken out of the configuration, which is no news.
+		result.reached(nil)
+		_, forget = result.enrol(nil, "", grace)
+	default:
+		if result.reached(w.discoveryError()) {
+			_, forget = result.enrol(nil, "history.gone.cluster", grace)
+		}
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	result = w.commit(result, samples, forget, cluster == nil && len(result.Jobs) == 0)
+	w.metrics.duration.Observe(time.Since(began).Seconds())
+	if w.Listener != nil {
+		w.Listener.Swept(ctx, result.news())
+	}
+	if len(healthy) > 0 {
+		w.background.Go(func() { w.keepReferences(ctx, cluster.Client, healthy) })
+	}
+}
+
+// discoveryError is set while a cluster may be missing only because its source is down.
+func (w *worker) discoveryError() error {
+	if failing := w.Fleet.Undiscovered(); len(failing) > 0 {
+		return failing[0].Err
+	}
+	return nil
+}
+
+// reached records how listing the cluster's jobs went, and reports whether it worked.
+func (c *Cluster) reached(err error) bool {
+	if err == nil {
+		c.Unreachable, c.Since = diagnose.Note{}, time.Time{}
+		return true
+	}
+	if c.Unreachable = flink.Explain(err); c.Since.IsZero() {
+		c.Since = c.At
+	}
+	for i := range c.Jobs {
+		if !c.Jobs[i].Gone() {
+			c.Jobs[i].become(Unchecked, c.Unreachable, c.At)
+		}
+	}
+	return false
+}
+
+func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fleet.Cluster, result *Cluster, live []int) (samples []*sampled, healthy []candidate) {
+	cursors := make(map[string]*flink.Cursor, len(live))
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(jobsAtOnce)
+	for _, i := range live {
+		job := &result.Jobs[i]
+		cursor := w.cursors[job.Job.ID]
+		if cursor == nil {
+			cursor = new(flink.Cursor)
+		}
+		cursors[job.Job.ID] = cursor
+		group.Go(func() error {
+			s, sample, err := w.sampleOne(ctx, cfg, cluster.Client, job, cursor)
+			if err != nil {
+				job.become(Unchecked, flink.Explain(err), result.At)
+				return nil
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			samples = append(samples, sample)
+			if len(healthy) < profiledPerSweep && w.profiler.wants(job, cfg) {
+				healthy = append(healthy, newCandidate(job, s))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // each job keeps its own error
+	w.cursors = cursors
+	return samples, healthy
+}
+
+func (w *worker) sampleOne(ctx context.Context, cfg *config.Config, client *flink.Client, job *Job, cursor *flink.Cursor) (s *diagnose.Snapshot, out *sampled, err error) {
+	defer func() {
+		// One job's odd data must not stop the watch over all the others.
+		if r := recover(); r != nil {
+			w.Log.Error("sampling a job panicked", "job", job.Key, "panic", r, "stack", string(debug.Stack()))
+			err = fmt.Errorf("internal error: %v", r)
+		}
+	}()
+	if s, err = client.Sample(ctx, job.Job.ID, cursor); err != nil {
+		return nil, nil, err
+	}
+	// Clusters' clocks differ, and a job's history may span several.
+	s.Taken = now()
+	g := judge{options: baselineOptions(cfg), settings: cfg.SettingsFor(job.Job), inIncident: w.Listener != nil && w.Listener.InIncident(job.Job)}
+	out = &sampled{key: job.Key}
+	track, err := baseline.Load(w.DB, job.Key)
+	if err == nil {
+		err = g.assess(job, track, s)
+	}
+	if out.damaged = errors.Is(err, baseline.ErrDamaged); out.damaged {
+		w.Log.Error("starting a job's history afresh", "job", job.Key, "error", err)
+		track = new(baseline.Track)
+		err = g.assess(job, track, s)
+	}
+	if err == nil {
+		out.track, err = track.Pack()
+	}
+	return s, out, err
+}
+
+// commit stores a whole sweep of the cluster, or nothing of it.
+func (w *worker) commit(result Cluster, samples []*sampled, forget []string, last bool) Cluster {
+	w.storing.Lock()
+	defer w.storing.Unlock()
+	// What a user did meanwhile outweighs one sample.
+	for _, job := range w.result.Jobs {
+		if !w.edited[job.Key] {
+			continue
+		}
+		if i := slices.IndexFunc(result.Jobs, func(j Job) bool { return j.Key == job.Key }); i >= 0 {
+			result.Jobs[i] = job
+		}
+	}
+	err := w.DB.Update(func(tx *store.Tx) (err error) {
+		for _, key := range forget {
+			err = errors.Join(err, baseline.Forget(tx, key))
+		}
+		for _, s := range samples {
+			if s.damaged {
+				err = errors.Join(err, baseline.Forget(tx, s.key))
+			}
+			if !w.edited[s.key] {
+				err = errors.Join(err, s.track.Save(tx, s.key))
+			}
+		}
+		if last {
+			return errors.Join(err, results.Delete(tx, result.Name))
+		}
+		return errors.Join(err, results.Put(tx, result.Name, result))
+	})
+	if err != nil {
+		w.metrics.unsaved.Inc()
+		w.Log.Error("a sweep could not be stored; check the disk that data_dir is on", "cluster", result.Name, "error", err)
+		for i := range result.Jobs {
+			if job := &result.Jobs[i]; job.Status == Clear || job.Status == Pending {
+				job.become(Unchecked, diagnose.NewNote("history.unsaved", diagnose.Text("error", err.Error())), result.At)
+			}
+		}
+	}
+	if w.result = result; last && err == nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.workers, result.Name)
+	}
+	return result
+}
