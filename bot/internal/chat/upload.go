@@ -8,8 +8,11 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Slack shows at most this many files in one message.
-const maxFiles = 10
+const (
+	// Slack shows at most this many files in one message.
+	maxFiles = 10
+	maxTitle = 250
+)
 
 // File is a picture to share.
 type File struct {
@@ -20,25 +23,39 @@ type File struct {
 // Upload shares files as one message. Slack shows it a little later, so it
 // should be the last of a series.
 func (c *Client) Upload(ctx context.Context, to Ref, files ...File) error {
-	if len(files) == 0 {
-		return nil
+	staged, err := c.Stage(ctx, files...)
+	if err != nil {
+		return err
 	}
+	return c.Share(ctx, to, staged)
+}
+
+// Staged is files that Slack has received and nobody can see yet.
+type Staged struct{ files []slack.FileSummary }
+
+// Stage does the slow half of Upload, which can overlap with other posts.
+func (c *Client) Stage(ctx context.Context, files ...File) (Staged, error) {
 	files = files[:min(len(files), maxFiles)]
 	sent := make([]slack.FileSummary, len(files))
-	group, groupCtx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(ctx)
 	for i, f := range files {
 		group.Go(func() (err error) {
-			sent[i].Title = Clip(plainLabel(f.Title), 250)
-			sent[i].ID, err = c.sendFile(groupCtx, f)
+			sent[i].Title = Clip(plainLabel(f.Title), maxTitle)
+			sent[i].ID, err = c.sendFile(ctx, f)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	return Staged{sent}, group.Wait()
+}
+
+// Share shows staged files. It works once.
+func (c *Client) Share(ctx context.Context, to Ref, staged Staged) error {
+	if len(staged.files) == 0 {
+		return nil
 	}
 	return c.do(ctx, request{method: methodCompleteUpload}, func() error {
 		_, err := c.api.CompleteUploadExternalContext(ctx, slack.CompleteUploadExternalParameters{
-			Files: sent, Channel: to.Channel, ThreadTimestamp: to.TS,
+			Files: staged.files, Channel: to.Channel, ThreadTimestamp: to.TS,
 		})
 		return err
 	})

@@ -1,0 +1,102 @@
+package bot
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/flink-bp/flink-bp/bot/internal/ask"
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/watch"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const storeFile = "flink-bp.db"
+
+// app is where the parts are wired together. It does none of their work, and
+// no part is handed the app itself.
+type app struct {
+	options Options
+	log     *slog.Logger
+	current atomic.Pointer[config.Config]
+	// work outlasts the signal to stop by the time allowed for draining.
+	work context.Context
+
+	db             *store.DB
+	fleet          *fleet.Fleet
+	chat           *chat.Client
+	watches        *watch.List
+	investigations *investigate.Runner
+
+	// Parts add themselves to these before the bot starts.
+	commands *command.Router
+	mux      *http.ServeMux
+	metrics  *prometheus.Registry
+	health   health
+	tasks    []task
+	reloaded []func(*config.Config)
+}
+
+func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
+	b := &app{options: o, log: o.Log, work: work, mux: http.NewServeMux(), metrics: prometheus.NewRegistry()}
+	b.current.Store(cfg)
+	fonts, err := render.LoadFonts(cfg.Font)
+	if err != nil {
+		return nil, err
+	}
+	if b.fleet, err = fleet.New(cfg, fleet.Options{Log: b.log, Observe: b.flinkMetrics(), Transport: o.tuning.flink}); err != nil {
+		return nil, err
+	}
+	if b.db, err = store.Open(filepath.Join(cfg.DataDir, storeFile)); err != nil {
+		return nil, err
+	}
+	b.chat = chat.New(chat.Options{Token: o.BotToken, APIURL: o.SlackURL, Log: b.log, Metrics: b.metrics, Unpaced: o.tuning.unpaced})
+	b.watches = watch.New(b.db, b.log)
+	b.investigations = investigate.New(investigate.Options{
+		Config: b.config, Fleet: b.fleet, Chat: b.chat, Store: b.db, Fonts: fonts, Log: b.log, Metrics: b.metrics,
+	})
+	b.spawn("discovery", b.fleet.Run)
+	b.spawn("reload", b.reloadOnSignal)
+	b.addCommands()
+	b.addProbes()
+	return b, nil
+}
+
+func (b *app) addCommands() {
+	b.commands = command.NewRouter(command.Options{
+		Config: b.config, Fleet: b.fleet, Chat: b.chat, Log: b.log, Metrics: b.metrics,
+		Subject: func(thread chat.Ref) (diagnose.Job, render.Lang, bool) {
+			subject, found := b.investigations.Subject(thread)
+			return subject.Job, subject.Lang, found
+		},
+	})
+	desk := ask.New(b.investigations, b.commands, b.db, b.log)
+	b.commands.Register(desk.Commands()...)
+	b.commands.Register(b.watches.Commands()...)
+	b.every("resume", b.options.tuning.upkeep, func(context.Context) {
+		if b.chat.Ready() == nil {
+			desk.Resume(b.work)
+		}
+	})
+	b.every("forget threads", day, b.forgetThreads)
+}
+
+// config returns the configuration in force, which a reload replaces.
+func (b *app) config() *config.Config { return b.current.Load() }
+
+func (b *app) close() {
+	b.chat.Close()
+	if err := b.db.Close(); err != nil {
+		b.log.Error("could not close the store", "error", err)
+	}
+}

@@ -1,0 +1,117 @@
+// Package ask has the commands by which people ask about a job, and sees their
+// investigations through a restart of the bot or an outage of Slack.
+package ask
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// Desk takes questions about jobs. It is safe for concurrent use.
+type Desk struct {
+	runner *investigate.Runner
+	router *command.Router
+	db     *store.DB
+	log    *slog.Logger
+
+	mu sync.Mutex
+	// active has the keys of the pending records that this process is working on.
+	active map[string]bool
+	// collecting has the questions whose verdict has yet to come.
+	collecting map[string]*question
+}
+
+// New returns a Desk whose commands are not registered yet.
+func New(runner *investigate.Runner, router *command.Router, db *store.DB, log *slog.Logger) *Desk {
+	return &Desk{runner: runner, router: router, db: db, log: log, active: map[string]bool{}, collecting: map[string]*question{}}
+}
+
+// Commands returns diagnose, recheck, skew, checkpoints and flame.
+func (d *Desk) Commands() []command.Command {
+	about := func(topic diagnose.Topic) func(context.Context, *command.Call) error {
+		return func(ctx context.Context, c *command.Call) error { return d.ask(ctx, c, topic, nil) }
+	}
+	return []command.Command{
+		{Name: command.Default, Job: true, Run: about("")},
+		{Name: "recheck", Job: true, Run: d.recheck},
+		{Name: "skew", Job: true, Run: about(diagnose.TopicSkew)},
+		{Name: "checkpoints", Job: true, Run: about(diagnose.TopicCheckpoints)},
+		{Name: "flame", Job: true, Args: true, Run: d.flame},
+	}
+}
+
+// recheck compares with the report whose button was pressed, or with the thread's.
+func (d *Desk) recheck(ctx context.Context, c *command.Call) error {
+	before := investigate.ParseOutcome(c.Args)
+	if subject, found := d.runner.Subject(c.Place()); before == nil && found && command.Lineage(subject.Job) == command.Lineage(c.Job) {
+		before = subject.Before
+	}
+	return d.ask(ctx, c, "", before)
+}
+
+// question is an investigation that others in the same place can wait for.
+type question struct {
+	answered chan struct{}
+	result   investigate.Result
+}
+
+// ask opens a thread, unless the same question is being answered in the same
+// place: in an incident several people ask at once, and one thread serves them.
+func (d *Desk) ask(ctx context.Context, c *command.Call, topic diagnose.Topic, before *investigate.Outcome) error {
+	p := pending{
+		Request: origin{c.Request.User, c.Request.ResponseURL}, Job: c.Job, Lang: c.Words.Lang(), Topic: topic, Before: before,
+		Thread: investigate.Thread{Channel: c.Request.Channel, Parent: c.Request.Thread},
+	}
+	key := fmt.Sprintf("%q", []any{c.Place(), c.Job.Cluster, c.Job.ID, p.Lang, topic, before.String()})
+	d.mu.Lock()
+	first, asked := d.collecting[key]
+	if !asked {
+		first = &question{answered: make(chan struct{})}
+		d.collecting[key] = first
+	}
+	d.mu.Unlock()
+	if asked && c.Request.Kind != inbound.Mention {
+		return d.share(ctx, c, first, p)
+	}
+	if asked {
+		return c.Reply(ctx, c.Words.Message(c.Words.Text("thread.already-asked", words.Job(c.Job))))
+	}
+
+	answer := sync.OnceFunc(func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		delete(d.collecting, key)
+		close(first.answered)
+	})
+	defer answer()
+	return d.start(ctx, c, p, func(result investigate.Result) {
+		first.result = result
+		answer()
+	})
+}
+
+// share gives the caller the verdict of a question that another asked first.
+func (d *Desk) share(ctx context.Context, c *command.Call, first *question, p pending) error {
+	if err := c.Reply(ctx, c.Words.Message(c.Words.Text("thread.already-asked", words.Job(c.Job)))); err != nil {
+		return err
+	}
+	select {
+	case <-first.answered:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if first.result.Root.IsZero() {
+		// That one came to nothing, so this caller's own attempt has to say why.
+		return d.start(ctx, c, p, nil)
+	}
+	return c.Reply(ctx, first.result.Root)
+}

@@ -1,0 +1,160 @@
+package ask
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const (
+	// After this long nobody is waiting, and the response URL is about to expire.
+	resumeWithin = 25 * time.Minute
+	// An investigation that keeps being cut short may be what kills the bot.
+	maxAttempts = 3
+	// A root that Slack has not let the bot close for this long is given up.
+	keepFor = 7 * 24 * time.Hour
+)
+
+// pending is an investigation whose thread is not finished.
+type pending struct {
+	Request origin               `json:"request"`
+	Job     diagnose.Job         `json:"job"`
+	Lang    render.Lang          `json:"lang"`
+	Topic   diagnose.Topic       `json:"topic,omitempty"`
+	Before  *investigate.Outcome `json:"before,omitempty"`
+	Thread  investigate.Thread   `json:"thread"`
+	// Answered is set once the root has its verdict.
+	Answered bool      `json:"answered,omitempty"`
+	Asked    time.Time `json:"asked"`
+	Attempts int       `json:"attempts"`
+}
+
+type origin struct {
+	User        string `json:"user"`
+	ResponseURL string `json:"response_url,omitempty"`
+}
+
+const unfinished = store.Table[pending]("pending")
+
+func (p pending) request(c *command.Call) investigate.Request {
+	return investigate.Request{Job: p.Job, Words: c.Words, Thread: p.Thread, Trigger: "command", Caller: c, Topic: p.Topic, Before: p.Before}
+}
+
+func (d *Desk) start(ctx context.Context, c *command.Call, p pending, answered func(investigate.Result)) error {
+	key := rand.Text()
+	d.claim(key)
+	p.Asked = time.Now()
+	return d.run(ctx, c, key, p, answered)
+}
+
+// run keeps a record of the investigation under a claimed key for as long as it
+// is unfinished. Without a store it still runs, but would not survive a crash.
+func (d *Desk) run(ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result)) error {
+	defer d.release(key)
+	save := func() {
+		if err := unfinished.Put(d.db, key, p); err != nil {
+			d.log.Error("could not store an investigation; it will not survive a restart", "error", err)
+		}
+	}
+	p.Attempts, p.Answered = p.Attempts+1, false
+	save()
+	request := p.request(c)
+	request.Progress = func(t investigate.Thread) {
+		p.Thread = t
+		save()
+	}
+	request.Answered = func(result investigate.Result) {
+		p.Answered = true
+		if answered != nil {
+			answered(result)
+		}
+	}
+	_, err := d.runner.Run(ctx, request)
+	if mayPass(err) {
+		save()
+		d.log.Warn("an investigation is unfinished and will be taken up again", "job", p.Job.Name, "error", err)
+		if p.Thread.Root != "" {
+			return nil // The root or a private reply has said what there is to say.
+		}
+		return err
+	}
+	d.drop(key)
+	return err
+}
+
+func mayPass(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, chat.ErrUnavailable) || errors.Is(err, chat.ErrToken)
+}
+
+// Resume takes up the investigations that a restart or a Slack outage cut short,
+// in the threads that they had, and waits for them.
+func (d *Desk) Resume(ctx context.Context) {
+	keys, err := unfinished.Keys(d.db, "")
+	if err != nil {
+		d.log.Error("could not read the unfinished investigations", "error", err)
+	}
+	var running sync.WaitGroup
+	for _, key := range keys {
+		if d.claim(key) {
+			running.Go(func() { d.resume(ctx, key) })
+		}
+	}
+	running.Wait()
+}
+
+func (d *Desk) resume(ctx context.Context, key string) {
+	p, found, err := unfinished.Get(d.db, key)
+	if err != nil || !found {
+		d.release(key)
+		return
+	}
+	c := d.router.NewCall(inbound.Request{
+		User: p.Request.User, ResponseURL: p.Request.ResponseURL, Channel: p.Thread.Channel, Thread: p.Thread.Parent,
+	}, p.Lang)
+	if p.Attempts < maxAttempts && time.Since(p.Asked) < resumeWithin && c.Channel.Sees(p.Job) {
+		d.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
+		if err := d.run(ctx, c, key, p, nil); err == nil || mayPass(err) {
+			return
+		}
+		d.claim(key)
+	}
+	defer d.release(key)
+	if !p.Answered && (p.Thread.Root != "" || time.Since(p.Asked) < resumeWithin) {
+		err = d.runner.Abandon(ctx, p.request(c))
+	}
+	if !mayPass(err) || time.Since(p.Asked) > keepFor {
+		d.drop(key)
+	}
+}
+
+// claim reports whether nobody else is working on the record.
+func (d *Desk) claim(key string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	free := !d.active[key]
+	d.active[key] = true
+	return free
+}
+
+func (d *Desk) release(key string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.active, key)
+}
+
+func (d *Desk) drop(key string) {
+	if err := unfinished.Delete(d.db, key); err != nil {
+		d.log.Error("could not remove a finished investigation from the store", "error", err)
+	}
+}

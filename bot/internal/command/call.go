@@ -1,0 +1,146 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// Command is something that users can type, or reach through a Button or Menu.
+// The catalogue has its help as "help.<name>", and as "usage.<name>" whatever
+// follows its name, if anything does.
+type Command struct {
+	Name string
+	// Job makes the router find the job that is meant, among those that the
+	// channel may see. Args allows more text after it.
+	Job, Args bool
+	// Run answers the call. If it returns an error, the user is told: in the
+	// words of a Refuse, or else that the bot failed.
+	Run func(ctx context.Context, c *Call) error
+}
+
+// Call is one use of a Command.
+type Call struct {
+	// Request says who asked, where and how.
+	Request inbound.Request
+	// Channel has the settings of the place, and what it may see.
+	Channel config.Channel
+	// Words follows --lang, or else the thread or the channel.
+	Words words.Words
+	// Job is the current run of the job, if the Command asks for one.
+	Job diagnose.Job
+	// Args is the rest of the text, or the value of the button or menu entry.
+	Args string
+
+	chat *chat.Client
+	log  *slog.Logger
+}
+
+// Slash returns the name of the slash command, which an app may have changed.
+func (c *Call) Slash() string { return cmp.Or(c.Request.Command, "/flink-bp") }
+
+// Place returns where a public answer goes: the thread, if there is one.
+func (c *Call) Place() chat.Ref { return chat.Ref{Channel: c.Request.Channel, TS: c.Request.Thread} }
+
+// Reply answers the caller alone, in up to three messages. A mention is public,
+// and so is the answer to it.
+func (c *Call) Reply(ctx context.Context, m chat.Message) error {
+	pages := m.Pages()
+	for i, page := range pages[:min(len(pages), maxPages)] {
+		if i == maxPages-1 && len(pages) > maxPages {
+			page = page.Aside(c.Words.Text("message.cut"))
+		}
+		if err := c.reply(ctx, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A response URL works five times, and an error may need one of them.
+const maxPages = 3
+
+// reply tries each way of reaching the caller in turn.
+func (c *Call) reply(ctx context.Context, m chat.Message) (err error) {
+	if c.Request.ResponseURL == "" {
+		_, err = c.chat.Post(ctx, c.Place(), m)
+	} else if err = c.chat.Respond(ctx, c.Request.ResponseURL, m); err != nil {
+		err = c.chat.Whisper(ctx, chat.Ref{Channel: c.Request.Channel}, c.Request.User, m)
+	}
+	if errors.Is(err, chat.ErrCannotPost) {
+		_, err = c.chat.Post(ctx, chat.Ref{Channel: c.Request.User}, m)
+	}
+	return err
+}
+
+// Post answers where everyone can see it, with any files in the thread. Where
+// the bot cannot post, the caller alone gets the answer and is told why, and the
+// files go to the caller's direct messages.
+func (c *Call) Post(ctx context.Context, m chat.Message, files ...chat.File) error {
+	posted, err := c.chat.Post(ctx, c.Place(), m)
+	if err != nil {
+		note := WhyPrivate(c.Words, err)
+		if len(files) > 0 {
+			note = chat.Join(" ", note, SendDirect(ctx, c.chat, c.Words, c.Request.User, m, files))
+		}
+		return c.Reply(ctx, m.Aside(note))
+	}
+	thread := chat.Ref{Channel: posted.Channel, TS: cmp.Or(c.Request.Thread, posted.TS)}
+	if err := c.chat.Upload(ctx, thread, files...); err != nil {
+		return Refuse("slack.no-pictures", diagnose.Text("error", chat.Reason(err)))
+	}
+	return nil
+}
+
+// WhyPrivate tells a user why an answer is not in the channel, and how to fix that.
+func WhyPrivate(w words.Words, err error) chat.Text {
+	id, code := "slack.failed", chat.Reason(err)
+	switch {
+	case code == "not_in_channel":
+		id = "slack.not-a-member"
+	case code == "channel_not_found":
+		id = "slack.private-channel"
+	case errors.Is(err, chat.ErrToken):
+		id = "slack.bad-token"
+	case errors.Is(err, chat.ErrCannotPost):
+		id = "slack.not-allowed"
+	}
+	return w.Text(id, diagnose.Text("error", code))
+}
+
+// SendDirect sends files, under m, to a user's direct messages: the one place
+// for them when the channel is closed to the bot. It returns what to tell the user.
+func SendDirect(ctx context.Context, client *chat.Client, w words.Words, user string, m chat.Message, files []chat.File) chat.Text {
+	posted, err := client.Post(ctx, chat.Ref{Channel: user}, m)
+	if err == nil {
+		err = client.Upload(ctx, posted, files...)
+	}
+	if err != nil {
+		return w.Text("slack.no-pictures", diagnose.Text("error", chat.Reason(err)))
+	}
+	return w.Text("slack.pictures-sent-direct")
+}
+
+// refusal is an error that is the answer to a call.
+type refusal struct {
+	note diagnose.Note
+	// message is used instead of note when a sentence is not enough.
+	message chat.Message
+}
+
+func (r *refusal) Error() string { return "refused: " + r.note.ID }
+
+// Note returns the reason, for people.
+func (r *refusal) Note() diagnose.Note { return r.note }
+
+// Refuse returns an error whose message the caller is shown as it is.
+func Refuse(id string, values ...diagnose.Value) error {
+	return &refusal{note: diagnose.NewNote(id, values...)}
+}

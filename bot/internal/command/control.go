@@ -1,0 +1,57 @@
+package command
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+)
+
+// Button returns a button that runs the named command on a job, with args. Its
+// label is the message "button.<name>". It needs no stored state, so it outlives
+// the process, and it follows the job to its next deployment.
+func Button(w words.Words, name string, job diagnose.Job, args string) chat.Control {
+	return chat.Control{Label: w.Label("button." + name), Action: action{name, w.Lang(), refTo(job)}.String(), Value: args}
+}
+
+// Menu is a Button whose args are the value of the chosen option.
+func Menu(w words.Words, name string, job diagnose.Job, options ...chat.Option) chat.Control {
+	menu := Button(w, name, job, "")
+	menu.Options = options
+	return menu
+}
+
+// action is a control's action id. Old messages keep theirs for ever, so fields
+// may be added at the end but never changed.
+type action struct {
+	command string
+	lang    render.Lang
+	job     jobRef
+}
+
+// jobRef names a job in a fixed size, however long its name and cluster's are.
+type jobRef struct{ id, cluster, name, lineage string }
+
+func refTo(job diagnose.Job) jobRef {
+	return jobRef{job.ID, digest(job.Cluster), digest(job.Name), digest(Lineage(job))}
+}
+
+// Lineage is the same for all deployments of a job.
+func Lineage(job diagnose.Job) string { return job.Cluster + "\x00" + job.Name }
+
+func digest(s string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(s))) }
+
+func (a action) String() string {
+	return strings.Join([]string{a.command, string(a.lang), a.job.cluster, a.job.name, a.job.lineage, chat.Clip(a.job.id, 64)}, "|")
+}
+
+func parseAction(id string) action {
+	var f [6]string
+	copy(f[:], strings.Split(id, "|"))
+	lang, _ := render.ParseLang(f[1]) // An unknown one is empty, which means the channel's.
+	return action{f[0], lang, jobRef{cluster: f[2], name: f[3], lineage: f[4], id: f[5]}}
+}

@@ -1,0 +1,45 @@
+package command
+
+import (
+	"context"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// help lists the commands, those about one job first, or shows the one in Args.
+func (r *Router) help(ctx context.Context, c *Call) error {
+	w := c.Words
+	describe := func(command Command) chat.Text {
+		return chat.Code(usage(c, command)) + "  " + w.Text("help."+command.Name)
+	}
+	first, _, _ := strings.Cut(c.Args, " ")
+	if command, known := r.lookup(commandWord(first)); known {
+		return c.Reply(ctx, w.Message(describe(command)))
+	}
+	var aboutJob, others []chat.Text
+	for _, command := range r.commands {
+		if command.Job {
+			aboutJob = append(aboutJob, describe(command))
+		} else {
+			others = append(others, describe(command))
+		}
+	}
+	return c.Reply(ctx, w.Message(w.Text("manual.intro"), chat.Lines(aboutJob...), chat.Lines(others...),
+		chat.Lines(w.Text("manual.job"), w.Text("manual.mention"), w.Text("manual.lang"))))
+}
+
+// usage returns how a command is typed, such as "/flink-bp mute <job> [time]".
+func usage(c *Call, command Command) string {
+	parts := []string{c.Slash(), command.Name}
+	if command.Name == Default {
+		parts = parts[:1]
+	}
+	if note := diagnose.NewNote("usage." + command.Name); c.Words.Check(note) == nil {
+		parts = append(parts, c.Words.Say(note))
+	} else if command.Job {
+		parts = append(parts, c.Words.Label("manual.job-argument"))
+	}
+	return strings.Join(parts, " ")
+}

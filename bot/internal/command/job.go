@@ -1,0 +1,155 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+)
+
+const (
+	// A vertex name is the longest argument, and its first words are enough.
+	maxArgWords    = 24
+	maxSuggestions = 10
+)
+
+// findJob sets the call's Job and Args from rest, the words after the command.
+// Names may contain spaces, so it tries each place where the name could end.
+func (r *Router) findJob(ctx context.Context, c *Call, command Command, all, rest []string, subject *diagnose.Job) (_ Command, err error) {
+	if len(rest) == 0 {
+		if subject == nil {
+			return command, Refuse("command.needs-job", diagnose.Text("usage", usage(c, command)))
+		}
+		c.Job, err = r.follow(ctx, c, refTo(*subject))
+		return command, err
+	}
+	c.Job, err = r.Fleet.Resolve(ctx, spellings(rest)[0], c.Channel)
+	unresolved, ok := errors.AsType[*fleet.ResolveError](err)
+	if !ok {
+		return command, err
+	}
+	if unresolved.Answered == 0 || unresolved.Ambiguous {
+		return command, r.noJob(c, command, all, unresolved)
+	}
+
+	jobs := r.Fleet.Jobs(ctx, c.Channel).Jobs
+	if len(all) > len(rest) {
+		// A job may be called "mute filter".
+		if job, miss := resolve(all, jobs); miss == nil {
+			c.Job = job
+			command, _ = r.lookup(Default)
+			return command, nil
+		}
+	}
+	for n := len(rest); n > 0 && len(rest)-n <= maxArgWords && (command.Args || n == len(rest)); n-- {
+		job, miss := resolve(rest[:n], jobs)
+		if miss == nil {
+			c.Job, c.Args = job, strings.Join(rest[n:], " ")
+			return command, nil
+		}
+		if miss.Ambiguous {
+			unresolved.ResolveError, c.Args = miss, strings.Join(rest[n:], " ")
+			return command, r.noJob(c, command, all, unresolved)
+		}
+		if len(unresolved.Matches) == 0 && len(miss.Matches) > 0 {
+			unresolved.ResolveError, c.Args = miss, strings.Join(rest[n:], " ")
+		}
+	}
+	if subject != nil && command.Args {
+		c.Args = strings.Join(rest, " ")
+		c.Job, err = r.follow(ctx, c, refTo(*subject))
+		return command, err
+	}
+	return command, r.noJob(c, command, all, unresolved)
+}
+
+func resolve(name []string, jobs []diagnose.Job) (diagnose.Job, *flink.ResolveError) {
+	var first *flink.ResolveError
+	for _, spelling := range slices.Compact(spellings(name)) {
+		job, err := flink.Resolve(spelling, jobs)
+		miss, missed := errors.AsType[*flink.ResolveError](err)
+		if !missed {
+			return job, nil
+		}
+		if first == nil {
+			first = miss
+		}
+	}
+	return diagnose.Job{}, first
+}
+
+// noJob says what was looked for, what came near, and where it could not look.
+// A job that the channel may not see gets the same answer as one that is not there.
+func (r *Router) noJob(c *Call, command Command, typed []string, e *fleet.ResolveError) error {
+	w, query := c.Words, diagnose.Text("query", chat.Clip(e.Query, 100))
+	m := w.Message()
+	switch {
+	case e.Ambiguous:
+		m = m.Add(w.Text("job.ambiguous", query, words.Count(len(e.Matches))))
+	case e.Answered == 0 && len(e.Failed) > 0:
+	case len(e.Matches) > 0:
+		m = m.Add(w.Text("job.unknown-nearest", query))
+	default:
+		m = m.Add(w.Text("job.unknown", query, diagnose.Text("command", c.Slash())))
+	}
+	m = offer(c, m, command.Name, e.Matches, maxSuggestions)
+	if command.Name == Default && len(typed) > 0 && !e.Ambiguous {
+		m = m.Add(r.didYouMean(c, typed))
+	}
+	return &refusal{diagnose.NewNote("job.unknown"), m.Add(failures(w, e.Failed))}
+}
+
+// didYouMean offers the command that the first word is a typo of, if any.
+func (r *Router) didYouMean(c *Call, typed []string) chat.Text {
+	word := commandWord(typed[0])
+	var best Command
+	// One slip in a short word, two in a longer; swapped letters count as two.
+	nearest := min(2, len(word)/2) + 1
+	for _, command := range r.commands {
+		distance := levenshtein.ComputeDistance(word, command.Name)
+		if len(word) >= 4 && strings.HasPrefix(command.Name, word) {
+			distance = min(distance, 1)
+		}
+		if distance < nearest {
+			best, nearest = command, distance
+		}
+	}
+	if best.Name == "" || best.Name == word && best.Job {
+		return ""
+	}
+	return c.Words.Text("command.did-you-mean") + " " + chat.Code(usage(c, best))
+}
+
+// follow returns the run that a thread or a button now means: the same one while
+// it lives, then its successor, and failing that how it ended.
+func (r *Router) follow(ctx context.Context, c *Call, ref jobRef) (diagnose.Job, error) {
+	clusters := r.Fleet.Clusters()
+	i := slices.IndexFunc(clusters, func(cl *fleet.Cluster) bool { return digest(cl.Name) == ref.cluster })
+	if i < 0 || !c.Channel.SeesCluster(clusters[i].Name) {
+		return diagnose.Job{}, Refuse("job.gone", diagnose.Text("command", c.Slash()))
+	}
+	jobs, err := clusters[i].Jobs(ctx)
+	if err != nil {
+		return diagnose.Job{}, err
+	}
+	for _, means := range []func(diagnose.Job, jobRef) bool{
+		func(j diagnose.Job, own jobRef) bool { return !j.Ended() && own.id == ref.id && own.name == ref.name },
+		func(j diagnose.Job, own jobRef) bool { return !j.Ended() && own.name == ref.name },
+		func(j diagnose.Job, own jobRef) bool { return !j.Ended() && own.lineage == ref.lineage },
+		func(_ diagnose.Job, own jobRef) bool { return own.lineage == ref.lineage },
+	} {
+		matches := slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !c.Channel.Sees(j) || !means(j, refTo(j)) })
+		if len(matches) > 0 {
+			return slices.MaxFunc(matches, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) }), nil
+		}
+	}
+	return diagnose.Job{}, Refuse("job.gone", diagnose.Text("command", c.Slash()))
+}

@@ -1,0 +1,275 @@
+// Package command turns what users type and click into calls of registered
+// commands. It finds the job that is meant, keeps each channel to what it may
+// see, and makes sure that every request gets an answer.
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+)
+
+// Default is the command that a bare job name stands for.
+const Default = "diagnose"
+
+const (
+	maxCalls = 500
+	// A call may wait in the queue and for Slack's pacing, but must leave time to
+	// report its failure before the response URL expires at 30 minutes.
+	callTimeout = 20 * time.Minute
+	// A failure is reported even while the bot shuts down, if that is quick.
+	lastWords = 3 * time.Second
+)
+
+// Options is what a Router needs.
+type Options struct {
+	Config  func() *config.Config
+	Fleet   *fleet.Fleet
+	Chat    *chat.Client
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+	// Subject returns the job that a thread is about, and the thread's language.
+	Subject func(thread chat.Ref) (job diagnose.Job, lang render.Lang, found bool)
+}
+
+// Router runs commands. Register them all before the first Handle.
+type Router struct {
+	Options
+	commands []Command
+	calls    *prometheus.CounterVec
+
+	mu       sync.Mutex
+	active   int
+	draining bool
+	finished sync.WaitGroup
+}
+
+// NewRouter returns a router that knows only help and jobs.
+func NewRouter(o Options) *Router {
+	r := &Router{Options: o, calls: promauto.With(o.Metrics).NewCounterVec(prometheus.CounterOpts{
+		Name: "flink_bp_commands_total", Help: "Commands, clicks and mentions, by command and by result: ok, refused or failed.",
+	}, []string{"command", "result"})}
+	r.Register(Command{Name: "jobs", Args: true, Run: r.listJobs}, Command{Name: "help", Args: true, Run: r.help})
+	return r
+}
+
+// Register adds commands.
+func (r *Router) Register(commands ...Command) { r.commands = append(r.commands, commands...) }
+
+// Commands returns what has been registered.
+func (r *Router) Commands() []Command { return r.commands }
+
+func (r *Router) lookup(name string) (Command, bool) {
+	i := slices.IndexFunc(r.commands, func(c Command) bool { return c.Name == name })
+	if i < 0 {
+		return Command{}, false
+	}
+	return r.commands[i], true
+}
+
+// Handle answers a request in the background, for as long as ctx lasts.
+func (r *Router) Handle(ctx context.Context, request inbound.Request) {
+	if request.Kind == inbound.Click && request.Action == chat.LinkAction {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.draining {
+		go r.serve(ctx, request, Refuse("command.restarting"))
+		return
+	}
+	var refused error
+	if r.active++; r.active > maxCalls {
+		refused = Refuse("command.overloaded")
+	}
+	r.finished.Go(func() {
+		r.serve(ctx, request, refused)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.active--
+	})
+}
+
+// Drain turns new requests away and waits for those under way.
+func (r *Router) Drain() {
+	r.mu.Lock()
+	r.draining = true
+	r.mu.Unlock()
+	r.finished.Wait()
+}
+
+// NewCall returns a call that has no job or arguments yet. An empty lang means
+// the channel's.
+func (r *Router) NewCall(request inbound.Request, lang render.Lang) *Call {
+	c := &Call{
+		Request: request, Channel: r.Config().ChannelFor(request.Channel), chat: r.Chat,
+		log: r.Log.With("kind", request.Kind, "user", request.User, "channel", request.Channel),
+	}
+	c.speak(lang)
+	return c
+}
+
+func (c *Call) speak(lang render.Lang) {
+	c.Words = words.In(cmp.Or(lang, render.Lang(c.Channel.Language)), c.Channel.Timezone.Location)
+}
+
+func (r *Router) serve(ctx context.Context, request inbound.Request, err error) {
+	started, c, name := time.Now(), r.NewCall(request, ""), "none"
+	if err == nil {
+		name, err = r.run(ctx, c)
+	}
+	result := c.finish(ctx, err)
+	r.calls.WithLabelValues(name, result).Inc()
+	c.log.Info("command", "command", name, "cluster", c.Job.Cluster, "job", c.Job.Name, "result", result, "took", time.Since(started))
+}
+
+func (r *Router) run(ctx context.Context, c *Call) (name string, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	understand := r.understandText
+	if c.Request.Kind == inbound.Click {
+		understand = r.understandClick
+	}
+	command, err := understand(ctx, c)
+	name = cmp.Or(command.Name, "none")
+	if err != nil {
+		return name, err
+	}
+	return name, command.Run(ctx, c)
+}
+
+func (r *Router) understandClick(ctx context.Context, c *Call) (command Command, err error) {
+	a := parseAction(c.Request.Action)
+	c.speak(a.lang)
+	command, known := r.lookup(a.command)
+	if !known {
+		return command, Refuse("command.unknown-button")
+	}
+	c.Args = c.Request.Value
+	if command.Job {
+		c.Job, err = r.follow(ctx, c, a.job)
+	}
+	return command, err
+}
+
+func (r *Router) understandText(ctx context.Context, c *Call) (Command, error) {
+	var subject *diagnose.Job
+	var threadLang render.Lang
+	if c.Request.Thread != "" {
+		if job, lang, found := r.Subject(c.Place()); found {
+			subject, threadLang = &job, lang
+		}
+	}
+	l, err := parse(c.Request.Text)
+	c.speak(cmp.Or(l.lang, threadLang))
+	if err != nil {
+		return Command{}, err
+	}
+	command, rest := r.choose(l, subject != nil)
+	if !command.Job {
+		c.Args = strings.Join(rest, " ")
+		return command, nil
+	}
+	return r.findJob(ctx, c, command, l.words, rest, subject)
+}
+
+// choose returns the command that the line starts with, and the words after it.
+func (r *Router) choose(l line, inThread bool) (command Command, rest []string) {
+	name, rest := Default, l.words
+	switch {
+	case l.help:
+		name = "help"
+	case len(rest) == 0 && !inThread:
+		name = "jobs"
+	case len(rest) > 0:
+		// "top customers" is a job if top takes nothing after it.
+		if c, known := r.lookup(commandWord(rest[0])); known && (c.Job || c.Args || len(rest) == 1) {
+			return c, rest[1:]
+		}
+	}
+	command, _ = r.lookup(name)
+	return command, rest
+}
+
+// commandWord also lets a button's label be typed, such as "Re-check".
+func commandWord(typed string) string {
+	return strings.ReplaceAll(strings.TrimRight(keyword(typed), "?!.:,。"), "-", "")
+}
+
+// finish tells the caller of any error, and returns the result for metrics.
+func (c *Call) finish(ctx context.Context, err error) (result string) {
+	if err == nil {
+		return "ok"
+	}
+	result = "refused"
+	note, explained := Explain(err)
+	if ctx.Err() != nil {
+		note = diagnose.NewNote("command.restarting")
+	} else if !explained {
+		result = "failed"
+		c.log.Error("command failed", "error", err)
+	}
+	m := c.Words.Message(":warning: " + chat.Plain(c.Words.Say(note)))
+	if r, ok := errors.AsType[*refusal](err); ok && !r.message.IsZero() {
+		m = r.message
+	}
+	ctx, cancel := Linger(ctx)
+	defer cancel()
+	if err := c.Reply(ctx, m); err != nil {
+		c.log.Error("could not tell the user of a failure", "error", err)
+	}
+	return result
+}
+
+// Linger returns a context that ends a moment after ctx, for saying why.
+func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
+// Explain returns what to tell a user about err. It reports false for a failure
+// of the bot's own, whose details belong in the log.
+func Explain(err error) (diagnose.Note, bool) {
+	var worded interface{ Note() diagnose.Note }
+	var fromFlink *flink.Error
+	var fromSlack *chat.Error
+	switch {
+	case errors.As(err, &fromFlink):
+		return flink.Explain(err), true
+	case errors.As(err, &worded):
+		return worded.Note(), true
+	case errors.As(err, &fromSlack):
+		return diagnose.NewNote("command.slack-failed", diagnose.Text("error", fromSlack.Code)), false
+	case errors.Is(err, context.DeadlineExceeded):
+		return diagnose.NewNote("command.timed-out"), false
+	}
+	return diagnose.NewNote("command.failed"), false
+}

@@ -1,0 +1,180 @@
+package investigate
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	maxOutcomeRules = 8
+	// Two readings of a steady job's throughput differ by less than this.
+	noise = 0.2
+)
+
+// Outcome is the little of a report that a later one is compared with. It is
+// stored, and rides in the Re-check button.
+type Outcome struct {
+	At      time.Time       `json:"at"`
+	JobID   string          `json:"id"`
+	Started time.Time       `json:"started,omitzero"`
+	Health  diagnose.Health `json:"health"`
+	// Rules are those that found a warning or worse, the main cause first.
+	Rules []diagnose.RuleID `json:"rules,omitempty"`
+	// Throughput is what the sources read, in records per second.
+	Throughput diagnose.Reading `json:"throughput,omitzero"`
+	// Backpressured and Busy are the highest shares of time on any subtask.
+	Backpressured diagnose.Reading `json:"backpressured,omitzero"`
+	Busy          diagnose.Reading `json:"busy,omitzero"`
+	// Checkpoint is the duration of the last completed one, in milliseconds.
+	Checkpoint diagnose.Reading `json:"checkpoint,omitzero"`
+	Backlog    diagnose.Reading `json:"backlog,omitzero"`
+}
+
+// Outcome sums the evidence up.
+func (e *Evidence) Outcome() Outcome {
+	s := e.Snapshot
+	o := Outcome{At: s.Taken.Truncate(time.Second), JobID: chat.Clip(s.Job.ID, 64), Started: s.Job.Started, Health: e.Report.Health}
+	for _, f := range e.Report.Findings {
+		if f.Severity != diagnose.Info && !o.has(f.Rule) && len(o.Rules) < maxOutcomeRules {
+			o.Rules = append(o.Rules, f.Rule)
+		}
+	}
+	if !s.Job.Running() {
+		return o
+	}
+	o.Throughput = throughput(s)
+	for _, v := range s.Vertices {
+		o.Backpressured, o.Busy = higher(o.Backpressured, v.Peak.Backpressured), higher(o.Busy, v.Peak.Busy)
+		if v.Backlog != nil && v.Backlog.Records.Known {
+			o.Backlog = diagnose.Measured(o.Backlog.Value + v.Backlog.Records.Value)
+		}
+	}
+	if s.Checkpoints != nil {
+		for _, c := range s.Checkpoints.Recent {
+			if c.Status == diagnose.CheckpointCompleted {
+				o.Checkpoint = diagnose.Measured(float64(c.Duration))
+			}
+		}
+	}
+	return o
+}
+
+// throughput is unknown unless every source shows its rate.
+func throughput(s *diagnose.Snapshot) (total diagnose.Reading) {
+	for _, v := range s.Vertices {
+		if len(v.Inputs) > 0 {
+			continue
+		}
+		rate := v.Total.In
+		if rate.Value == 0 {
+			rate = higher(rate, v.Total.Out)
+		}
+		if !rate.Known {
+			return diagnose.Reading{}
+		}
+		total = diagnose.Measured(total.Value + rate.Value)
+	}
+	return total
+}
+
+func higher(a, b diagnose.Reading) diagnose.Reading {
+	if !a.Known || b.Known && b.Value > a.Value {
+		return b
+	}
+	return a
+}
+
+// String returns the outcome as ParseOutcome reads it, or "" for nil.
+func (o *Outcome) String() string {
+	if o == nil {
+		return ""
+	}
+	data, _ := json.Marshal(o) // Readings are finite.
+	return string(data)
+}
+
+// ParseOutcome returns nil for anything that is not an Outcome.
+func ParseOutcome(s string) *Outcome {
+	var o Outcome
+	if json.Unmarshal([]byte(s), &o) != nil || o.Health == "" {
+		return nil
+	}
+	return &o
+}
+
+func (o Outcome) troubled() bool { return o.Health == diagnose.Degraded || o.Health == diagnose.Failing }
+
+func (o Outcome) has(rule diagnose.RuleID) bool { return slices.Contains(o.Rules, rule) }
+
+func (o Outcome) main() diagnose.RuleID {
+	if len(o.Rules) == 0 {
+		return ""
+	}
+	return o.Rules[0]
+}
+
+func (o Outcome) redeployedSince(before Outcome) bool {
+	// In application mode with high availability, every deployment has the same id.
+	return o.JobID != before.JobID || !o.Started.Equal(before.Started)
+}
+
+// Compare says whether a job got better, with its figures before and after.
+func Compare(w words.Words, before, after Outcome) chat.Text {
+	icon, id := judge(before, after)
+	headline := icon + " " + chat.Bold(w.Label(id, diagnose.Text("before", string(before.main())), diagnose.Text("after", string(after.main()))))
+	since := "recheck.since"
+	if after.redeployedSince(before) {
+		since = "recheck.since-redeploy"
+	}
+	return chat.Lines(headline, w.Text(since, words.Time("time", before.At)), Figures(w, before, after))
+}
+
+// judge never calls a problem fixed when it could merely not be seen, or when
+// the job may only have less to do.
+func judge(before, after Outcome) (icon chat.Text, id string) {
+	measured := before.Throughput.Known && after.Throughput.Known
+	faster := measured && after.Throughput.Value > before.Throughput.Value*(1+noise)
+	slower := measured && after.Throughput.Value < before.Throughput.Value*(1-noise)
+	switch {
+	case after.Health == diagnose.Unknown:
+		return ":grey_question:", "recheck.cannot-tell"
+	case before.Health == diagnose.Unknown:
+		return ":grey_question:", "recheck.no-earlier-verdict"
+	case !before.troubled() && !after.troubled():
+		return ":white_check_mark:", "recheck.still-healthy"
+	case !before.troubled():
+		return ":x:", "recheck.worse"
+	case after.has(before.main()) && faster:
+		return ":warning:", "recheck.better"
+	case after.has(before.main()):
+		return ":x:", "recheck.not-fixed"
+	case after.troubled():
+		return ":warning:", "recheck.another-problem"
+	case slower:
+		return ":grey_question:", "recheck.less-traffic"
+	case after.redeployedSince(before):
+		return ":white_check_mark:", "recheck.fixed"
+	}
+	return ":white_check_mark:", "recheck.gone"
+}
+
+// Figures has a line for each figure that is known both before and after.
+func Figures(w words.Words, before, after Outcome) chat.Text {
+	var lines []chat.Text
+	add := func(id string, unit diagnose.Unit, before, after diagnose.Reading) {
+		if before.Known && after.Known {
+			lines = append(lines, "• "+w.Text(id, diagnose.Number("before", unit, before.Value), diagnose.Number("after", unit, after.Value)))
+		}
+	}
+	add("recheck.throughput", diagnose.UnitRate, before.Throughput, after.Throughput)
+	add("recheck.backpressured", diagnose.UnitShare, before.Backpressured, after.Backpressured)
+	add("recheck.busy", diagnose.UnitShare, before.Busy, after.Busy)
+	add("recheck.checkpoint", diagnose.UnitMillis, before.Checkpoint, after.Checkpoint)
+	add("recheck.backlog", diagnose.UnitCount, before.Backlog, after.Backlog)
+	return chat.Lines(lines...)
+}

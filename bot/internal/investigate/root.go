@@ -1,0 +1,84 @@
+package investigate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// working marks every root that is waiting for another edit.
+const working chat.Text = ":hourglass_flowing_sand:"
+
+// opening must stay true if the bot dies before it has stored where this is.
+func (w *writer) opening() chat.Message {
+	return w.credit(w.Words.Message(":mag: " + chat.Bold(w.Words.Label("thread.opening", words.Job(w.Job)))))
+}
+
+func (w *writer) queued() chat.Message {
+	return w.credit(w.Words.Message(working + " " + chat.Bold(w.Words.Label("thread.queued", words.Job(w.Job)))))
+}
+
+func (w *writer) firstLook(e *Evidence) chat.Message {
+	m, notices := w.summary(e, working)
+	return w.credit(m, notices, w.Words.Text("thread.confirming"))
+}
+
+func (w *writer) verdict(e *Evidence) chat.Message {
+	m, notices := w.summary(e, words.Emoji(e.Report.Health))
+	if w.Before != nil {
+		m = m.Under(Compare(w.Words, *w.Before, e.Outcome()))
+	}
+	return w.credit(m, notices).With(w.controls(e)...)
+}
+
+func (w *writer) failure(reason diagnose.Note) chat.Message {
+	headline := words.Emoji(diagnose.Unknown) + " " + chat.Bold(w.Words.Label("thread.failed", words.Job(w.Job)))
+	return w.credit(w.Words.Message(chat.Lines(headline, chat.Plain(w.Words.Say(reason))))).With(w.controls(nil)...)
+}
+
+// credit ends m with small print, and with who asked.
+func (w *writer) credit(m chat.Message, smallPrint ...chat.Text) chat.Message {
+	if w.Caller != nil && !w.private {
+		smallPrint = append(smallPrint, w.Words.Text("thread.asked-by")+" "+chat.Mention(w.Caller.Request.User))
+	}
+	return m.Aside(chat.Join(" ", smallPrint...))
+}
+
+// summary is the answer on one screen, and the notices that qualify it.
+func (w *writer) summary(e *Evidence, icon chat.Text) (chat.Message, chat.Text) {
+	root := w.Words.Document(e.Snapshot, e.Report).Root()
+	notices := chat.Plain(strings.Join(root.Notices, " "))
+	m := w.Words.Message(icon + " " + chat.Bold(root.Headline))
+	if w.Topic != "" {
+		return m.Add(w.topic(e)...), notices
+	}
+	var fields []chat.Text
+	for _, f := range root.Fields {
+		fields = append(fields, chat.Bold(f.Label)+"  "+chat.Plain(strings.Join(f.Lines, "\n")))
+	}
+	return m.Add(chat.Lines(fields...)), notices
+}
+
+// topic shows one analysis, with the findings of its rules and what they missed.
+func (w *writer) topic(e *Evidence) (paragraphs []chat.Text) {
+	about := func(rule diagnose.RuleID) bool {
+		area, _, _ := strings.Cut(string(rule), "/")
+		return strings.HasPrefix(string(w.Topic), area)
+	}
+	part := *e.Report
+	// A healthy report leaves its analyses to the root, which is what this replaces.
+	part.Health = diagnose.Unknown
+	part.Analyses = slices.DeleteFunc(slices.Clone(part.Analyses), func(a diagnose.Analysis) bool { return a.Topic != w.Topic })
+	part.Findings = slices.DeleteFunc(slices.Clone(part.Findings), func(f diagnose.Finding) bool { return !about(f.Rule) })
+	part.NotChecked = slices.DeleteFunc(slices.Clone(part.NotChecked), func(s diagnose.Skipped) bool { return !about(s.Rule) })
+	if len(part.Findings) == 0 || !about(e.Report.Findings[0].Rule) {
+		part.Forecast = nil
+	}
+	for _, section := range w.Words.Document(e.Snapshot, &part).Sections() {
+		paragraphs = append(paragraphs, sectionText(section)...)
+	}
+	return paragraphs
+}

@@ -1,0 +1,156 @@
+// Package investigate takes a job from collection to a finished Slack thread.
+// Commands, buttons, sweeps and alerts all go this one way.
+package investigate
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/queue"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// A collection mostly waits for Flink's metric refresh, so many can overlap. The
+// last in a full queue for one cluster starts within about 90 s.
+var limits = queue.Limits{Running: 16, PerCluster: 8, Waiting: 64}
+
+// Drawing takes a core and tens of megabytes.
+const maxDrawing = 2
+
+// Options is what a Runner needs.
+type Options struct {
+	Config  func() *config.Config
+	Fleet   *fleet.Fleet
+	Chat    *chat.Client
+	Store   *store.DB
+	Fonts   *render.Fonts
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+}
+
+// Runner runs investigations. It is safe for concurrent use.
+type Runner struct {
+	Options
+	// Enrich adds to each snapshot before it is diagnosed. Set it before any use.
+	Enrich func(*diagnose.Snapshot)
+
+	queue    *queue.Queue[*Evidence]
+	drawing  chan struct{}
+	outcomes *prometheus.CounterVec
+	stages   *prometheus.HistogramVec
+}
+
+// New returns a Runner with an empty queue.
+func New(o Options) *Runner {
+	metrics := promauto.With(o.Metrics)
+	r := &Runner{
+		Options: o, Enrich: func(*diagnose.Snapshot) {},
+		queue: queue.New[*Evidence](limits), drawing: make(chan struct{}, maxDrawing),
+		outcomes: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "flink_bp_investigations_total",
+			Help: "Investigations, by trigger and by result: the job's health, or failed, undelivered, overloaded or interrupted.",
+		}, []string{"trigger", "result"}),
+		stages: metrics.NewHistogramVec(prometheus.HistogramOpts{
+			Name:    "flink_bp_investigation_seconds",
+			Help:    "Time from the start of an investigation to its first-verdict, confirmed and complete stages.",
+			Buckets: []float64{0.5, 1, 2, 5, 10, 12, 15, 20, 30, 45, 90, 300},
+		}, []string{"stage"}),
+	}
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_collections_running", Help: "Collections that are reading Flink."},
+		func() float64 { running, _ := r.queue.Depth(); return float64(running) })
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_queue_depth", Help: "Collections that are waiting for their turn."},
+		func() float64 { _, waiting := r.queue.Depth(); return float64(waiting) })
+	return r
+}
+
+// Evidence is what one collection found. It is shared, so it must not be changed.
+type Evidence struct {
+	Snapshot *diagnose.Snapshot
+	Report   *diagnose.Report
+
+	pictures pictureCache
+}
+
+// Collect diagnoses a job without saying anything in Slack.
+func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool) (*Evidence, error) {
+	ticket, err := r.joinCollection(job, background)
+	if err != nil {
+		return nil, err
+	}
+	defer ticket.Leave()
+	return ticket.Result(ctx)
+}
+
+func (r *Runner) joinCollection(job diagnose.Job, background bool) (*queue.Ticket[*Evidence], error) {
+	return r.join(job, "", background, func(ctx context.Context, client *flink.Client, preview func(*Evidence)) (*Evidence, error) {
+		snapshot, err := client.Collect(ctx, job.ID, flink.CollectOptions{
+			FirstLook: func(look *diagnose.Snapshot) { preview(r.diagnose(look)) },
+		})
+		if err != nil {
+			return nil, err
+		}
+		return r.diagnose(snapshot), nil
+	})
+}
+
+// Ask runs other work on a job in its turn, for a person who is waiting.
+// Simultaneous callers with the same key share one run.
+func (r *Runner) Ask(ctx context.Context, job diagnose.Job, key string, do func(context.Context, *flink.Client) (*diagnose.Snapshot, error)) (*diagnose.Snapshot, error) {
+	ticket, err := r.join(job, key, false, func(ctx context.Context, client *flink.Client, _ func(*Evidence)) (*Evidence, error) {
+		snapshot, err := do(ctx, client)
+		return &Evidence{Snapshot: snapshot}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer ticket.Leave()
+	evidence, err := ticket.Result(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.Snapshot, nil
+}
+
+var errOverloaded = command.Refuse("command.overloaded")
+
+func (r *Runner) join(job diagnose.Job, key string, background bool,
+	do func(context.Context, *flink.Client, func(*Evidence)) (*Evidence, error),
+) (*queue.Ticket[*Evidence], error) {
+	ticket, err := r.queue.Join(queue.Work[*Evidence]{
+		Key: job.Cluster + "\x00" + job.ID + "\x00" + key, Cluster: job.Cluster, Background: background,
+		Do: func(ctx context.Context, preview func(*Evidence)) (*Evidence, error) {
+			cluster := r.Fleet.Cluster(job.Cluster)
+			if cluster == nil {
+				return nil, command.Refuse("job.cluster-gone", diagnose.Text("cluster", job.Cluster))
+			}
+			return do(ctx, cluster.Client, preview)
+		},
+	})
+	if errors.Is(err, queue.ErrFull) {
+		return nil, errOverloaded
+	}
+	return ticket, err
+}
+
+func (r *Runner) diagnose(s *diagnose.Snapshot) *Evidence {
+	// The collector still holds the first look.
+	own := *s
+	r.Enrich(&own)
+	return &Evidence{Snapshot: &own, Report: diagnose.Diagnose(&own, r.Config().SettingsFor(own.Job))}
+}
+
+func (r *Runner) reached(stage string, since time.Time) {
+	r.stages.WithLabelValues(stage).Observe(time.Since(since).Seconds())
+}

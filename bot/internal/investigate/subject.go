@@ -1,0 +1,75 @@
+package investigate
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// Subject is what a thread is about, so that a mention there need not say.
+type Subject struct {
+	Job  diagnose.Job `json:"job"`
+	Lang render.Lang  `json:"lang"`
+	// Before is the last report in the thread that found a problem, or else the first.
+	Before *Outcome  `json:"before,omitempty"`
+	Used   time.Time `json:"used"`
+}
+
+const (
+	subjects    = store.Table[Subject]("threads")
+	subjectLife = 30 * 24 * time.Hour
+)
+
+func subjectKey(thread chat.Ref) string { return thread.Channel + "/" + thread.TS }
+
+// Subject returns what a thread is about, if an investigation was written there.
+func (r *Runner) Subject(thread chat.Ref) (Subject, bool) {
+	subject, found, err := subjects.Get(r.Store, subjectKey(thread))
+	if err != nil {
+		r.Log.Error("could not read a thread's record", "error", err)
+	}
+	return subject, found && err == nil
+}
+
+// remember records the thread's job, and with evidence its state. A question
+// about another job does not change what the thread is about.
+func (w *writer) remember(e *Evidence) {
+	if w.private {
+		return
+	}
+	key := subjectKey(w.inside())
+	err := w.runner.Store.Update(func(tx *store.Tx) error {
+		subject, found, err := subjects.Get(tx, key)
+		if err != nil || found && command.Lineage(subject.Job) != command.Lineage(w.Job) {
+			return err
+		}
+		subject.Job, subject.Lang, subject.Used = w.Job, cmp.Or(subject.Lang, w.Words.Lang()), time.Now()
+		if e != nil {
+			if now := e.Outcome(); subject.Before == nil || now.troubled() {
+				subject.Before = &now
+			}
+		}
+		return subjects.Put(tx, key, subject)
+	})
+	if err != nil {
+		w.runner.Log.Error("could not store a thread's record; mentions there must name the job", "error", err)
+	}
+}
+
+// Forget drops the records of threads that have been quiet for a month.
+func (r *Runner) Forget(now time.Time) error {
+	return r.Store.Update(func(tx *store.Tx) error {
+		records, err := subjects.List(tx, "")
+		for _, record := range records {
+			if err == nil && now.Sub(record.Value.Used) > subjectLife {
+				err = subjects.Delete(tx, record.Key)
+			}
+		}
+		return err
+	})
+}

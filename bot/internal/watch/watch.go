@@ -1,0 +1,62 @@
+// Package watch keeps who wants to hear about a job, and which jobs nobody wants
+// to hear about for now. Both follow a job from one deployment to the next.
+package watch
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+// Watcher is someone to notify of a job's incidents.
+type Watcher struct {
+	User string `json:"user"`
+	// Channel is where they asked. Check that it may still see the job.
+	Channel string `json:"channel"`
+}
+
+type mute struct {
+	Until time.Time `json:"until"`
+	By    string    `json:"by"`
+}
+
+const (
+	watchers = store.Table[Watcher]("watchers")
+	mutes    = store.Table[mute]("mutes")
+)
+
+func jobKey(job diagnose.Job) string { return command.Lineage(job) + "\x00" }
+
+// List has the watches and mutes. It is safe for concurrent use.
+type List struct {
+	db  *store.DB
+	log *slog.Logger
+}
+
+// New returns the list that is kept in db.
+func New(db *store.DB, log *slog.Logger) *List { return &List{db, log} }
+
+// Muted reports whether sweeps and alerts should keep quiet about a job, and
+// until when. A mute that cannot be read does not count.
+func (l *List) Muted(job diagnose.Job, now time.Time) (until time.Time, muted bool) {
+	m, _, err := mutes.Get(l.db, jobKey(job))
+	if err != nil {
+		l.log.Error("could not read a mute", "error", err)
+	}
+	return m.Until, now.Before(m.Until)
+}
+
+// Watchers returns those who watch a job.
+func (l *List) Watchers(job diagnose.Job) (found []Watcher) {
+	records, err := watchers.List(l.db, jobKey(job))
+	if err != nil {
+		l.log.Error("could not read the watchers", "error", err)
+	}
+	for _, r := range records {
+		found = append(found, r.Value)
+	}
+	return found
+}

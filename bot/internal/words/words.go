@@ -1,0 +1,96 @@
+// Package words holds everything that the bot itself says, in each language.
+// Reports are worded by package render, whose catalogue this one extends.
+package words
+
+import (
+	"embed"
+	"sync"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+)
+
+//go:embed locales
+var locales embed.FS
+
+var catalog = sync.OnceValue(func() *render.Catalog {
+	c, err := render.NewCatalog(locales)
+	if err != nil {
+		panic(err) // The files are embedded, and a test loads them.
+	}
+	return c
+})
+
+// Words speaks one language, with times in one zone.
+type Words struct {
+	render.Words
+	Zone *time.Location
+}
+
+// For returns the words of a channel.
+func For(ch config.Channel) Words { return In(render.Lang(ch.Language), ch.Timezone.Location) }
+
+// In returns the words of a language and zone.
+func In(lang render.Lang, zone *time.Location) Words {
+	return Words{catalog().In(lang).WithZone(zone), zone}
+}
+
+// Label returns a message as a string, for buttons, titles and chat.Bold.
+func (w Words) Label(id string, values ...diagnose.Value) string {
+	return w.Say(diagnose.NewNote(id, values...))
+}
+
+// Text returns a message as text for Slack.
+func (w Words) Text(id string, values ...diagnose.Value) chat.Text {
+	return chat.Plain(w.Label(id, values...))
+}
+
+// Message returns a Slack message that says so if it has to be cut short.
+func (w Words) Message(paragraphs ...chat.Text) chat.Message {
+	return chat.Message{Cut: w.Text("message.cut")}.Add(paragraphs...)
+}
+
+// SQL jobs are named after all their sink tables, which can fill a screen.
+const maxJobName = 120
+
+// JobName returns what messages call a job: "name (cluster)".
+func JobName(job diagnose.Job) string {
+	return chat.Clip(job.Name, maxJobName) + " (" + job.Cluster + ")"
+}
+
+// Job returns the value "job" for a message.
+func Job(job diagnose.Job) diagnose.Value { return diagnose.Text("job", JobName(job)) }
+
+// Count returns the value "count", which also chooses a message's plural form.
+func Count(n int) diagnose.Value { return diagnose.Number("count", diagnose.UnitID, float64(n)) }
+
+// Time returns a value that is written as a date and time.
+func Time(name string, t time.Time) diagnose.Value {
+	return diagnose.Number(name, diagnose.UnitTime, float64(t.UnixMilli()))
+}
+
+// Span returns a value that is written as a length of time.
+func Span(name string, d time.Duration) diagnose.Value {
+	return diagnose.Number(name, diagnose.UnitMillis, float64(d.Milliseconds()))
+}
+
+// Nested returns a value that is another message, worded in place.
+func Nested(name string, n diagnose.Note) diagnose.Value {
+	return diagnose.Value{Name: name, Unit: diagnose.UnitNote, Note: &n}
+}
+
+// Emoji returns the coloured dot for a job's health.
+func Emoji(h diagnose.Health) chat.Text {
+	switch h {
+	case diagnose.Healthy:
+		return ":large_green_circle:"
+	case diagnose.Degraded:
+		return ":large_orange_circle:"
+	case diagnose.Failing:
+		return ":red_circle:"
+	}
+	return ":grey_question:"
+}
