@@ -23,7 +23,9 @@ type task struct {
 // spawn adds a task that runs for the life of the bot. Its context ends at the
 // signal to stop, and Serve waits for it to return. What it has under way by
 // then may finish on b.work.
-func (b *app) spawn(name string, run func(context.Context)) { b.tasks = append(b.tasks, task{name, run}) }
+func (b *app) spawn(name string, run func(context.Context)) {
+	b.tasks = append(b.tasks, task{name, run})
+}
 
 // every adds a task that runs at the start, and again after each pause.
 func (b *app) every(name string, pause time.Duration, run func(context.Context)) {

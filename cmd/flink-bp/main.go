@@ -20,6 +20,7 @@ type cli struct {
 	Diagnose diagnoseCmd `cmd:"" help:"Diagnose a running job: where it is slow, why, and what to change."`
 	Replay   replayCmd   `cmd:"" help:"Diagnose a snapshot that --out saved."`
 	Explain  explainCmd  `cmd:"" help:"Show what a rule detects, its thresholds and the fix."`
+	Serve    serveCmd    `cmd:"" help:"Run the Slack bot."`
 	Doctor   doctorCmd   `cmd:"" help:"Check the configuration, Slack, the clusters, the store and the fonts."`
 	Version  versionCmd  `cmd:"" help:"Print the version."`
 

@@ -35,7 +35,7 @@ func New(runner *investigate.Runner, router *command.Router, db *store.DB, log *
 	return &Desk{runner: runner, router: router, db: db, log: log, active: map[string]bool{}, collecting: map[string]*question{}}
 }
 
-// Commands returns diagnose, recheck, skew, checkpoints and flame.
+// Commands returns diagnose, recheck, skew, checkpoints, flame and explain.
 func (d *Desk) Commands() []command.Command {
 	about := func(topic diagnose.Topic) func(context.Context, *command.Call) error {
 		return func(ctx context.Context, c *command.Call) error { return d.ask(ctx, c, topic, nil) }
@@ -46,6 +46,7 @@ func (d *Desk) Commands() []command.Command {
 		{Name: "skew", Job: true, Run: about(diagnose.TopicSkew)},
 		{Name: "checkpoints", Job: true, Run: about(diagnose.TopicCheckpoints)},
 		{Name: "flame", Job: true, Args: true, Run: d.flame},
+		{Name: "explain", Args: true, Run: explain},
 	}
 }
 

@@ -107,7 +107,9 @@ func ParseOutcome(s string) *Outcome {
 	return &o
 }
 
-func (o Outcome) troubled() bool { return o.Health == diagnose.Degraded || o.Health == diagnose.Failing }
+func (o Outcome) troubled() bool {
+	return o.Health == diagnose.Degraded || o.Health == diagnose.Failing
+}
 
 func (o Outcome) has(rule diagnose.RuleID) bool { return slices.Contains(o.Rules, rule) }
 
