@@ -56,6 +56,8 @@ baseline:
 # Every entry that matches a job applies, and later ones win.
 rules:
   - jobs: "backfill-*"
+    disable: ["regression/*", capacity/burst]
+    enable: regression/state
     thresholds:
       saturated: 98%
 

@@ -5,8 +5,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"time"
 )
@@ -88,7 +86,6 @@ const (
 	// come from the URL, so that baselines survive a change of address.
 	flagCluster   = "default"
 	alertTokenEnv = "FLINK_BP_ALERT_TOKEN"
-	maxFileSize   = 4 << 20
 )
 
 // Default returns the configuration of an empty file, which has no clusters.
@@ -155,17 +152,4 @@ func (c *Config) setFlagCluster(url string) {
 		c.Clusters = append(c.Clusters, Cluster{Name: flagCluster})
 	}
 	c.Clusters[i].URLs = []string{url}
-}
-
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB; is it the right file?", path, maxFileSize>>20)
-	}
-	return data, err
 }

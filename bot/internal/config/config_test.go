@@ -93,6 +93,9 @@ func TestErrorsGiveLineKeyAndWayOut(t *testing.T) {
 		cluster + "    tls: {ca: none.pem}":                                 `c.yaml:4: clusters[0].tls: ca: open none.pem`,
 		cluster + "    public_url: ui.test":                                 `must start with http`,
 		cluster + "    headers: {a b: c}":                                   `not a valid HTTP header`,
+		"```yaml\nlanguage: en\n```":                                        `belong to Markdown`,
+		"language：zh\nchannel: C1":                                          `full-width colon`,
+		"data_dir: \xc9\xfa\xb2\xfa":                                        `save the file as UTF-8`,
 		"listen: 8080":                                                      `write host:port`,
 		"data_dir: ${HOME}/x":                                               `is not expanded`,
 		"data_dir: a\ndata_dir: b":                                          `c.yaml:2: data_dir: already set on line 1`,
@@ -155,7 +158,7 @@ func TestFilesSavedOnWindows(t *testing.T) {
 			return write(t, dir, file, text)
 		}
 		saved("token.txt", "abc\n")
-		c, err := Load(saved("c.yaml", "clusters:\n  - name: 生产\n    url: x\n    auth:\n      token: {file: token.txt}\n"), "")
+		c, err := Load(saved("c.yaml", "clusters:\n  - name:\u00a0生产\n    url: x\n    auth:\n      token: {file: token.txt}\n"), "")
 		require.NoError(t, err, name)
 		assert.Equal(t, "生产", c.Clusters[0].Name)
 		assert.Equal(t, "abc", c.Clusters[0].Auth.Token.Value())
@@ -224,6 +227,23 @@ channels:
 	assert.Equal(t, map[string]string{"CHOME": "01:00", "CNY": "14:00", "COWN": "04:30"}, next)
 	assert.Equal(t, "zh", c.ChannelFor("CASKS").Language)
 	assert.Equal(t, "en", c.ChannelFor("COTHER").Language)
+}
+
+func TestLaterRuleOverridesWin(t *testing.T) {
+	c := parsed(t, `
+rules:
+  - {disable: "regression/*", thresholds: {saturated: 0.8}}
+  - {jobs: orders, enable: regression/cost, thresholds: {saturated: 95%}}
+`)
+	other, orders := c.SettingsFor(job("prod", "other")), c.SettingsFor(job("prod", "orders"))
+	assert.Contains(t, other.Disabled, diagnose.RuleID("regression/cost"))
+	assert.Equal(t, map[string]float64{"saturated": 0.8}, other.Thresholds)
+	assert.NotContains(t, orders.Disabled, diagnose.RuleID("regression/cost"))
+	assert.Contains(t, orders.Disabled, diagnose.RuleID("regression/state"))
+	assert.Equal(t, map[string]float64{"saturated": 0.95}, orders.Thresholds)
+
+	_, err := Parse("c.yaml", []byte("rules:\n  - disable:\n      - regression/state\n      - regression/costs"))
+	assert.EqualError(t, err, `c.yaml:4: rules[0].disable[1]: unknown rule "regression/costs"; did you mean "regression/cost"?`)
 }
 
 func TestThresholdsAsPeopleWriteThem(t *testing.T) {

@@ -24,9 +24,11 @@ const maxValues = 500_000
 // of keys rather than Go types.
 func decode(path string, data []byte, out any) *document {
 	d := &document{path: path, lines: map[string]int{}}
+	// Text pasted from a web page or a chat has no-break spaces.
+	text := strings.ReplaceAll(decodeText(data), "\u00a0", " ")
 	var docs []yaml.Node
-	if err := yaml.Load(data, &docs, yaml.WithAllDocuments()); err != nil {
-		d.failSyntax(err)
+	if err := yaml.Load([]byte(text), &docs, yaml.WithAllDocuments()); err != nil {
+		d.failSyntax(err, text)
 		return d
 	}
 	docs = slices.DeleteFunc(docs, func(n yaml.Node) bool { return len(n.Content) == 0 || isNull(n.Content[0]) })
@@ -202,7 +204,7 @@ func (d *document) entries(at string, n *yaml.Node, depth int) []entry {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode || depth > maxMergeDepth {
-		d.failf(at, `expected lines of "key: value", with a space after the colon`)
+		d.failf(at, `expected lines of "key: value", with a plain colon and a space`)
 		return nil
 	}
 	var own, merged []entry

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,7 +71,9 @@ func (d *document) add(p problem) {
 	}
 }
 
-func (d *document) failSyntax(err error) {
+var fullWidthColon = regexp.MustCompile(`(?m)^[ -]*\w+：`)
+
+func (d *document) failSyntax(err error, text string) {
 	var load *yaml.LoadError
 	if !errors.As(err, &load) {
 		d.failAt(0, err.Error())
@@ -80,7 +83,11 @@ func (d *document) failSyntax(err error) {
 	switch {
 	case load.Stage == yaml.ReaderStage:
 		hint = "save the file as UTF-8"
-	case strings.Contains(load.Message, "escape") || strings.Contains(load.Message, "hexdecimal") || strings.Contains(load.Message, "hexadecimal"):
+	case strings.HasPrefix(text, "```"):
+		hint = "remove the ``` lines, which belong to Markdown"
+	case fullWidthColon.MatchString(text):
+		hint = `a key is followed by a full-width colon; write ": "`
+	case strings.Contains(load.Message, "escape") || strings.Contains(load.Message, "decimal"):
 		hint = "put a value that has backslashes in single quotes"
 	}
 	d.failAt(load.Mark.Line, fmt.Sprintf("not valid YAML (%s); %s", load.Message, hint))

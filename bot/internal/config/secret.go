@@ -5,9 +5,6 @@ import (
 	"os"
 	"strings"
 	"unicode"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Secret is a credential from the environment or a file. It never prints.
@@ -73,15 +70,4 @@ func cleanSecret(source, text string) (string, error) {
 		return "", fmt.Errorf("%s must hold the secret alone, on one line", source)
 	}
 	return text, nil
-}
-
-// readText reads a file as Windows may have saved it: with a byte order mark,
-// perhaps in UTF-16.
-func readText(path string) (string, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
-	return string(text), err
 }
