@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -21,7 +22,10 @@ const lockWait = time.Second
 var ErrLocked = errors.New("in use by another process")
 
 // DB is an open store. It is safe for concurrent use.
-type DB struct{ bolt *bolt.DB }
+type DB struct {
+	bolt       *bolt.DB
+	lastCommit atomic.Pointer[error]
+}
 
 // Tx is a transaction, valid until the function that received it returns. That
 // function must use the Tx and not the DB, which would wait for it for ever.
@@ -47,7 +51,7 @@ func open(path string, steps []migration) (*DB, error) {
 	if err := migrate(file, format, steps); err != nil {
 		return nil, errors.Join(fmt.Errorf("store %s: %w", path, err), file.Close())
 	}
-	return &DB{file}, nil
+	return &DB{bolt: file}, nil
 }
 
 // Check returns the error with which Open would refuse an existing file, without
@@ -92,7 +96,28 @@ func (db *DB) View(fn func(*Tx) error) error {
 
 // Update runs fn, then writes all its changes to disk, or none if it fails.
 func (db *DB) Update(fn func(*Tx) error) error {
-	return db.bolt.Update(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
+	return db.write(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
+}
+
+func (db *DB) write(fn func(*bolt.Tx) error) error {
+	var own error
+	err := db.bolt.Update(func(tx *bolt.Tx) error {
+		own = fn(tx)
+		return own
+	})
+	if own == nil {
+		db.lastCommit.Store(&err)
+	}
+	return err
+}
+
+// WriteError returns why the latest changes could not be written, as on a full
+// disk. It is nil once a later write has worked.
+func (db *DB) WriteError() error {
+	if err := db.lastCommit.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Backup writes a consistent copy of the file while the store stays in use.

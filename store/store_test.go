@@ -98,7 +98,7 @@ func TestBadFilesAreRefusedAndLeftUntouched(t *testing.T) {
 	foreign := filepath.Join(t.TempDir(), "other.db")
 	other, err := bolt.Open(foreign, 0o600, nil)
 	require.NoError(t, err)
-	require.NoError(t, errors.Join(watches.Put(&DB{other}, "a", watch{}), other.Close()))
+	require.NoError(t, errors.Join(watches.Put(&DB{bolt: other}, "a", watch{}), other.Close()))
 	locked := filledFile(t)
 	openAt(t, locked)
 
@@ -160,4 +160,15 @@ func TestBackupWhileWriting(t *testing.T) {
 	records, err := watches.List(openAt(t, restored), "")
 	require.NoError(t, err)
 	assert.Len(t, records, 500)
+}
+
+func TestFullDiskIsSurvivedAndReported(t *testing.T) {
+	db := openAt(t, filledFile(t))
+	db.bolt.MaxSize = 1 << 20
+	require.Error(t, blobs.Put(db, "large", make([]byte, 2<<20)))
+	assert.Error(t, db.WriteError())
+
+	require.NoError(t, blobs.Put(db, "small", []byte{1}))
+	require.Error(t, db.Update(func(*Tx) error { return errors.New("the caller's own") }))
+	assert.NoError(t, db.WriteError())
 }

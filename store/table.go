@@ -16,7 +16,6 @@ type Scope interface {
 }
 
 func (db *DB) read(fn func(*bolt.Tx) error) error  { return db.bolt.View(fn) }
-func (db *DB) write(fn func(*bolt.Tx) error) error { return db.bolt.Update(fn) }
 func (tx *Tx) read(fn func(*bolt.Tx) error) error  { return fn(tx.bolt) }
 func (tx *Tx) write(fn func(*bolt.Tx) error) error { return fn(tx.bolt) }
 

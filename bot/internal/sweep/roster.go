@@ -35,8 +35,8 @@ var (
 	separators = regexp.MustCompile(`[-_.@#:()\[\]\s]+`)
 )
 
-// family is a job's name without versions, dates and commit hashes.
-func family(name string) string {
+// Family is a job's name without versions, dates and commit hashes.
+func Family(name string) string {
 	bare := name
 	// Neighbouring marks share a separator, so one pass takes only every other.
 	for range 2 {
@@ -195,7 +195,7 @@ func (c *Cluster) find(run diagnose.Job) *Job {
 	for _, same := range []func(diagnose.Job) bool{
 		func(known diagnose.Job) bool { return known.ID == run.ID },
 		func(known diagnose.Job) bool { return known.Name == run.Name },
-		func(known diagnose.Job) bool { return family(known.Name) == family(run.Name) },
+		func(known diagnose.Job) bool { return Family(known.Name) == Family(run.Name) },
 	} {
 		var found []*Job
 		for i := range c.Jobs {
@@ -220,7 +220,7 @@ type familyCache map[string]string
 
 func (f familyCache) of(name string) string {
 	if _, ok := f[name]; !ok {
-		f[name] = family(name)
+		f[name] = Family(name)
 	}
 	return f[name]
 }
