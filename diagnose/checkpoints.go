@@ -1,0 +1,189 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// completed lists the recent completed checkpoints, oldest first.
+func (j *job) completed() []Checkpoint {
+	if j.Checkpoints == nil {
+		return nil
+	}
+	return filter(j.Checkpoints.Recent, func(c Checkpoint) bool { return c.Status == CheckpointCompleted })
+}
+
+// usualDuration is the median of the last three, so that one outlier is no trend.
+func (j *job) usualDuration() Millis {
+	completed := j.completed()
+	last := completed[max(len(completed)-3, 0):]
+	if len(last) == 2 {
+		return last[1].Duration // the first of a job is often the outlier
+	}
+	return Millis(medianOf(last, func(c Checkpoint) float64 { return float64(c.Duration) }))
+}
+
+// Flink gives these reasons for checkpoints that a restart or a newer one ended.
+var endedByOthers = []string{"Coordinator is suspending", "failover", "Not all required tasks", "Task has failed", "subsumed", "was closed", "is closing"}
+
+// failedCheckpoints lists the recent ones that failed by their own fault.
+func (j *job) failedCheckpoints() []Checkpoint {
+	if j.Checkpoints == nil {
+		return nil
+	}
+	return filter(j.Checkpoints.Recent, func(c Checkpoint) bool {
+		return c.Status == CheckpointFailed && !slices.ContainsFunc(endedByOthers, func(text string) bool { return strings.Contains(c.Failure, text) })
+	})
+}
+
+func (c *Checkpoint) expired() bool { return strings.Contains(c.Failure, "expired") }
+
+// unfinishedCheckpoint is the one that shows best why none has completed since
+// the last that did: the latest that failed, or else one that is overdue. It is
+// nil if there is neither.
+func (j *job) unfinishedCheckpoint() *Checkpoint {
+	if j.Checkpoints == nil {
+		return nil
+	}
+	var overdue *Checkpoint
+	failed := j.failedCheckpoints()
+	for i, c := range slices.Backward(j.Checkpoints.Recent) {
+		switch {
+		case c.Status == CheckpointCompleted:
+			return overdue
+		case len(failed) > 0 && c.ID == failed[len(failed)-1].ID:
+			return &j.Checkpoints.Recent[i]
+		case c.Status == CheckpointInProgress && float64(c.Duration) >= max(j.limit(timeoutShare)*float64(j.Checkpoints.Timeout), j.limit(slowCheckpoint), 2*float64(j.usualDuration())):
+			overdue = &j.Checkpoints.Recent[i]
+		}
+	}
+	return overdue
+}
+
+func (c *Checkpoint) part(vertexID string) *VertexCheckpoint {
+	if i := slices.IndexFunc(c.Vertices, func(v VertexCheckpoint) bool { return v.VertexID == vertexID }); i >= 0 {
+		return &c.Vertices[i]
+	}
+	return nil
+}
+
+// phase is a part of a subtask's checkpoint, named by the rule that reports it.
+type phase RuleID
+
+const (
+	phaseStartDelay phase = "checkpoint/barrier-delay"
+	phaseAlignment  phase = "checkpoint/alignment"
+	phaseSync       phase = "checkpoint/sync"
+	phaseUpload     phase = "checkpoint/upload"
+)
+
+// dominant returns the longest phase. An unaligned checkpoint's asynchronous part
+// includes its wait for the last barrier, which is no upload.
+func (s SubtaskCheckpoint) dominant() (longest phase, took Millis) {
+	upload := s.Async
+	if s.Unaligned {
+		upload -= s.Alignment
+	}
+	longest, took = phaseStartDelay, s.StartDelay
+	for i, d := range []Millis{s.Alignment, s.Sync, upload} {
+		if d > took {
+			longest, took = []phase{phaseAlignment, phaseSync, phaseUpload}[i], d
+		}
+	}
+	return longest, took
+}
+
+func (v *VertexCheckpoint) slowest() (slowest SubtaskCheckpoint, ok bool) {
+	if v == nil || len(v.Subtasks) == 0 {
+		return slowest, false
+	}
+	return slices.MaxFunc(v.Subtasks, func(a, b SubtaskCheckpoint) int { return cmp.Compare(a.Duration, b.Duration) }), true
+}
+
+// slowCheckpoints says where the time of slow checkpoints goes.
+type slowCheckpoints struct {
+	severity Severity
+	usual    Millis
+	latest   *Checkpoint
+	// vertex is nil if the latest checkpoint was not read by subtask.
+	vertex  *vertex
+	subtask SubtaskCheckpoint
+	phase   phase
+}
+
+func (j *job) findSlowCheckpoints() *slowCheckpoints {
+	completed := j.completed()
+	if len(completed) == 0 {
+		return nil
+	}
+	s := &slowCheckpoints{severity: Warning, usual: j.usualDuration(), latest: &completed[len(completed)-1]}
+	took, interval := float64(s.usual), float64(j.Checkpoints.Interval)
+	switch {
+	// Checkpoints that have recovered, or that now fail, are another story.
+	case took < j.limit(slowCheckpoint) || s.latest.Duration < s.usual/2 || len(j.failedSince(s.latest)) > 1:
+		return nil
+	case took >= j.limit(timeoutShare)*float64(j.Checkpoints.Timeout) || took >= j.limit(intervalShare)*interval:
+	case took >= interval/2:
+		s.severity = Info
+	default:
+		return nil
+	}
+	for _, v := range j.vertices {
+		// Of vertices that finish together, the first one made the others wait.
+		if sub, ok := s.latest.part(v.ID).slowest(); ok && (s.vertex == nil || sub.Duration > s.subtask.Duration+s.subtask.Duration/10) {
+			s.vertex, s.subtask = v, sub
+		}
+	}
+	if s.vertex != nil {
+		s.phase, _ = s.subtask.dominant()
+	}
+	return s
+}
+
+func (j *job) failedSince(completed *Checkpoint) []Checkpoint {
+	return filter(j.failedCheckpoints(), func(c Checkpoint) bool { return c.ID > completed.ID })
+}
+
+func (s *slowCheckpoints) phases() Note {
+	return NewNote("evidence.phases", s.vertex.value(), exact("subtask", s.subtask.Index), exact("checkpoint", int(s.latest.ID)),
+		span("delay", s.subtask.StartDelay), span("alignment", s.subtask.Alignment), span("sync", s.subtask.Sync), span("async", s.subtask.Async))
+}
+
+// inPhase makes a rule's check that fires when slow checkpoints spend most time in p.
+func inPhase(p phase, summaryID string, advise func(j *job, s *slowCheckpoints, f *Finding)) func(*job) []Finding {
+	return func(j *job) []Finding {
+		s := j.slowCheckpoints
+		if s == nil || s.phase != p {
+			return nil
+		}
+		f := s.vertex.at(s.severity, NewNote(summaryID, s.vertex.value(), span("duration", s.usual)))
+		f.Subtasks = []int{s.subtask.Index}
+		f.Evidence = []Note{
+			NewNote("evidence.duration", span("duration", s.usual), span("interval", j.Checkpoints.Interval), span("timeout", j.Checkpoints.Timeout)),
+			s.phases(),
+		}
+		advise(j, s, &f)
+		return []Finding{f}
+	}
+}
+
+// adviseBarriers is for barriers that queue behind records on their way to v.
+func (j *job) adviseBarriers(v *vertex, f *Finding) {
+	c := v.chokeNear()
+	if c != nil {
+		f.because = findingKey{bottleneckID, c.ID}
+	}
+	// A barrier can overtake queued records, but not the one being processed.
+	if c != nil && (j.hangs(c) || c.spot != nil && c.spot.activity == asyncQueueFull) {
+		f.WontHelp = append(f.WontHelp, wontHelp("unaligned-blocked")...)
+		return
+	}
+	all := j.Checkpoints
+	if !all.Unaligned && !all.AtLeastOnce && all.MaxConcurrent <= 1 {
+		f.Advice = append(f.Advice, advise("unaligned", j.jobConfig(setting{"execution.checkpointing.unaligned.enabled", "true"})))
+	}
+	if j.Cluster.Config["taskmanager.network.memory.buffer-debloat.enabled"] != "true" {
+		f.Advice = append(f.Advice, advise("debloat", j.clusterConfig(setting{"taskmanager.network.memory.buffer-debloat.enabled", "true"})))
+	}
+}

@@ -1,0 +1,225 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// strained is how busy a subtask must be to explain HIGH backpressure when
+	// none is saturated: bursts and full channels leave it idle now and then.
+	strained = 0.7
+	// minRate, in records per second, is the least that counts as moving.
+	minRate = 0.01
+	// Lag of fewer seconds of input than this is the source's own batching.
+	minLagSeconds = 3
+)
+
+// choke is a bottleneck: saturated subtasks that hold the job back.
+type choke struct {
+	*vertex
+	// hot are the saturated subtasks, busiest first; empty without subtask rows.
+	hot []Subtask
+	// pressure is the highest backpressure among the subtasks that feed them.
+	pressure float64
+	// spot is the vertex's hot spot if its samples fit a saturated subtask.
+	spot *hotSpot
+	// spread says how the load lies on the subtasks.
+	spread spread
+}
+
+// locateChokes follows the article's walk, per subtask and along real edges:
+// backpressured subtasks are victims, and the cause is a saturated one that they
+// feed. Every branch is followed, so there may be several.
+func (j *job) locateChokes() {
+	for _, v := range j.vertices {
+		j.tryChoke(v, j.limit(saturated), levelOK)
+	}
+	for _, v := range j.vertices {
+		explained := slices.ContainsFunc(v.in, func(e edge) bool { return e.from.chokeDownstream() != nil })
+		if v.choke == nil && !explained && !v.isSource() {
+			j.tryChoke(v, max(strained, v.Peak.Busy.Value-0.05), levelLow)
+		}
+	}
+	slices.SortStableFunc(j.chokes, func(a, b *choke) int {
+		return cmp.Or(cmp.Compare(j.harm(b).rank(), j.harm(a).rank()), cmp.Compare(b.peakBusy(), a.peakBusy()))
+	})
+}
+
+func (j *job) tryChoke(v *vertex, minBusy, minPressure float64) {
+	isHot := func(l Load) bool { return l.Busy.atLeast(minBusy) && !l.Backpressured.above(levelOK) }
+	c := &choke{vertex: v, hot: filter(v.active, func(sub Subtask) bool { return isHot(sub.Load) })}
+	if len(c.hot) == 0 && (len(v.Subtasks) > 0 || !isHot(v.Peak)) {
+		return
+	}
+	slices.SortStableFunc(c.hot, func(a, b Subtask) int {
+		return cmp.Or(cmp.Compare(min(b.Busy.Value, 0.98), min(a.Busy.Value, 0.98)), cmp.Compare(b.In.Value, a.In.Value))
+	})
+	// Flink may serve samples from before the trouble began.
+	if v.spot != nil && v.spot.working >= 0.5 {
+		c.spot = v.spot
+	}
+	c.pressure = c.feederPressure()
+	if v.isSource() && !j.sourceIsChoke(c) || !v.isSource() && c.pressure <= minPressure && !j.hangs(c) {
+		return
+	}
+	c.spread = j.readSpread(c)
+	v.choke, j.chokes = c, append(j.chokes, c)
+}
+
+func (c *choke) feederPressure() (pressure float64) {
+	for _, e := range c.in {
+		if len(e.from.active) == 0 || len(c.hot) == 0 {
+			pressure = max(pressure, e.from.Peak.Backpressured.Value)
+		}
+		for _, feeder := range e.from.active {
+			if feeder.Backpressured.above(pressure) && slices.ContainsFunc(c.hot, func(sub Subtask) bool { return e.connects(feeder.Index, sub.Index) }) {
+				pressure = feeder.Backpressured.Value
+			}
+		}
+	}
+	return pressure
+}
+
+// sourceIsChoke decides for a saturated source chain, which nothing can
+// backpressure. A reader that sleeps for want of records also reads 100% busy.
+func (j *job) sourceIsChoke(c *choke) bool {
+	if j.lagGrows(c.vertex) {
+		return true
+	}
+	keepsUp := c.Backlog != nil && c.Backlog.Records.Known && !hasLag(c.vertex)
+	if c.spot == nil {
+		return hasLag(c.vertex)
+	}
+	return hasLag(c.vertex) || c.spot.chained >= j.limit(hotSpotShare) && (!keepsUp || j.hangs(c))
+}
+
+// hangs reports whether the sampled subtask moved nothing and stood in one place.
+func (j *job) hangs(c *choke) bool {
+	if c.spot == nil || !c.spot.unchanged || j.Window == 0 || c.isSource() && c.spot.hops == 0 {
+		return false
+	}
+	// A long flush also stands still; it hangs only if its checkpoint does.
+	if c.spot.inCheckpoint && j.unfinishedCheckpoint() == nil {
+		return false
+	}
+	return slices.ContainsFunc(c.hot, func(sub Subtask) bool {
+		return sub.Index == c.spot.profile.Subtask && sub.In.below(minRate) && !sub.Out.above(minRate)
+	})
+}
+
+func hasLag(source *vertex) bool {
+	return source.Backlog != nil && source.Backlog.Records.above(max(source.Total.In.Value*minLagSeconds, 0))
+}
+
+func (j *job) lagGrows(source *vertex) bool {
+	return hasLag(source) && source.Backlog.Growth.above(source.Total.In.Value*j.limit(lagGrowth))
+}
+
+// chokeDownstream returns the nearest bottleneck at v or after it, or nil.
+func (v *vertex) chokeDownstream() *choke {
+	for _, u := range v.downstream() {
+		if u.choke != nil {
+			return u.choke
+		}
+	}
+	return nil
+}
+
+// chokeNear returns a bottleneck whose backlog v's records or barriers must pass.
+func (v *vertex) chokeNear() *choke {
+	for _, u := range v.upstream() {
+		if u.choke != nil {
+			return u.choke
+		}
+	}
+	if v.Peak.Backpressured.above(levelOK) {
+		return v.chokeDownstream()
+	}
+	return nil
+}
+
+// harm is critical once the job is falling behind or is held back most of the time.
+func (j *job) harm(c *choke) Severity {
+	sources := c.sources()
+	catchingUp := slices.ContainsFunc(sources, func(s *vertex) bool { return hasLag(s) && s.Backlog.Growth.below(0) })
+	if slices.ContainsFunc(sources, j.lagGrows) || c.pressure > levelLow && !catchingUp || j.hangs(c) {
+		return Critical
+	}
+	return Warning
+}
+
+func (c *choke) peakBusy() float64 {
+	if len(c.hot) > 0 {
+		return c.hot[0].Busy.Value
+	}
+	return c.Peak.Busy.Value
+}
+
+// slowOperator is the one step that takes most of the time; nil if none does.
+func (j *job) slowOperator(c *choke) *Operator {
+	switch {
+	case len(c.Operators) == 1:
+		return &c.Operators[0]
+	case c.spot != nil && c.spot.operatorShare >= j.limit(hotSpotShare):
+		return c.spot.operator
+	}
+	return nil
+}
+
+// subject is what messages call the bottleneck: its slow operator if known.
+func (j *job) subject(c *choke) Value {
+	if op := j.slowOperator(c); op != nil {
+		return Text("operator", op.Name)
+	}
+	return Text("operator", c.Name)
+}
+
+// cause starts a finding that explains a bottleneck.
+func (j *job) cause(c *choke, summaryID string, evidence ...Note) Finding {
+	f := c.at(j.harm(c), NewNote(summaryID, j.subject(c)))
+	f.Subtasks, f.Evidence = slices.Sorted(slices.Values(indexes(c.hot))), evidence
+	return f
+}
+
+// atChokes makes a rule's check out of a judgement of one bottleneck.
+func atChokes(judge func(j *job, c *choke) *Finding) func(*job) []Finding {
+	return func(j *job) (found []Finding) {
+		for _, c := range j.chokes {
+			if f := judge(j, c); f != nil {
+				found = append(found, *f)
+			}
+		}
+		return found
+	}
+}
+
+func (j *job) bottleneck(c *choke) Bottleneck {
+	b := Bottleneck{VertexID: c.ID, Vertex: c.Name, Subtasks: slices.Sorted(slices.Values(indexes(c.hot))), Where: j.where(c)}
+	if op := j.slowOperator(c); op != nil {
+		b.Operator = op.Name
+	}
+	if c.spot != nil {
+		b.Profile, b.HotSpot = c.spot.profile, c.spot.note()
+		if c.spot.operatorShare >= j.limit(hotSpotShare) {
+			b.Frame = c.spot.userFrame
+		}
+	}
+	return b
+}
+
+func (j *job) where(c *choke) Note {
+	values := []Value{
+		j.subject(c), share("busy", c.peakBusy()), exact("parallelism", c.Parallelism),
+		subtasks("subtasks", slices.Sorted(slices.Values(indexes(c.hot)))), rate("rate", c.Total.In.Value), share("share", c.spread.hotShare),
+	}
+	switch {
+	case len(c.hot) == 0 || c.Parallelism == 1:
+		return NewNote("where.vertex", values...)
+	case len(c.hot) == c.Parallelism:
+		return NewNote("where.all", values...)
+	case c.spread.hotShare > 0:
+		return NewNote("where.share", values...)
+	}
+	return NewNote("where.some", values...)
+}

@@ -1,0 +1,25 @@
+package diagnose
+
+import (
+	"math"
+	"strings"
+)
+
+// A socket read counts too, although the JVM calls its thread RUNNABLE.
+var blockingCallRule = timeRule("code/blocking-call", "summary.blocking-call", func(j *job, c *choke, f *Finding) {
+	// By Little's law, the calls in flight are the rate times the time of one.
+	inFlight := j.needed(c.vertex) * medianOf(c.hot, cost) / float64(max(c.Parallelism, 1))
+	capacity := int(min(max(math.Ceil(2*inFlight/10)*10, 10), 1000))
+	id, snippet := "go-async", java("AsyncDataStream.orderedWait(\n    stream, new MyAsyncFunction(), 30, TimeUnit.SECONDS, %d)", capacity)
+	switch {
+	case c.isSQL():
+		id, snippet = "blocking-udf", Snippet{}
+	case c.isKeyed() && c.spot.hops == 0:
+		id = "go-async-keyed"
+	}
+	f.Advice = []Advice{advise(id, snippet, j.place(c))}
+	if strings.HasPrefix(c.spot.call, "java.lang.Thread.sleep") || strings.HasPrefix(c.spot.call, "java.util.concurrent.TimeUnit.sleep") {
+		f.Advice = []Advice{advise("remove-sleep", Snippet{}, j.place(c))}
+	}
+	f.WontHelp = wontHelp("cpu-waiting")
+})
