@@ -94,6 +94,14 @@ func (p *pacer) wait(ctx context.Context, r request, background bool) error {
 	}
 }
 
+// spare reports whether a request could go at once and leave room for others.
+func (p *pacer) spare(r request) bool {
+	tokens := p.gate(r.method, methodLimits[r.method]).tokens
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return time.Now().After(p.held[r]) && tokens.Tokens() > float64(tokens.Burst())/2
+}
+
 // hold stops all requests like r for as long as Slack asked. It also spends the
 // channel's burst, since Slack has just shown that none is left.
 func (p *pacer) hold(r request, d time.Duration) {

@@ -41,6 +41,10 @@ func (c *Client) Update(ctx context.Context, at Ref, m Message) error {
 	})
 }
 
+// CanSpareUpdate reports whether there is room for an edit that nothing depends
+// on. Slack's allowance for edits is small, and shared by all channels.
+func (c *Client) CanSpareUpdate() bool { return c.pacer.spare(request{method: methodUpdate}) }
+
 // Put edits the message ts, or posts m to the place if ts is empty or that
 // message is gone. It returns where m is now.
 func (c *Client) Put(ctx context.Context, to Ref, ts string, m Message) (Ref, error) {

@@ -89,8 +89,12 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 		r.reached("complete", started)
 	}
 	r.outcomes.WithLabelValues(req.Trigger, outcome).Inc()
-	r.Log.Info("investigation", "trigger", req.Trigger, "cluster", req.Job.Cluster, "job", req.Job.Name,
-		"channel", req.Thread.Channel, "result", outcome, "took", time.Since(started), "error", err)
+	log := r.Log
+	if err != nil {
+		log = log.With("error", err)
+	}
+	log.Info("investigation", "trigger", req.Trigger, "cluster", req.Job.Cluster, "job", req.Job.Name,
+		"channel", req.Thread.Channel, "result", outcome, "took", time.Since(started))
 	return result, err
 }
 

@@ -43,8 +43,10 @@ type Options struct {
 // Runner runs investigations. It is safe for concurrent use.
 type Runner struct {
 	Options
-	// Enrich adds to each snapshot before it is diagnosed. Set it before any use.
-	Enrich func(*diagnose.Snapshot)
+	// Enrich adds to each snapshot before it is diagnosed, and Suspects names
+	// vertices to profile even if they look well. Set them before any use.
+	Enrich   func(*diagnose.Snapshot)
+	Suspects func(diagnose.Job) (vertexIDs []string)
 
 	queue    *queue.Queue[*Evidence]
 	drawing  chan struct{}
@@ -56,7 +58,7 @@ type Runner struct {
 func New(o Options) *Runner {
 	metrics := promauto.With(o.Metrics)
 	r := &Runner{
-		Options: o, Enrich: func(*diagnose.Snapshot) {},
+		Options: o, Enrich: func(*diagnose.Snapshot) {}, Suspects: func(diagnose.Job) []string { return nil },
 		queue: queue.New[*Evidence](limits), drawing: make(chan struct{}, maxDrawing),
 		outcomes: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "flink_bp_investigations_total",
@@ -96,6 +98,7 @@ func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool)
 func (r *Runner) joinCollection(job diagnose.Job, background bool) (*queue.Ticket[*Evidence], error) {
 	return r.join(job, "", background, func(ctx context.Context, client *flink.Client, preview func(*Evidence)) (*Evidence, error) {
 		snapshot, err := client.Collect(ctx, job.ID, flink.CollectOptions{
+			Profile:   r.Suspects(job),
 			FirstLook: func(look *diagnose.Snapshot) { preview(r.diagnose(look)) },
 		})
 		if err != nil {

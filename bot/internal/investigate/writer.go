@@ -62,13 +62,13 @@ func (w *writer) orPrivate(ctx context.Context, err error) error {
 	return nil
 }
 
-// interim edits the root with news that a later edit will replace, so a failure
-// costs nothing. A root that was deleted stays deleted until the verdict.
+// interim edits the root with news that a later edit will replace, so it gives
+// way to the verdicts of others, and a failure costs nothing.
 func (w *writer) interim(ctx context.Context, m chat.Message) {
 	var err error
 	if w.private {
 		err = w.Caller.Reply(ctx, w.Decorate(m).Aside(w.why))
-	} else {
+	} else if w.chat.CanSpareUpdate() {
 		err = w.chat.Update(ctx, chat.Ref{Channel: w.thread.Channel, TS: w.thread.Root}, w.Decorate(m))
 	}
 	if err != nil {

@@ -125,7 +125,7 @@ func (t *Ticket[T]) run(ctx context.Context) {
 	defer func() {
 		// One job's odd data must not take down the bot for all the others.
 		if p := recover(); p != nil {
-			t.err = &PanicError{p, debug.Stack()}
+			t.err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 		q := t.queue
 		q.mu.Lock()
@@ -140,14 +140,6 @@ func (t *Ticket[T]) run(ctx context.Context) {
 		close(t.previewed)
 	})
 }
-
-// PanicError is the result of Work that panicked.
-type PanicError struct {
-	Value any
-	Stack []byte
-}
-
-func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v\n%s", e.Value, e.Stack) }
 
 // Waiting reports whether the work has yet to start.
 func (t *Ticket[T]) Waiting() bool {

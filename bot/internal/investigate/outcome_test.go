@@ -1,0 +1,50 @@
+package investigate
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+func outcome(health diagnose.Health, rate float64, rules ...diagnose.RuleID) Outcome {
+	return Outcome{JobID: "first", Health: health, Throughput: diagnose.Measured(rate), Rules: rules}
+}
+
+func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
+	hot, well := outcome(diagnose.Failing, 1000, "skew/hot-key", "backpressure/bottleneck"), outcome(diagnose.Healthy, 3000)
+	redeployed, sameID := well, well
+	redeployed.JobID, sameID.Started = "second", time.Unix(100, 0)
+	for _, c := range []struct {
+		want          string
+		before, after Outcome
+	}{
+		{"fixed", hot, redeployed},
+		{"fixed", hot, sameID},
+		{"gone", hot, well},
+		{"less-traffic", hot, outcome(diagnose.Healthy, 300)},
+		{"not-fixed", hot, outcome(diagnose.Failing, 1100, "skew/hot-key")},
+		{"better", hot, outcome(diagnose.Degraded, 2000, "code/cpu", "skew/hot-key")},
+		{"another-problem", hot, outcome(diagnose.Failing, 0, "job/restart-loop")},
+		{"cannot-tell", hot, outcome(diagnose.Unknown, 3000)},
+		{"no-earlier-verdict", outcome(diagnose.Unknown, 0), well},
+		{"worse", well, hot},
+		{"still-healthy", well, well},
+	} {
+		_, id := judge(c.before, c.after)
+		assert.Equal(t, "recheck."+c.want, id)
+	}
+}
+
+// Buttons in old messages carry outcomes in this form for ever.
+func TestOutcomeSurvivesAButton(t *testing.T) {
+	want := outcome(diagnose.Failing, 950.5, "skew/hot-key")
+	want.At = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	const value = `{"at":"2026-01-02T03:04:05Z","id":"first","health":"critical","rules":["skew/hot-key"],"throughput":950.5}`
+	assert.Equal(t, &want, ParseOutcome(value))
+	assert.Equal(t, &want, ParseOutcome(want.String()))
+	assert.Nil(t, ParseOutcome(""))
+	assert.Nil(t, ParseOutcome("null"))
+}
