@@ -26,13 +26,18 @@ type Desk struct {
 	mu sync.Mutex
 	// active has the keys of the pending records that this process is working on.
 	active map[string]bool
+	// finished has those that a full disk keeps from being deleted.
+	finished map[string]bool
 	// collecting has the questions whose verdict has yet to come.
 	collecting map[string]*question
 }
 
 // New returns a Desk whose commands are not registered yet.
 func New(runner *investigate.Runner, router *command.Router, db *store.DB, log *slog.Logger) *Desk {
-	return &Desk{runner: runner, router: router, db: db, log: log, active: map[string]bool{}, collecting: map[string]*question{}}
+	return &Desk{
+		runner: runner, router: router, db: db, log: log,
+		active: map[string]bool{}, finished: map[string]bool{}, collecting: map[string]*question{},
+	}
 }
 
 // Commands returns diagnose, recheck, skew, checkpoints, flame and explain.

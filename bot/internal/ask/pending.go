@@ -23,6 +23,8 @@ const (
 	maxAttempts = 3
 	// A root that Slack has not let the bot close for this long is given up.
 	keepFor = 7 * 24 * time.Hour
+	// Only the first records after the disk fills up can be in the store at all.
+	maxFinished = 1000
 )
 
 // pending is an investigation whose thread is not finished.
@@ -53,6 +55,7 @@ func (p pending) request(c *command.Call) investigate.Request {
 func (d *Desk) start(ctx context.Context, c *command.Call, p pending, answered func(investigate.Result)) error {
 	key := rand.Text()
 	d.claim(key)
+	defer d.release(key)
 	p.Asked = time.Now()
 	return d.run(ctx, c, key, p, answered)
 }
@@ -60,7 +63,6 @@ func (d *Desk) start(ctx context.Context, c *command.Call, p pending, answered f
 // run keeps a record of the investigation under a claimed key for as long as it
 // is unfinished. Without a store it still runs, but would not survive a crash.
 func (d *Desk) run(ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result)) error {
-	defer d.release(key)
 	save := func() {
 		if err := unfinished.Put(d.db, key, p); err != nil {
 			d.log.Error("could not store an investigation; it will not survive a restart", "error", err)
@@ -79,8 +81,9 @@ func (d *Desk) run(ctx context.Context, c *command.Call, key string, p pending, 
 			answered(result)
 		}
 	}
-	_, err := d.runner.Run(ctx, request)
-	if mayPass(err) {
+	result, err := d.runner.Run(ctx, request)
+	// A thread that is being resumed may find the queue full.
+	if mayPass(err) || result.Root.IsZero() && p.Thread.Root != "" {
 		save()
 		d.log.Warn("an investigation is unfinished and will be taken up again", "job", p.Job.Name, "error", err)
 		if p.Thread.Root != "" {
@@ -106,7 +109,10 @@ func (d *Desk) Resume(ctx context.Context) {
 	}
 	var running sync.WaitGroup
 	for _, key := range keys {
-		if d.claim(key) {
+		switch {
+		case d.isFinished(key):
+			d.drop(key)
+		case d.claim(key):
 			running.Go(func() { d.resume(ctx, key) })
 		}
 	}
@@ -114,9 +120,9 @@ func (d *Desk) Resume(ctx context.Context) {
 }
 
 func (d *Desk) resume(ctx context.Context, key string) {
+	defer d.release(key)
 	p, found, err := unfinished.Get(d.db, key)
-	if err != nil || !found {
-		d.release(key)
+	if err != nil || !found || d.isFinished(key) {
 		return
 	}
 	c := d.router.NewCall(inbound.Request{
@@ -124,12 +130,9 @@ func (d *Desk) resume(ctx context.Context, key string) {
 	}, p.Lang)
 	if p.Attempts < maxAttempts && time.Since(p.Asked) < resumeWithin && c.Channel.Sees(p.Job) {
 		d.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
-		if err := d.run(ctx, c, key, p, nil); err == nil || mayPass(err) {
-			return
-		}
-		d.claim(key)
+		_ = d.run(ctx, c, key, p, nil) // It is logged, and the record stays if another try could help.
+		return
 	}
-	defer d.release(key)
 	if !p.Answered && (p.Thread.Root != "" || time.Since(p.Asked) < resumeWithin) {
 		err = d.runner.Abandon(ctx, p.request(c))
 	}
@@ -153,8 +156,18 @@ func (d *Desk) release(key string) {
 	delete(d.active, key)
 }
 
+func (d *Desk) isFinished(key string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.finished[key]
+}
+
 func (d *Desk) drop(key string) {
-	if err := unfinished.Delete(d.db, key); err != nil {
-		d.log.Error("could not remove a finished investigation from the store", "error", err)
+	err := unfinished.Delete(d.db, key)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.finished, key)
+	if err != nil && len(d.finished) < maxFinished {
+		d.finished[key] = true
 	}
 }

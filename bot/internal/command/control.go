@@ -3,9 +3,11 @@ package command
 import (
 	"crypto/sha256"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
@@ -34,24 +36,32 @@ type action struct {
 }
 
 // jobRef names a job in a fixed size, however long its name and cluster's are.
-type jobRef struct{ id, cluster, name, lineage string }
-
-func refTo(job diagnose.Job) jobRef {
-	return jobRef{job.ID, digest(job.Cluster), digest(job.Name), digest(Lineage(job))}
+type jobRef struct {
+	id, cluster, name, lineage string
+	// started is in Unix seconds.
+	started int64
 }
 
-// Lineage is the same for all deployments of a job.
-func Lineage(job diagnose.Job) string { return job.Cluster + "\x00" + job.Name }
+func refTo(job diagnose.Job) jobRef {
+	return jobRef{job.ID, digest(job.Cluster), digest(job.Name), digest(Lineage(job)), job.Started.Unix()}
+}
+
+// Lineage is the same for all deployments of a job, even if its name carries a
+// version or a date. Two jobs that run side by side can therefore share it.
+func Lineage(job diagnose.Job) string { return job.Cluster + "\x00" + sweep.Family(job.Name) }
 
 func digest(s string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(s))) }
 
 func (a action) String() string {
-	return strings.Join([]string{a.command, string(a.lang), a.job.cluster, a.job.name, a.job.lineage, chat.Clip(a.job.id, 64)}, "|")
+	j := a.job
+	return fmt.Sprintf("%s|%s|%s|%s|%s|%d|%.64s", a.command, a.lang, j.cluster, j.name, j.lineage, j.started, j.id)
 }
 
+// parseAction leaves what it cannot read empty, which then matches nothing.
 func parseAction(id string) action {
-	var f [6]string
+	var f [7]string
 	copy(f[:], strings.Split(id, "|"))
-	lang, _ := render.ParseLang(f[1]) // An unknown one is empty, which means the channel's.
-	return action{f[0], lang, jobRef{cluster: f[2], name: f[3], lineage: f[4], id: f[5]}}
+	lang, _ := render.ParseLang(f[1])
+	started, _ := strconv.ParseInt(f[5], 10, 64)
+	return action{f[0], lang, jobRef{cluster: f[2], name: f[3], lineage: f[4], started: started, id: f[6]}}
 }

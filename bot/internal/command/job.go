@@ -140,13 +140,14 @@ func (r *Router) follow(ctx context.Context, c *Call, ref jobRef) (diagnose.Job,
 	if err != nil {
 		return diagnose.Job{}, err
 	}
-	for _, means := range []func(diagnose.Job, jobRef) bool{
-		func(j diagnose.Job, own jobRef) bool { return !j.Ended() && own.id == ref.id && own.name == ref.name },
-		func(j diagnose.Job, own jobRef) bool { return !j.Ended() && own.name == ref.name },
-		func(j diagnose.Job, own jobRef) bool { return !j.Ended() && own.lineage == ref.lineage },
-		func(_ diagnose.Job, own jobRef) bool { return own.lineage == ref.lineage },
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !c.Channel.Sees(j) || digest(Lineage(j)) != ref.lineage })
+	for _, means := range []func(diagnose.Job) bool{
+		func(j diagnose.Job) bool { return !j.Ended() && j.ID == ref.id },
+		func(j diagnose.Job) bool { return !j.Ended() && digest(j.Name) == ref.name },
+		func(j diagnose.Job) bool { return !j.Ended() && j.Started.Unix() >= ref.started },
+		func(j diagnose.Job) bool { return j.Started.Unix() >= ref.started },
 	} {
-		matches := slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !c.Channel.Sees(j) || !means(j, refTo(j)) })
+		matches := slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !means(j) })
 		if len(matches) > 0 {
 			return slices.MaxFunc(matches, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) }), nil
 		}

@@ -3,6 +3,7 @@ package command
 import (
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -96,6 +97,7 @@ func FuzzAction(f *testing.F) {
 
 // Messages in Slack keep their action ids for ever.
 func TestActionsOfOldMessagesStillParse(t *testing.T) {
-	job := diagnose.Job{ID: "0123456789abcdef0123456789abcdef", Name: "orders", Cluster: "prod"}
-	assert.Equal(t, action{"mute", render.English, refTo(job)}, parseAction("GOLDEN"))
+	job := diagnose.Job{ID: "0123456789abcdef0123456789abcdef", Name: "orders", Cluster: "prod", Started: time.Unix(1767323045, 0)}
+	assert.Equal(t, action{"mute", render.English, refTo(job)}, parseAction(
+		"mute|en|6754af9632a2745e|1c168adb00d208e4|39dc72734db365ae|1767323045|0123456789abcdef0123456789abcdef"))
 }

@@ -47,7 +47,7 @@ type Request struct {
 	// only after Progress returns, so a caller who stores the Thread here can
 	// always finish the root after a crash.
 	Progress func(Thread)
-	// Answered, if set, is called once the root has its verdict, before the replies.
+	// Answered, if set, is called once the root is final, before the replies.
 	Answered func(Result)
 }
 
@@ -124,9 +124,7 @@ func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], sta
 		return evidence, err
 	}
 	w.runner.reached("confirmed", started)
-	if w.Answered != nil {
-		w.Answered(Result{w.thread, w.root, evidence})
-	}
+	w.Answered(Result{w.thread, w.root, evidence})
 	w.remember(evidence)
 	return evidence, w.finish(ctx, w.replies(evidence), pictures)
 }
@@ -141,7 +139,11 @@ func (w *writer) fail(ctx context.Context, cause error) error {
 	}
 	longer, cancel := command.Linger(ctx)
 	defer cancel()
-	return errors.Join(ctx.Err(), w.setRoot(longer, w.failure(reason)))
+	if err := errors.Join(ctx.Err(), w.setRoot(longer, w.failure(reason))); err != nil {
+		return err
+	}
+	w.Answered(Result{Thread: w.thread, Root: w.root})
+	return nil
 }
 
 // Abandon closes a root whose investigation was cut short and will not be run again.

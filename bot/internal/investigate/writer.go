@@ -36,6 +36,9 @@ func (r *Runner) newWriter(req Request) *writer {
 	if req.Progress == nil {
 		w.Progress = func(Thread) {}
 	}
+	if req.Answered == nil {
+		w.Answered = func(Result) {}
+	}
 	return w
 }
 

@@ -67,7 +67,7 @@ func (l *List) mute(ctx context.Context, c *command.Call) error {
 		return command.Refuse("mute.bad-time", diagnose.Text("time", chat.Clip(c.Args, 100)))
 	}
 	until := time.Now().Add(d)
-	if err := mutes.Put(l.db, jobKey(c.Job), mute{until, c.Request.User}); err != nil {
+	if err := l.setMute(c.Job, &mute{c.Job.Name, time.Now(), until, c.Request.User}); err != nil {
 		return l.notSaved(err)
 	}
 	m := c.Words.Message(":mute: " + c.Words.Text("mute.started", words.Job(c.Job), words.Time("until", until)))
@@ -78,7 +78,7 @@ func (l *List) unmute(ctx context.Context, c *command.Call) error {
 	if _, muted := l.Muted(c.Job, time.Now()); !muted {
 		return command.Refuse("mute.not-muted", words.Job(c.Job))
 	}
-	if err := mutes.Delete(l.db, jobKey(c.Job)); err != nil {
+	if err := l.setMute(c.Job, nil); err != nil {
 		return l.notSaved(err)
 	}
 	return c.Post(ctx, signed(c, c.Words.Message(":loud_sound: "+c.Words.Text("mute.stopped", words.Job(c.Job)))))

@@ -19,6 +19,8 @@ type Watcher struct {
 }
 
 type mute struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
 	Until time.Time `json:"until"`
 	By    string    `json:"by"`
 }
@@ -42,11 +44,36 @@ func New(db *store.DB, log *slog.Logger) *List { return &List{db, log} }
 // Muted reports whether sweeps and alerts should keep quiet about a job, and
 // until when. A mute that cannot be read does not count.
 func (l *List) Muted(job diagnose.Job, now time.Time) (until time.Time, muted bool) {
-	m, _, err := mutes.Get(l.db, jobKey(job))
+	records, err := mutes.List(l.db, jobKey(job))
 	if err != nil {
 		l.log.Error("could not read a mute", "error", err)
 	}
-	return m.Until, now.Before(m.Until)
+	for _, r := range records {
+		if r.Value.covers(job) && r.Value.Until.After(until) {
+			until = r.Value.Until
+		}
+	}
+	return until, now.Before(until)
+}
+
+// covers takes in a later deployment under a new version's name, but not a
+// sibling such as orders-v2 that was already running beside orders-v1.
+func (m mute) covers(job diagnose.Job) bool { return m.Name == job.Name || job.Started.After(m.Since) }
+
+// setMute replaces the mutes that cover a job with m, or with none if m is nil.
+func (l *List) setMute(job diagnose.Job, m *mute) error {
+	return l.db.Update(func(tx *store.Tx) error {
+		records, err := mutes.List(tx, jobKey(job))
+		for _, r := range records {
+			if err == nil && (r.Value.covers(job) || time.Now().After(r.Value.Until)) {
+				err = mutes.Delete(tx, r.Key)
+			}
+		}
+		if err != nil || m == nil {
+			return err
+		}
+		return mutes.Put(tx, jobKey(job)+job.Name, *m)
+	})
 }
 
 // Watchers returns those who watch a job.

@@ -37,4 +37,3 @@ recheck.checkpoint: "Last checkpoint: {{.before}} → {{.after}}"
 recheck.backlog: "Records waiting at the sources: {{.before}} → {{.after}}"
 
 disk.failing: "I cannot write to my database ({{.error}}). Commands still work, but alerts are turned away and no history is kept until there is room in data_dir."
-disk.recovered: "I can write to my database again."

@@ -37,4 +37,3 @@ recheck.checkpoint: "最近一次检查点：{{.before}} → {{.after}}"
 recheck.backlog: "数据源积压的记录：{{.before}} → {{.after}}"
 
 disk.failing: "我无法写入数据库（{{.error}}）。命令仍可使用，但在 data_dir 腾出空间之前，告警会被拒收，也不会记录历史。"
-disk.recovered: "我又可以写入数据库了。"
