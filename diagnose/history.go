@@ -140,13 +140,13 @@ type Change struct {
 	After   string     `json:"after,omitempty"`
 }
 
-// Burst is a short spell of input far above the baseline, in records per second.
+// Burst is a short spell of more input than the job could take, in records per second.
 type Burst struct {
 	From  time.Time `json:"from"`
 	To    time.Time `json:"to"`
 	Peak  float64   `json:"peak"`
 	Usual float64   `json:"usual"`
-	// Overloaded is set if the job did not keep up.
+	// Overloaded is false if the job was only catching up after a restart.
 	Overloaded bool `json:"overloaded,omitempty"`
 }
 

@@ -25,6 +25,8 @@ var (
 const (
 	// A step must show in this many samples in a row, which no single pause does.
 	stepSamples = 3
+	// Checkpoints and state swell with every burst, and are in no hurry.
+	slowSamples = 6
 	// A step that is hidden in a noisy series shows in the median of this many.
 	noisySamples = 12
 	// As parts of the way to the limit: every sample of a step gets this far, and
@@ -37,12 +39,16 @@ type departure struct {
 	measure Measure
 	// limit is the least distance that counts.
 	limit float64
+	// samples is how many in a row make a step.
+	samples int
+	// changed is the time of the last redeploy or rescale.
+	changed time.Time
 }
 
 func (j *job) departure(m Measure) departure {
 	// A limit of nothing would make a regression of every sample.
 	const least = 0.01
-	limit := 0.0
+	limit, samples := 0.0, stepSamples
 	switch m {
 	case MeasureCost:
 		limit = math.Log(max(j.limit(costRise), 1))
@@ -51,11 +57,17 @@ func (j *job) departure(m Measure) departure {
 	case MeasureBackpressure:
 		limit = j.limit(backpressureRise)
 	case MeasureCheckpoint:
-		limit = math.Log(max(j.limit(checkpointRise), 1))
+		limit, samples = math.Log(max(j.limit(checkpointRise), 1)), slowSamples
 	case MeasureState:
-		limit = math.Log(max(j.limit(stateRise), 1))
+		limit, samples = math.Log(max(j.limit(stateRise), 1)), slowSamples
 	}
-	return departure{m, max(limit, least)}
+	d := departure{measure: m, limit: max(limit, least), samples: samples}
+	for _, c := range j.History.Changes {
+		if c.Kind != ChangeRestart {
+			d.changed = c.At
+		}
+	}
+	return d
 }
 
 func (d departure) distance(value, usual float64) float64 {
@@ -92,26 +104,48 @@ func (d departure) parts(points []Point, bands float64) (lowest, middle, highest
 	return parts[0], parts[(len(parts)-1)/2], parts[len(parts)-1]
 }
 
+// stepped reports whether a series ends in a step.
+func (d departure) stepped(points []Point) bool {
+	const (
+		// After a change to the job, less evidence will do: there are few such
+		// moments to be wrong about.
+		changedBands = 0.7
+		// The median of a dozen samples varies far less than one sample does.
+		noisyBands = 0.85
+	)
+	n, bands := d.samples, 1.0
+	if len(points) < n || d.part(points[len(points)-1], 0) < stepEnd {
+		return false
+	}
+	if len(points) > n && d.changed.After(points[len(points)-n-1].At) && !d.changed.After(points[len(points)-n].At) {
+		bands = changedBands
+	}
+	lowest, middle, highest := d.parts(latestPoints(points, n), bands)
+	if lowest >= stepFloor && (lowest+middle+highest)/3 >= 1 {
+		// A step is a new level. Samples that disagree may be two pauses side by side.
+		if highest-lowest <= 0.7/bands {
+			return true
+		}
+		if lowest, middle, _ = d.parts(latestPoints(points, n+2), 1); len(points) >= n+2 && lowest >= stepFloor && middle >= 1 {
+			return true
+		}
+	}
+	if len(points) < noisySamples || lowest < stepEnd {
+		return false
+	}
+	_, middle, _ = d.parts(latestPoints(points, noisySamples), noisyBands)
+	return middle >= 1
+}
+
 // step looks for a new step at the end of a series, and returns its points.
 func (d departure) step(points []Point) []Point {
-	if len(points) < stepSamples || d.part(points[len(points)-1], 0) < stepFloor {
-		return nil
-	}
-	// The median of a dozen samples varies far less than one sample does.
-	const noisyBands = 0.8
-	lowest, middle, _ := d.parts(latestPoints(points, stepSamples), 1)
-	found := lowest >= stepFloor && middle >= 1
-	if !found && len(points) >= noisySamples && lowest >= stepEnd {
-		_, middle, _ = d.parts(latestPoints(points, noisySamples), noisyBands)
-		found = middle >= 1
-	}
-	if !found {
+	if !d.stepped(points) {
 		return nil
 	}
 	// The step began where the points from there on lie furthest beyond halfway.
 	first, best, sum := len(points)-stepSamples, 0.0, 0.0
 	for i := first - 1; i >= max(len(points)-noisySamples, 0); i-- {
-		if sum += min(max(d.part(points[i], noisyBands), 0), 1) - 0.5; sum > best {
+		if sum += min(max(d.part(points[i], 0), 0), 1) - 0.5; sum > best {
 			first, best = i, sum
 		}
 	}
@@ -197,7 +231,7 @@ func (j *job) shifts(m Measure) (found []Shift) {
 			ongoing = &h.Shifts[k]
 		}
 		// A spike of input, or the backlog that it leaves, explains these for now.
-		if ongoing == nil && (m == MeasureBackpressure || m == MeasureCheckpoint) && j.ridingOut() {
+		if ongoing == nil && m != MeasureCost && m != MeasureThroughput && j.ridingOut() {
 			continue
 		}
 		if shift, ok := d.shift(s, ongoing); ok {

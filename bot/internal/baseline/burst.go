@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	// Input this far above the usual, and outside the band, is a spike.
+	// Input outside the band, or this far above the usual, is a spike. An
+	// overloaded job that reports no backlog cannot show how high it really is.
 	spikeFactor = 1.5
 	// A spike that lasts more samples than this is no burst but a new level of traffic.
-	longestBurst = 6
+	longestBurst = 9
 	burstMemory  = 7 * 24 * time.Hour
 	maxBursts    = 50
 
@@ -19,7 +20,7 @@ const (
 	backpressuredShare, saturatedShare = 0.1, 0.9
 )
 
-// watchForBurst follows spikes of input. What piles up in front of the sources
+// watchForBurst follows spikes that overload the job. What piles up in front of the sources
 // is input too, and what the job works off after a restart is not.
 func (t *Track) watchForBurst(s *diagnose.Snapshot, r *row) {
 	input, known := r.value(wholeJob, throughput)
@@ -29,14 +30,17 @@ func (t *Track) watchForBurst(s *diagnose.Snapshot, r *row) {
 			input += v.Backlog.Growth.Value
 		}
 	}
-	if known && !band.IsZero() && input > max(band.High, spikeFactor*band.Usual) {
+	held, _ := r.value(wholeJob, backpressure)
+	worked, _ := r.value(wholeJob, busy)
+	overloaded := held >= backpressuredShare || worked >= saturatedShare
+	if known && !band.IsZero() && overloaded && input > min(band.High, spikeFactor*band.Usual) {
 		if t.SpikeSamples++; t.SpikeSamples == 1 {
 			t.Spike = diagnose.Burst{From: r.time().Add(-time.Duration(s.Window) * time.Millisecond), Usual: band.Usual}
 		}
-		held, _ := r.value(wholeJob, backpressure)
-		worked, _ := r.value(wholeJob, busy)
+		// Catching up after a restart looks the same, and is no lack of capacity.
+		catchingUp := len(t.Changes) > 0 && t.Spike.From.Sub(t.Changes[len(t.Changes)-1].At) < 15*time.Minute
 		t.Spike.To, t.Spike.Peak = r.time(), max(t.Spike.Peak, input)
-		t.Spike.Overloaded = t.Spike.Overloaded || held >= backpressuredShare || worked >= saturatedShare
+		t.Spike.Overloaded = !catchingUp
 		return
 	}
 	t.Bursts = slices.DeleteFunc(t.bursts(), func(b diagnose.Burst) bool { return r.time().Sub(b.To) > burstMemory })
@@ -47,10 +51,6 @@ func (t *Track) watchForBurst(s *diagnose.Snapshot, r *row) {
 // bursts includes the spike under way, as long as it may still be one.
 func (t *Track) bursts() []diagnose.Burst {
 	if t.SpikeSamples == 0 || t.SpikeSamples > longestBurst {
-		return t.Bursts
-	}
-	// Without a backlog metric, catching up looks like a spike.
-	if n := len(t.Changes); n > 0 && t.Spike.From.Sub(t.Changes[n-1].At) < 15*time.Minute {
 		return t.Bursts
 	}
 	return append(slices.Clip(t.Bursts), t.Spike)

@@ -25,8 +25,6 @@ const (
 type observation struct {
 	hour  int64
 	value float64
-	// traffic is the vertex's throughput, for a cost.
-	traffic float64
 	// episode numbers the spell of trouble that the hour was in; 0 if healthy.
 	episode int
 }
@@ -60,13 +58,11 @@ func (t *Track) refit(now int64, o Options) error {
 		m.Level = m.levelOf(healthy[max(len(healthy)-hoursPerWeek, 0):])
 		switch shift := t.shift(m); {
 		case m.Column == throughput || m.Column == lag:
+			// Traffic comes and goes; its drift is no regression.
 		case shift != nil && shift.Gradual:
 			m.Drift = m.fitDrift(healthy, seen)
 		default:
 			m.Drift = m.fitDrift(healthy, healthy)
-		}
-		if m.Column == cost {
-			m.Overhead = fitOverhead(healthy[max(len(healthy)-hoursPerWeek, 0):])
 		}
 		if m.Column == state || m.Column == checkpoint {
 			m.Growth = m.fitGrowth(seen)
@@ -84,7 +80,6 @@ func (m *model) observe(into []observation, hours []row) []observation {
 		}
 		if value, ok := r.value(m.Slot, m.Column); ok {
 			o := observation{hour: r.at / hour, value: m.scale(value) + m.offset(r.at)}
-			o.traffic, _ = r.value(m.Slot, throughput)
 			if r.troubled {
 				o.episode = episodes
 			}
@@ -114,7 +109,7 @@ func (m *model) fitSamples(recent []row, hours []observation) {
 		for i := range values {
 			values[i] = math.Abs(values[i] - m.Level)
 		}
-		m.Spread, m.Overhead = max(median(values)*perMedianDeviation, leastSpread), unknownOverhead
+		m.Spread = max(median(values)*perMedianDeviation, leastSpread)
 	}
 }
 
@@ -262,28 +257,4 @@ func (m *model) movement(fromHour, toHour int64, before, after float64) diagnose
 func since(seen []observation, hour int64) []observation {
 	i, _ := slices.BinarySearchFunc(seen, hour, func(o observation, hour int64) int { return int(o.hour - hour) })
 	return seen[i:]
-}
-
-// fitOverhead fits cost = a + b/traffic through the quieter and the busier half
-// of the hours, and returns b's share of the cost in the quieter.
-func fitOverhead(hours []observation) float64 {
-	traffic := make([]float64, len(hours))
-	for i, o := range hours {
-		traffic[i] = o.traffic
-	}
-	middle := median(traffic)
-	quietRate, busyRate := median(traffic[:len(traffic)/2]), median(traffic[len(traffic)/2:])
-	var quiet, busy []float64
-	for _, o := range hours {
-		if o.traffic < middle {
-			quiet = append(quiet, o.value)
-		} else {
-			busy = append(busy, o.value)
-		}
-	}
-	const fewestPerHalf, leastRange = 12, 1.25
-	if len(quiet) < fewestPerHalf || busyRate < leastRange*quietRate {
-		return unknownOverhead
-	}
-	return min(max((1-math.Exp(median(busy)-median(quiet)))/(1-quietRate/busyRate), 0), 1)
 }

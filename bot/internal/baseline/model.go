@@ -17,8 +17,6 @@ const (
 	perMeanDeviation, perMedianDeviation = 1.2533, 1.4826
 	// seasonStep is the resolution of a stored season on the logarithmic scale: 0.1%.
 	seasonStep = 0.001
-	// unknownOverhead is the Overhead of a vertex whose traffic has varied too little to tell.
-	unknownOverhead = -1
 )
 
 // floors are added before taking logarithms, so that changes far below them
@@ -46,9 +44,8 @@ type model struct {
 	// Season has an int16 for each hour of the day or week, in UTC, or nothing.
 	Season []byte `json:"season,omitempty"`
 	// Spread is the standard deviation of a healthy sample; zero until fitted.
-	Spread float64 `json:"spread,omitempty"`
-	// Overhead is the share of the usual cost that does not shrink with traffic.
-	Overhead float64 `json:"overhead,omitempty"`
+	Spread   float64  `json:"spread,omitempty"`
+	Overhead overhead `json:"overhead,omitzero"`
 
 	Drift   diagnose.Movement `json:"drift,omitzero"`
 	Growth  diagnose.Movement `json:"growth,omitzero"`
@@ -127,30 +124,8 @@ func (t *Track) band(m *model, r *row) diagnose.Band {
 	width := bandSpreads * m.Spread * (1 + 8/float64(max(m.Samples, 1)))
 	low, high = low-width, high+width
 	if m.Column == cost {
-		if fall := t.trafficFall(m.Slot, r); fall > 1 && m.Overhead == unknownOverhead {
-			high += math.Log(fall)
-		} else if fall > 1 {
-			dearer := math.Log(1 + m.Overhead*(fall-1))
-			// The further below its usual traffic, the less the overhead is known.
-			usual, high = usual+dearer, high+dearer+math.Log(1+0.05*(fall-1))
-		}
+		dearer, doubt := m.Overhead.effect(t.trafficOf(m, r, usual), m.Spread)
+		usual, low, high = usual+dearer, low+dearer, high+dearer+doubt
 	}
 	return diagnose.Band{Low: m.unscale(low), Usual: m.unscale(usual), High: m.unscale(high)}
-}
-
-// trafficFall is a vertex's usual traffic over that of the row. Fewer records
-// share the same timers, flushes and checkpoints, so each seems to cost more.
-// A vertex that holds the job back causes its low traffic, and gets no allowance.
-func (t *Track) trafficFall(s slot, r *row) float64 {
-	traffic := t.model(s, throughput)
-	rate, ok := r.value(s, throughput)
-	if !ok || rate == 0 || !traffic.fitted() {
-		return 1
-	}
-	own, _ := r.value(s, busy)
-	if upstream, _ := r.value(wholeJob, backpressure); own >= saturatedShare && upstream >= backpressuredShare {
-		return 1
-	}
-	usual, _, _ := traffic.expect(r.at)
-	return traffic.unscale(usual) / rate
 }

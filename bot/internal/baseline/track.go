@@ -141,9 +141,18 @@ func (t *Track) learn(r *row, o Options) {
 				t.Refit = 0
 			}
 			if m.fitted() && t.shift(m) == nil {
-				m.learnSpread(float64(c.values[col]), t.band(m, r).Usual)
+				t.learnNoise(m, r, float64(c.values[col]))
 			}
 		}
+	}
+}
+
+func (t *Track) learnNoise(m *model, r *row, value float64) {
+	band := t.band(m, r)
+	m.learnSpread(value, band.Usual)
+	if m.Column == cost && band.Low <= value && value <= band.High {
+		usual, _, _ := m.expect(r.at)
+		m.Overhead.learn(t.trafficOf(m, r, usual), m.scale(value)-usual)
 	}
 }
 
