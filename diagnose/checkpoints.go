@@ -80,18 +80,18 @@ const (
 
 // dominant returns the longest phase. An unaligned checkpoint's asynchronous part
 // includes its wait for the last barrier, which is no upload.
-func (s SubtaskCheckpoint) dominant() (longest phase, took Millis) {
+func (s SubtaskCheckpoint) dominant() phase {
 	upload := s.Async
 	if s.Unaligned {
 		upload -= s.Alignment
 	}
-	longest, took = phaseStartDelay, s.StartDelay
+	longest, took := phaseStartDelay, s.StartDelay
 	for i, d := range []Millis{s.Alignment, s.Sync, upload} {
 		if d > took {
 			longest, took = []phase{phaseAlignment, phaseSync, phaseUpload}[i], d
 		}
 	}
-	return longest, took
+	return longest
 }
 
 func (v *VertexCheckpoint) slowest() (slowest SubtaskCheckpoint, ok bool) {
@@ -106,7 +106,14 @@ type slowCheckpoints struct {
 	severity Severity
 	usual    Millis
 	latest   *Checkpoint
-	// vertex is nil if the latest checkpoint was not read by subtask.
+	// holdup is zero if the latest checkpoint was not read by subtask.
+	holdup
+	// aligning is a later vertex that spent the same time waiting for one input.
+	aligning holdup
+}
+
+// holdup is a vertex's slowest subtask and that subtask's longest phase.
+type holdup struct {
 	vertex  *vertex
 	subtask SubtaskCheckpoint
 	phase   phase
@@ -130,15 +137,31 @@ func (j *job) findSlowCheckpoints() *slowCheckpoints {
 		return nil
 	}
 	for _, v := range j.vertices {
+		h, ok := s.latest.holdup(v)
+		switch margin := s.subtask.Duration / 10; {
+		case !ok:
+		case s.vertex == nil || h.subtask.Duration > s.subtask.Duration+margin:
+			s.holdup, s.aligning = h, holdup{}
 		// Of vertices that finish together, the first one made the others wait.
-		if sub, ok := s.latest.part(v.ID).slowest(); ok && (s.vertex == nil || sub.Duration > s.subtask.Duration+s.subtask.Duration/10) {
-			s.vertex, s.subtask = v, sub
+		case h.subtask.Duration >= s.subtask.Duration-margin && h.phase == phaseAlignment && s.phase != phaseAlignment && s.aligning.vertex == nil:
+			s.aligning = h
 		}
 	}
-	if s.vertex != nil {
-		s.phase, _ = s.subtask.dominant()
-	}
 	return s
+}
+
+func (c *Checkpoint) holdup(v *vertex) (h holdup, ok bool) {
+	h.vertex = v
+	if h.subtask, ok = c.part(v.ID).slowest(); !ok {
+		return h, false
+	}
+	h.phase = h.subtask.dominant()
+	// An unaligned checkpoint stays open until the consumer has taken the barrier.
+	awaitsConsumer := h.phase == phaseUpload && h.subtask.Unaligned && slices.ContainsFunc(v.out, func(e edge) bool {
+		consumer, _ := c.part(e.to.ID).slowest()
+		return consumer.StartDelay+consumer.Alignment >= h.subtask.Duration/2+h.subtask.StartDelay
+	})
+	return h, !awaitsConsumer
 }
 
 func (j *job) failedSince(completed *Checkpoint) []Checkpoint {
@@ -153,8 +176,14 @@ func (s *slowCheckpoints) phases() Note {
 // inPhase makes a rule's check that fires when slow checkpoints spend most time in p.
 func inPhase(p phase, summaryID string, advise func(j *job, s *slowCheckpoints, f *Finding)) func(*job) []Finding {
 	return func(j *job) []Finding {
-		s := j.slowCheckpoints
-		if s == nil || s.phase != p {
+		if j.slowCheckpoints == nil {
+			return nil
+		}
+		s := new(*j.slowCheckpoints)
+		if s.aligning.phase == p {
+			s.holdup = s.aligning
+		}
+		if s.phase != p {
 			return nil
 		}
 		f := s.vertex.at(s.severity, NewNote(summaryID, s.vertex.value(), span("duration", s.usual)))

@@ -63,6 +63,7 @@ type Client struct {
 	http    *resty.Client
 	slots   chan struct{}
 	backoff backoff
+	dumps   dumpGate
 }
 
 // New returns a client for the cluster. It sends nothing yet.

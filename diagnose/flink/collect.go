@@ -101,7 +101,7 @@ func (col *collection) firstReading(ctx context.Context) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return col.read(ctx, fresh), nil
+	return col.readOnTime(ctx, fresh, firstLatePolls), nil
 }
 
 // confirm takes the second reading. Failing that, it returns the first look.
@@ -122,7 +122,7 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 	if err != nil {
 		return unconfirmed(Explain(err))
 	}
-	return col.snapshot(first, col.read(ctx, fresh))
+	return col.snapshot(first, col.readOnTime(ctx, fresh, secondLatePolls))
 }
 
 // inParallel runs one round of requests. The Client limits how many are in flight.

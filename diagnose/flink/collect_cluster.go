@@ -142,7 +142,12 @@ func measureTaskManagers(before, now *reading, window diagnose.Millis) (measured
 		}
 		if before != nil {
 			earlier := before.taskManagers[i]
+			// No JVM stands so still: this TaskManager did not answer the refresh.
+			if maps.Equal(earlier.metrics, t.metrics) {
+				continue
+			}
 			tm.GC = scale(growth(earlier.gcMillis(), t.gcMillis()), 1/float64(window))
+			tm.GC.Value = min(tm.GC.Value, 1)
 			if used := earlier.metrics[heapUsedMetric].Value; used.Known {
 				tm.HeapUsed.Value = min(tm.HeapUsed.Value, used.Value)
 			}

@@ -15,7 +15,9 @@ import (
 const (
 	fullDumps             = 20
 	quickDumps            = 10
+	fewestDumps           = 5
 	maxDumpedTaskManagers = 4
+	dumpOvertime          = 6 * time.Second
 )
 
 // thread is one subtask's thread in a TaskManager's dumps.
@@ -64,7 +66,7 @@ func (s *sampler) dumpThreads(ctx context.Context, targets []target, n int, spre
 			all.absorb(th.tree)
 			why = cmp.Or(th.err, why)
 		}
-		if all.onCPU+all.offCPU > 0 {
+		if all.onCPU+all.offCPU >= fewestDumps {
 			s.add(t, diagnose.FromThreadDumps, all)
 		} else {
 			s.note(diagnose.DataStacks, t.vertexID, whyNoStacks(why))
@@ -82,22 +84,13 @@ func (s *sampler) threadOf(t target, row subtaskDetail) *thread {
 }
 
 func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, n int, pause time.Duration) {
-	// A slow TaskManager gives fewer samples rather than a later report.
-	ctx, cancel := context.WithTimeout(ctx, pause*time.Duration(n)+2*time.Second)
+	// Slow dumps give fewer samples rather than a later report, down to the fewest of any use.
+	enough := time.Now().Add(pause*time.Duration(n) + time.Second)
+	ctx, cancel := context.WithDeadline(ctx, enough.Add(dumpOvertime))
 	defer cancel()
-	ticks := time.NewTicker(max(pause, time.Microsecond))
-	defer ticks.Stop()
-	for i := range n {
-		if i > 0 {
-			<-ticks.C
-		}
-		var dump struct {
-			Threads []struct {
-				Name  string `json:"threadName"`
-				Stack string `json:"stringifiedThreadInfo"`
-			} `json:"threadInfos"`
-		}
-		if err := s.get(ctx, taskManagerPath(host)+"/thread-dump", &dump); err != nil {
+	for i := 0; i < n && (i < fewestDumps || time.Now().Before(enough)); i++ {
+		dump, err := s.nextDump(ctx, host, pause)
+		if err != nil {
 			for _, th := range threads {
 				th.err = cmp.Or(th.err, err)
 			}
@@ -105,7 +98,7 @@ func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, 
 		}
 		for _, th := range threads {
 			var named []threadStack
-			for _, dumped := range dump.Threads {
+			for _, dumped := range dump {
 				if dumped.Name == th.name {
 					named = append(named, parseThread(dumped.Stack))
 				}

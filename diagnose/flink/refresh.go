@@ -61,7 +61,7 @@ func (c *Client) awaitRefresh(ctx context.Context, old refresh, interval time.Du
 			break
 		}
 		settled := last.began > 0 && last.job.Now-last.began >= settledMillis
-		if last.job.complete() && settled && (reuse || last.began > old.began) {
+		if last.job.complete() && settled && (reuse || last.began > old.began && !last.job.hasClocks()) {
 			break
 		}
 		if err := sleep(ctx, min(interval/100, longestPoll)); err != nil {
@@ -95,6 +95,10 @@ func (j *jobDetail) measurable() bool {
 
 func (j *jobDetail) complete() bool {
 	return !slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool { return v.Status == "RUNNING" && !v.Counters.complete() })
+}
+
+func (j *jobDetail) hasClocks() bool {
+	return slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool { return v.Status == "RUNNING" && v.Counters.clock().Known })
 }
 
 func (j *jobDetail) sameCounters(other *jobDetail) bool {

@@ -1,0 +1,267 @@
+package flink
+
+import (
+	"math"
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// measurement works out one vertex's load. Without before it is a first look.
+type measurement struct {
+	*chain
+	before, now *vertexReading
+	// window is in milliseconds.
+	window float64
+}
+
+func (m measurement) describe() diagnose.Vertex {
+	d := m.now.detail
+	v := diagnose.Vertex{
+		ID: d.ID, Name: mask(d.Name), State: d.Status, Parallelism: d.Parallelism, MaxParallelism: d.MaxParallelism,
+		SlotSharingGroup: d.SlotSharingGroup, Age: diagnose.Millis(max(d.Duration, 0)), Inputs: m.inputs,
+	}
+	for _, op := range m.operators {
+		v.Operators = append(v.Operators, diagnose.Operator{Name: mask(op.Name), Plan: mask(op.Plan), Depth: op.Depth})
+	}
+	for _, sub := range m.now.subtasks {
+		v.Restore = max(v.Restore, diagnose.Millis(sub.Spent.Initializing))
+		if sub.Status != "FINISHED" {
+			v.Age = min(v.Age, diagnose.Millis(max(sub.Spent.Running, 0)))
+		}
+	}
+	return v
+}
+
+// unusable returns the id of the message that says why the metrics mean nothing.
+func (m measurement) unusable() string {
+	now := m.now.detail
+	switch {
+	case now.Status != "RUNNING":
+		return "gap.not-started"
+	case m.window > 0 && m.restarted():
+		return "gap.restarted"
+	case !now.Counters.complete() || m.window > 0 && !m.before.detail.Counters.complete():
+		return "gap.metrics-incomplete"
+	case m.window > 0 && m.stale():
+		return "gap.metrics-stale"
+	}
+	return ""
+}
+
+// stale reports whether a task's clock stood still, which would read as no traffic.
+func (m measurement) stale() bool {
+	stood := func(before, now counters) bool { return now.clock().Known && now == before }
+	for i, row := range m.now.subtasks[:min(len(m.now.subtasks), len(m.before.subtasks))] {
+		if row.Status == "RUNNING" && stood(m.before.subtasks[i].Counters, row.Counters) {
+			return true
+		}
+	}
+	return stood(m.before.detail.Counters, m.now.detail.Counters)
+}
+
+// elapsed is the time in milliseconds between two readings of n tasks. Their own
+// clock is exact even when a TaskManager answered late. It breaks once busy time
+// is clamped at 0, as when Flink 1.18 counts waits twice.
+func (m measurement) elapsed(before, now counters, n int) float64 {
+	if before.Busy.Value > 0 && now.Busy.Value > 0 {
+		return (now.clock().Value - before.clock().Value) / float64(n)
+	}
+	return m.window
+}
+
+// vertexElapsed is elapsed for the vertex's running subtasks.
+func (m measurement) vertexElapsed() float64 {
+	if len(m.now.subtasks) == 0 || len(m.now.subtasks) != len(m.before.subtasks) {
+		return m.window
+	}
+	total, running := 0.0, 0.0
+	for i, row := range m.now.subtasks {
+		if row.Status == "RUNNING" {
+			total, running = total+m.elapsed(m.before.subtasks[i].Counters, row.Counters, 1), running+1
+		}
+	}
+	return total / running
+}
+
+func (m measurement) restarted() bool {
+	if m.before == nil {
+		return true
+	}
+	before, now := m.before.detail, m.now.detail
+	if before.Started != now.Started || before.Parallelism != now.Parallelism {
+		return true
+	}
+	if len(m.before.subtasks) == len(m.now.subtasks) && !slices.EqualFunc(m.before.subtasks, m.now.subtasks, func(a, b subtaskDetail) bool { return a.Attempt == b.Attempt }) {
+		return true
+	}
+	return now.Counters.complete() && now.Counters.Read.Value < before.Counters.Read.Value
+}
+
+func (m measurement) fill(v *diagnose.Vertex) {
+	gauges := m.now.aggregates
+	v.Peak = diagnose.Load{
+		Busy:          scale(gauges[busyGauge].Max.Reading, 0.001),
+		Idle:          scale(gauges[idleGauge].Max.Reading, 0.001),
+		Backpressured: scale(gauges[backpressuredGauge].Max.Reading, 0.001),
+		In:            scale(gauges[inGauge].Max.Reading, m.meterCorrection()),
+		Out:           scale(gauges[outGauge].Max.Reading, m.meterCorrection()),
+	}
+	v.Total = diagnose.Load{
+		Busy:          scale(gauges[busyGauge].Avg.Reading, 0.001),
+		Idle:          scale(gauges[idleGauge].Avg.Reading, 0.001),
+		Backpressured: scale(gauges[backpressuredGauge].Avg.Reading, 0.001),
+		In:            scale(gauges[inGauge].Sum.Reading, m.meterCorrection()),
+		Out:           scale(gauges[outGauge].Sum.Reading, m.meterCorrection()),
+	}
+	if m.window > 0 {
+		v.Total = m.loadBetween(m.before.detail.Counters, m.now.detail.Counters, v.Parallelism, m.vertexElapsed(), v.Total)
+	}
+	m.fillOperators(v)
+	if m.isSource() {
+		v.Total.In, v.Peak.In = v.Operators[0].Out, diagnose.Reading{}
+	}
+	m.fillSubtasks(v)
+}
+
+// meterCorrection undoes that Flink's rates divide by 60 s however young the task.
+func (m measurement) meterCorrection() float64 {
+	const tick, minute = 5000.0, 60000.0
+	age := float64(m.now.detail.Duration)
+	if clock := m.now.detail.Counters.clock(); clock.Known {
+		age = clock.Value / float64(m.now.detail.Parallelism)
+	}
+	return minute / min(max(age-tick/2, tick), minute)
+}
+
+// loadBetween is the load of n tasks between two readings of their counters.
+func (m measurement) loadBetween(before, now counters, n int, elapsed float64, gauges diagnose.Load) diagnose.Load {
+	if !(elapsed > 0) || !before.complete() || !now.complete() {
+		return diagnose.Load{}
+	}
+	load := gauges
+	load.In = scale(growth(before.Read, now.Read), 1000/elapsed)
+	load.Out = scale(growth(before.Written, now.Written), 1000/elapsed)
+	// An open wait is booked only every 5 s, so a short window says little about time.
+	if m.window < 8000 {
+		return load
+	}
+	waited := func(before, now number) float64 { return min(max(now.Value-before.Value, 0)/elapsed/float64(n), 1) }
+	idle, backpressured := waited(before.Idle, now.Idle), waited(before.Backpressured, now.Backpressured)
+	load.Idle, load.Backpressured = diagnose.Measured(idle), diagnose.Measured(backpressured)
+	if now.Busy.Known {
+		load.Busy = diagnose.Measured(max(1-idle-backpressured, 0))
+	}
+	return load
+}
+
+func (m measurement) fillOperators(v *diagnose.Vertex) {
+	for i, scope := range m.scopes {
+		if scope == "" {
+			continue
+		}
+		op := &v.Operators[i]
+		op.In, op.Out = m.rate(scope+"numRecordsIn"), m.rate(scope+"numRecordsOut")
+		hits, misses := m.now.aggregates[scope+"cache.hitCount"].Sum, m.now.aggregates[scope+"cache.missCount"].Sum
+		op.CacheHitRate = diagnose.Measured(hits.Value / (hits.Value + misses.Value))
+		if pending := m.now.aggregates[scope+"pendingRecords"].Sum; i == 0 && pending.Known {
+			v.Backlog = &diagnose.Backlog{Records: pending.Reading}
+			if m.window > 0 && m.before.aggregates[scope+"pendingRecords"].Sum.Known {
+				v.Backlog.Growth = diagnose.Measured((pending.Value - m.before.aggregates[scope+"pendingRecords"].Sum.Value) * 1000 / m.vertexElapsed())
+			}
+		}
+	}
+}
+
+// rate is how fast a counter grows, summed over the subtasks.
+func (m measurement) rate(counter string) diagnose.Reading {
+	if m.window == 0 {
+		return scale(m.now.aggregates[counter+"PerSecond"].Sum.Reading, m.meterCorrection())
+	}
+	return scale(growth(m.before.aggregates[counter].Sum, m.now.aggregates[counter].Sum), 1000/m.vertexElapsed())
+}
+
+func (m measurement) fillSubtasks(v *diagnose.Vertex) {
+	rows := m.now.subtasks
+	if len(rows) != v.Parallelism || m.window > 0 && len(m.before.subtasks) != len(rows) {
+		return
+	}
+	gauges := make(map[int]diagnose.Load, len(rows))
+	for _, g := range m.now.gauges.Subtasks {
+		gauges[g.Index] = diagnose.Load{Busy: g.Busy.Reading, Idle: g.Idle.Reading, Backpressured: g.Backpressured.Reading}
+	}
+	var records float64
+	for i, row := range rows {
+		sub := diagnose.Subtask{Index: i, TaskManager: row.TaskManager, Finished: row.Status == "FINISHED", Load: gauges[i]}
+		sub.BusyMinute, sub.Records = sub.Busy, row.Counters.Read.Reading
+		elapsed := m.window
+		if m.window > 0 && !sub.Finished {
+			elapsed = m.elapsed(m.before.subtasks[i].Counters, row.Counters, 1)
+			sub.Load = m.loadBetween(m.before.subtasks[i].Counters, row.Counters, 1, elapsed, sub.Load)
+			sub.WatermarkIn, sub.WatermarkOut = m.watermark(i, "currentInputWatermark"), m.watermark(i, m.outputWatermarkMetric())
+		}
+		if m.isSource() {
+			read := subtaskMetric(i, m.sourceMetric())
+			sub.Records, sub.In = m.now.perSubtask[read].Value.Reading, diagnose.Reading{}
+			if m.window > 0 {
+				sub.In = scale(growth(m.before.perSubtask[read].Value, m.now.perSubtask[read].Value), 1000/elapsed)
+			}
+		}
+		records += sub.Records.Value
+		v.Subtasks = append(v.Subtasks, sub)
+	}
+	var peak diagnose.Load
+	for i := range v.Subtasks {
+		sub := &v.Subtasks[i]
+		if m.window == 0 && sub.Records.Known {
+			// A first look can only share the vertex's rate out by lifetime counts.
+			sub.In = scale(v.Total.In, sub.Records.Value/max(records, 1))
+		}
+		peak = diagnose.Load{
+			Busy: higher(peak.Busy, sub.Busy), Idle: higher(peak.Idle, sub.Idle), Backpressured: higher(peak.Backpressured, sub.Backpressured),
+			In: higher(peak.In, sub.In), Out: higher(peak.Out, sub.Out),
+		}
+	}
+	if peak.Backpressured.Known {
+		v.Peak = peak
+	} else {
+		v.Subtasks = nil
+	}
+}
+
+func (m measurement) watermark(subtask int, metric string) *diagnose.Watermark {
+	name := subtaskMetric(subtask, metric)
+	before, now := m.before.perSubtask[name].Value, m.now.perSubtask[name].Value
+	if !before.Known || !now.Known {
+		return nil
+	}
+	orNone := func(n number) diagnose.Reading {
+		if n.Value <= math.MinInt64 {
+			return diagnose.Reading{}
+		}
+		return n.Reading
+	}
+	return &diagnose.Watermark{Before: orNone(before), After: orNone(now)}
+}
+
+// growth is a counter's increase; unknown if it was reset.
+func growth(before, now number) diagnose.Reading {
+	if !before.Known || !now.Known || now.Value < before.Value {
+		return diagnose.Reading{}
+	}
+	return diagnose.Measured(now.Value - before.Value)
+}
+
+func scale(r diagnose.Reading, by float64) diagnose.Reading {
+	if !r.Known {
+		return r
+	}
+	return diagnose.Measured(r.Value * by)
+}
+
+func higher(a, b diagnose.Reading) diagnose.Reading {
+	if !a.Known || b.Known && b.Value > a.Value {
+		return b
+	}
+	return a
+}
