@@ -102,7 +102,7 @@ func (j *job) adviseScaling(c *choke, f *Finding) {
 	}
 	if s.parallelism > c.Parallelism {
 		f.Advice = append(f.Advice, j.scalingAdvice(c.vertex, s))
-		f.forecast = j.forecast(c, fix{change: NewNote("change.parallelism", exact("parallelism", s.parallelism)), capacity: s.capacity})
+		f.forecast = j.forecast(c, fix{change: NewNote("fix.parallelism", exact("parallelism", s.parallelism)), capacity: s.capacity})
 		if f.forecast != nil {
 			f.forecast.Parallelism = s.parallelism
 		}
@@ -176,7 +176,7 @@ func (j *job) adviseRebalance(c *choke, f *Finding) bool {
 	f.Advice = append(f.Advice, advise("rebalance",
 		java("stream\n    .rebalance()\n    .map(...)  // the slow operator\n    .setParallelism(%d)", s.parallelism),
 		Text("operator", op.Name), exact("parallelism", s.parallelism)))
-	if f.forecast = j.forecast(c, fix{NewNote("change.rebalance"), s.capacity, 1 - part}); f.forecast != nil {
+	if f.forecast = j.forecast(c, fix{NewNote("fix.rebalance"), s.capacity, 1 - part}); f.forecast != nil {
 		f.forecast.Parallelism = s.parallelism
 	}
 	return true

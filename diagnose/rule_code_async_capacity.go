@@ -16,7 +16,7 @@ var asyncCapacityRule = timeRule("code/async-capacity", "summary.async-capacity"
 	}
 	f.Advice = []Advice{advise("async-capacity", snippet, j.subject(c), exact("times", times))}
 	f.WontHelp = wontHelp("cpu-waiting")
-	if f.forecast = j.forecast(c, fix{change: NewNote("change.async", exact("times", times)), capacity: now * float64(times)}); f.forecast != nil {
+	if f.forecast = j.forecast(c, fix{change: NewNote("fix.async", exact("times", times)), capacity: now * float64(times)}); f.forecast != nil {
 		f.forecast.AsyncFactor = times
 	}
 })

@@ -38,5 +38,5 @@ func (j *job) adviseAgainstKeys(c *choke, f *Finding, id string, snippet Snippet
 		id, snippet = "salt-sql", sql("SELECT k, SUM(part) FROM (\n  SELECT k, SUM(v) AS part FROM t\n  GROUP BY k, MOD(HASH_CODE(id), 64)\n) GROUP BY k")
 	}
 	f.Advice = append(f.Advice, advise(id, snippet, j.subject(c)))
-	f.forecast = j.forecast(c, fix{change: NewNote("change.even"), capacity: trueRate(c.hot) * float64(c.Parallelism)})
+	f.forecast = j.forecast(c, fix{change: NewNote("fix.even"), capacity: trueRate(c.hot) * float64(c.Parallelism)})
 }

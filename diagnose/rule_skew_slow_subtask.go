@@ -23,5 +23,5 @@ var slowSubtaskRule = rule{
 
 // forecastEvenCost is for slow subtasks that become as fast as their peers.
 func (j *job) forecastEvenCost(c *choke) *Forecast {
-	return j.forecast(c, fix{change: NewNote("change.even-cost"), capacity: float64(len(c.active)) / max(c.spread.usualCost, 1e-6)})
+	return j.forecast(c, fix{change: NewNote("fix.even-cost"), capacity: float64(len(c.active)) / max(c.spread.usualCost, 1e-6)})
 }

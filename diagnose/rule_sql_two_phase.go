@@ -27,7 +27,7 @@ var twoPhaseRule = rule{
 		}
 		// The work moves to the subtasks that feed the aggregate.
 		if len(c.in) == 1 && skewed {
-			f.forecast = j.forecast(c, fix{change: NewNote("change.two-phase"), capacity: trueRate(c.hot) * float64(c.in[0].from.Parallelism)})
+			f.forecast = j.forecast(c, fix{change: NewNote("fix.two-phase"), capacity: trueRate(c.hot) * float64(c.in[0].from.Parallelism)})
 		}
 		return &f
 	}),
