@@ -3,30 +3,16 @@ package bot
 import (
 	"context"
 	"io"
-	"os"
 
 	"github.com/flink-bp/flink-bp/bot/internal/doctor"
 )
 
-// DoctorOptions says what Doctor checks. Slack's settings come from the environment.
-type DoctorOptions struct {
-	ConfigPath, FlinkURL string
-	// Font, if set, replaces the configuration's.
-	Font string
-	// Offline checks the configuration alone.
-	Offline bool
-}
-
-// Doctor checks the configuration, Slack, the clusters, the store and the fonts.
+// Doctor checks what Serve would need with the same options: the configuration,
+// Slack, the clusters, the store and the fonts. Offline, it checks only the first.
 // It writes each result and its fix to out, and reports whether none failed.
-func Doctor(ctx context.Context, o DoctorOptions, out io.Writer) bool {
+func Doctor(ctx context.Context, o Options, offline bool, out io.Writer) bool {
 	return doctor.Run(ctx, doctor.Options{
-		ConfigPath: o.ConfigPath, FlinkURL: o.FlinkURL, Font: o.Font, Offline: o.Offline,
-		Slack: doctor.Slack{
-			BotToken:      os.Getenv("SLACK_BOT_TOKEN"),
-			AppToken:      os.Getenv("SLACK_APP_TOKEN"),
-			SigningSecret: os.Getenv("SLACK_SIGNING_SECRET"),
-			APIURL:        os.Getenv("SLACK_API_URL"),
-		},
+		LoadConfig: o.loadConfig, StoreFile: storeFile, Offline: offline,
+		Slack: doctor.Slack{BotToken: o.BotToken, AppToken: o.AppToken, SigningSecret: o.SigningSecret, APIURL: o.SlackURL},
 	}, out)
 }

@@ -7,13 +7,12 @@ import (
 )
 
 type doctorCmd struct {
-	Config  string `help:"Configuration file." placeholder:"FILE" type:"path"`
-	Flink   string `help:"Address of a Flink cluster's REST API." placeholder:"URL"`
-	Offline bool   `help:"Check only the configuration, and contact nothing."`
+	botFlags `embed:""`
+	Offline  bool `help:"Check only the configuration, and contact nothing."`
 }
 
-func (c *doctorCmd) Run(ctx context.Context, con *console) error {
-	if !bot.Doctor(ctx, bot.DoctorOptions{ConfigPath: c.Config, FlinkURL: c.Flink, Font: con.font, Offline: c.Offline}, con.out) {
+func (c *doctorCmd) Run(ctx context.Context, con *console, flags *cli) error {
+	if !bot.Doctor(ctx, c.options(flags), c.Offline, con.out) {
 		return exitProblemFound
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
@@ -14,9 +15,9 @@ import (
 
 // Options says what to check.
 type Options struct {
-	ConfigPath, FlinkURL string
-	// Font replaces the configuration's.
-	Font string
+	LoadConfig func() (*config.Config, error)
+	// StoreFile is the store's name in the data folder.
+	StoreFile string
 	// Offline checks the configuration alone.
 	Offline bool
 	Slack   Slack
@@ -44,7 +45,7 @@ func fail(subject, found, fix string) result { return result{failed, subject, fo
 // Run writes each result to out as it comes, and reports whether none failed.
 func Run(ctx context.Context, o Options, out io.Writer) bool {
 	p := printer{out: out, counts: map[status]int{}}
-	cfg, err := config.Load(o.ConfigPath, o.FlinkURL)
+	cfg, err := o.LoadConfig()
 	if err != nil {
 		p.print(fail("configuration", err.Error(), ""))
 		return p.finish()
@@ -55,7 +56,7 @@ func Run(ctx context.Context, o Options, out io.Writer) bool {
 	}
 	p.print(checkSlack(ctx, o.Slack, cfg)...)
 	p.print(checkClusters(ctx, cfg)...)
-	p.print(checkAlerts(cfg), checkStore(cfg.DataDir), checkFont(cfg, o.Font))
+	p.print(checkAlerts(cfg), checkStore(filepath.Join(cfg.DataDir, o.StoreFile)), checkFont(cfg.Font))
 	return p.finish()
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 	"github.com/flink-bp/flink-bp/store"
@@ -43,8 +44,9 @@ func examine(t *testing.T, change func(*setup)) (string, bool) {
 	}))
 	defer flink.Close()
 	change(s)
-	s.FlinkURL, s.ConfigPath = flink.URL, filepath.Join(t.TempDir(), "c.yaml")
-	require.NoError(t, os.WriteFile(s.ConfigPath, fmt.Appendf(nil, "%s\ndata_dir: '%s'", s.config, s.dataDir), 0o600))
+	path := filepath.Join(t.TempDir(), "c.yaml")
+	s.StoreFile, s.LoadConfig = "flink-bp.db", func() (*config.Config, error) { return config.Load(path, flink.URL) }
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, "%s\ndata_dir: '%s'", s.config, s.dataDir), 0o600))
 	var out strings.Builder
 	ok := Run(t.Context(), s.Options, &out)
 	assert.NotContains(t, out.String(), "xoxb-stand-in")
@@ -90,7 +92,7 @@ func TestEachProblemComesWithItsFix(t *testing.T) {
 			`FAIL  .*has no metrics.*\s+Fix: remove metrics.fetcher`,
 		},
 		"discovery": {func(s *setup) { s.config += "\ndiscovery: {files: none.yaml}" }, `FAIL  clusters: discovery in file .*none.yaml`},
-		"font":      {func(s *setup) { s.Font = filepath.Join(s.dataDir, "none.ttf") }, `FAIL  font: .*\s+Fix: install`},
+		"font":      {func(s *setup) { s.config += "\nfont: none.ttf" }, `FAIL  font: .*\s+Fix: install`},
 		"offline":   {func(s *setup) { s.Offline, s.Slack.BotToken = true, "" }, `^ok    configuration: valid\s+1 passed`},
 		"damaged store": {func(s *setup) {
 			require.NoError(t, os.Mkdir(s.dataDir, 0o700))
