@@ -100,11 +100,15 @@ func (o *Options) loadConfig() (*config.Config, error) {
 	return cfg, nil
 }
 
-func (o *Options) checkCredentials() error {
-	// A secret that was made from a file often ends in a line break.
+// trimCredentials drops the line break that a secret made from a file often has.
+func (o *Options) trimCredentials() {
 	for _, secret := range []*string{&o.BotToken, &o.AppToken, &o.SigningSecret, &o.SlackURL} {
 		*secret = strings.TrimSpace(*secret)
 	}
+}
+
+func (o *Options) checkCredentials() error {
+	o.trimCredentials()
 	switch {
 	case o.BotToken == "":
 		return errors.New("SLACK_BOT_TOKEN is not set: create the app from deploy/slack-manifest.yaml, install it, and copy its Bot User OAuth Token (xoxb-…)")

@@ -171,7 +171,7 @@ func (c *Client) request(ctx context.Context, a address, path string) ([]byte, *
 	took, outcome := time.Since(began), "ok"
 	if err != nil {
 		err.cluster, err.address, err.path, err.took = c.name, a.base, path, took
-		err.detail = brief(mask(withoutValues(err.detail, append(a.secrets(), headerSecrets(header)...))))
+		err.detail = brief(Mask(withoutValues(err.detail, append(a.secrets(), headerSecrets(header)...))))
 		outcome = string(err.cause)
 	}
 	if c.observe != nil {

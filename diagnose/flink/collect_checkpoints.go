@@ -92,7 +92,7 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 		}
 		all.Recent = append(all.Recent, diagnose.Checkpoint{
 			ID: c.ID, Status: c.Status, Triggered: time.UnixMilli(c.Triggered).UTC(), Duration: c.Duration,
-			Size: c.Size, Written: c.Written, InFlight: c.InFlight, Failure: shorten(mask(c.Failure)),
+			Size: c.Size, Written: c.Written, InFlight: c.InFlight, Failure: shorten(Mask(c.Failure)),
 		})
 	}
 	return all, nil

@@ -24,7 +24,7 @@ func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.F
 	failures := new(diagnose.Failures)
 	for _, e := range answer.History.Entries {
 		cause, frame := rootCause(e.Trace)
-		failures.Recent = append(failures.Recent, diagnose.Failure{At: time.UnixMilli(e.At).UTC(), Task: mask(e.Task), Cause: cause, Frame: frame})
+		failures.Recent = append(failures.Recent, diagnose.Failure{At: time.UnixMilli(e.At).UTC(), Task: Mask(e.Task), Cause: cause, Frame: frame})
 	}
 	// The history is short, so only this metric has the full count.
 	if values, err := col.metricValues(ctx, jobPath(col.jobID)+"/metrics", []string{"numRestarts"}); err == nil {
@@ -45,7 +45,7 @@ func rootCause(trace string) (cause, userFrame string) {
 			userFrame, found = frame, true
 		}
 	}
-	return shorten(mask(strings.TrimSpace(cause))), userFrame
+	return shorten(Mask(strings.TrimSpace(cause))), userFrame
 }
 
 // shorten bounds an exception's message, which may hold a whole record.

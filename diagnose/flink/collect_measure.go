@@ -18,11 +18,11 @@ type measurement struct {
 func (m measurement) describe() diagnose.Vertex {
 	d := m.now.detail
 	v := diagnose.Vertex{
-		ID: d.ID, Name: mask(d.Name), State: d.Status, Parallelism: d.Parallelism, MaxParallelism: d.MaxParallelism,
+		ID: d.ID, Name: Mask(d.Name), State: d.Status, Parallelism: d.Parallelism, MaxParallelism: d.MaxParallelism,
 		SlotSharingGroup: d.SlotSharingGroup, Age: diagnose.Millis(max(d.Duration, 0)), Inputs: m.inputs,
 	}
 	for _, op := range m.operators {
-		v.Operators = append(v.Operators, diagnose.Operator{Name: mask(op.Name), Plan: mask(op.Plan), Depth: op.Depth})
+		v.Operators = append(v.Operators, diagnose.Operator{Name: Mask(op.Name), Plan: Mask(op.Plan), Depth: op.Depth})
 	}
 	for _, sub := range m.now.subtasks {
 		v.Restore = max(v.Restore, diagnose.Millis(sub.Spent.Initializing))

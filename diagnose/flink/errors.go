@@ -119,5 +119,5 @@ func Explain(err error) diagnose.Note {
 	case errors.Is(err, context.Canceled):
 		return diagnose.NewNote("flink." + string(canceled))
 	}
-	return diagnose.NewNote("flink.failed", diagnose.Text("error", brief(mask(err.Error()))))
+	return diagnose.NewNote("flink.failed", diagnose.Text("error", brief(Mask(err.Error()))))
 }

@@ -47,9 +47,9 @@ var secretHints = []string{
 	"bearer ", "basic ", "identified by", "eyj", "akia", "asia", "xox", "xapp-", "gh", "hooks.slack",
 }
 
-// mask hides credentials in text that came from Flink, which itself masks only
+// Mask hides credentials in text that came from Flink, which itself masks only
 // configuration values, by their keys.
-func mask(text string) string {
+func Mask(text string) string {
 	lower := strings.ToLower(text)
 	if !slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return text

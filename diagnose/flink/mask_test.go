@@ -55,10 +55,10 @@ func TestMaskKeepsWhatIsNoSecret(t *testing.T) {
 		"Basic authentication failed",
 		"基站 <!channel> & a.b",
 	} {
-		assert.Equal(t, text, mask(text))
+		assert.Equal(t, text, Mask(text))
 	}
-	assert.Equal(t, "jdbc:mysql://***@db/a?password=***&ssl=true failed", mask("jdbc:mysql://u:p@db/a?password=p&ssl=true failed"))
-	assert.Equal(t, "Calc(where=[(token = ***)], select=[a])", mask("Calc(where=[(token = 'x')], select=[a])"))
+	assert.Equal(t, "jdbc:mysql://***@db/a?password=***&ssl=true failed", Mask("jdbc:mysql://u:p@db/a?password=p&ssl=true failed"))
+	assert.Equal(t, "Calc(where=[(token = ***)], select=[a])", Mask("Calc(where=[(token = 'x')], select=[a])"))
 }
 
 // Whatever lines stand around it, a planted secret does not come through.
@@ -71,7 +71,7 @@ func FuzzMask(f *testing.F) {
 			t.Skip()
 		}
 		text := before + "\n.\n" + fmt.Sprintf(leaks[form%uint(len(leaks))], plantedSecret) + "\n" + after
-		got := mask(text)
+		got := Mask(text)
 		assert.NotContains(t, got, plantedSecret)
 		assert.True(t, utf8.ValidString(got) || !utf8.ValidString(text))
 	})

@@ -71,10 +71,10 @@ func Resolve(query string, jobs []diagnose.Job) (diagnose.Job, error) {
 		case len(matches) == 1:
 			return matches[0], nil
 		case len(matches) > 1:
-			return diagnose.Job{}, &ResolveError{Query: mask(bare), Ambiguous: true, Matches: matches}
+			return diagnose.Job{}, &ResolveError{Query: Mask(bare), Ambiguous: true, Matches: matches}
 		}
 	}
-	return diagnose.Job{}, &ResolveError{Query: mask(bare), Matches: nearestJobs(folded, jobs)}
+	return diagnose.Job{}, &ResolveError{Query: Mask(bare), Matches: nearestJobs(folded, jobs)}
 }
 
 func isNamed(j diagnose.Job, name string, clean func(string) string) bool {
