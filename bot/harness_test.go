@@ -125,6 +125,29 @@ func (r *rig) onFlink(intercept func(*http.Request) (*http.Response, error)) {
 	r.intercept.Store(&intercept)
 }
 
+// holdSampling keeps collections between their first look and their verdict
+// until release is called.
+func (r *rig) holdSampling() (release func()) {
+	released := make(chan struct{})
+	r.onFlink(func(req *http.Request) (*http.Response, error) {
+		if isSampling(req) {
+			select {
+			case <-released:
+			case <-req.Context().Done():
+			}
+		}
+		return nil, req.Context().Err()
+	})
+	return sync.OnceFunc(func() { close(released) })
+}
+
+func isSampling(req *http.Request) bool {
+	return strings.HasSuffix(req.URL.Path, "/flamegraph") || strings.HasSuffix(req.URL.Path, "/thread-dump")
+}
+
+// working is on every root that still awaits its verdict.
+const working = ":hourglass_flowing_sand:"
+
 // get returns the status and body of one of the bot's routes.
 func (r *rig) get(path string) (int, string) {
 	r.t.Helper()

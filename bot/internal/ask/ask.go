@@ -46,13 +46,21 @@ func (d *Desk) Commands() []command.Command {
 		return func(ctx context.Context, c *command.Call) error { return d.ask(ctx, c, topic, nil) }
 	}
 	return []command.Command{
-		{Name: command.Default, Job: true, Run: about("")},
+		{Name: command.Default, Job: true, Run: d.diagnose},
 		{Name: "recheck", Job: true, Run: d.recheck},
 		{Name: "skew", Job: true, Run: about(diagnose.TopicSkew)},
 		{Name: "checkpoints", Job: true, Run: about(diagnose.TopicCheckpoints)},
 		{Name: "flame", Job: true, Args: true, Run: d.flame},
 		{Name: "explain", Args: true, Run: explain},
 	}
+}
+
+func (d *Desk) diagnose(ctx context.Context, c *command.Call) error {
+	// The buttons of a digest or a list each start a thread, and do not share that one.
+	if c.Request.Kind == inbound.Click {
+		c.Request.Thread = ""
+	}
+	return d.ask(ctx, c, "", nil)
 }
 
 // recheck compares with the report whose button was pressed, or with the thread's.
