@@ -67,6 +67,7 @@ func newRig(t testing.TB, jobs ...*flinktest.Recording) *rig {
 func (r *rig) configure(yaml string) *rig {
 	for key, value := range map[string]string{
 		"listen":   "127.0.0.1:0",
+		"data_dir": fmt.Sprintf("%q", filepath.Dir(r.options.ConfigPath)),
 		"clusters": "[{name: prod, url: 'http://flink.invalid:8081'}]",
 		"sweep":    "{schedule: 'off'}",
 		"digest":   "{schedule: 'off'}",

@@ -73,7 +73,7 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	if err == nil {
 		w := r.newWriter(req)
 		result.Evidence, err = w.write(ctx, ticket, started)
-		result.Thread, result.Root = w.thread, w.root
+		result.Thread, result.Root, err = w.thread, w.root, errors.Join(err, w.stale)
 	}
 
 	outcome := "failed"
@@ -124,7 +124,7 @@ func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], sta
 		return evidence, err
 	}
 	w.runner.reached("confirmed", started)
-	w.Answered(Result{w.thread, w.root, evidence})
+	w.answered(evidence)
 	w.remember(evidence)
 	return evidence, w.finish(ctx, w.replies(evidence), pictures)
 }
@@ -142,12 +142,13 @@ func (w *writer) fail(ctx context.Context, cause error) error {
 	if err := errors.Join(ctx.Err(), w.setRoot(longer, w.failure(reason))); err != nil {
 		return err
 	}
-	w.Answered(Result{Thread: w.thread, Root: w.root})
+	w.answered(nil)
 	return nil
 }
 
 // Abandon closes a root whose investigation was cut short and will not be run again.
 func (r *Runner) Abandon(ctx context.Context, req Request) error {
 	w := r.newWriter(req)
-	return w.setRoot(ctx, w.failure(diagnose.NewNote("thread.abandoned")))
+	err := w.setRoot(ctx, w.failure(diagnose.NewNote("thread.abandoned")))
+	return errors.Join(err, w.stale)
 }

@@ -22,6 +22,9 @@ type writer struct {
 	// to the Caller alone, and why tells them how to fix that.
 	private bool
 	why     chat.Text
+	// stale is why the root in the channel did not get its verdict. The Caller
+	// has it, but the root must still be finished later.
+	stale error
 }
 
 func (r *Runner) newWriter(req Request) *writer {
@@ -35,9 +38,6 @@ func (r *Runner) newWriter(req Request) *writer {
 	}
 	if req.Progress == nil {
 		w.Progress = func(Thread) {}
-	}
-	if req.Answered == nil {
-		w.Answered = func(Result) {}
 	}
 	return w
 }
@@ -82,19 +82,23 @@ func (w *writer) interim(ctx context.Context, m chat.Message) {
 // setRoot shows the last version of the root.
 func (w *writer) setRoot(ctx context.Context, m chat.Message) error {
 	w.root = m
-	var refused error
 	if !w.private {
-		refused = w.putRoot(ctx, m)
+		refused := w.putRoot(ctx, m)
 		if err := w.orPrivate(ctx, refused); err != nil || !w.private {
 			return err
 		}
+		if !errors.Is(refused, chat.ErrCannotPost) {
+			w.stale = refused
+		}
 	}
-	err := w.Caller.Reply(ctx, w.Decorate(m).Aside(w.why))
-	if refused != nil && !errors.Is(refused, chat.ErrCannotPost) {
-		// The root in the channel is out of date and has to be finished later.
-		return refused
+	return w.Caller.Reply(ctx, w.Decorate(m).Aside(w.why))
+}
+
+// answered tells the requester that the root is final, if it is.
+func (w *writer) answered(e *Evidence) {
+	if w.Answered != nil && w.stale == nil {
+		w.Answered(Result{w.thread, w.root, e})
 	}
-	return err
 }
 
 func (w *writer) putRoot(ctx context.Context, m chat.Message) error {
