@@ -73,7 +73,7 @@ func TestAHealthyJobGetsAShortAnswer(t *testing.T) {
 	t.Parallel()
 	thread := stationRig(t).start().command(ops, "orders")
 	assert.Contains(t, thread[0].Text, ":large_green_circle:")
-	assert.LessOrEqual(t, len(thread), 3)
+	assert.LessOrEqual(t, len(thread), 2)
 }
 
 func TestNoNameCanPingAnyoneOrBreakAMessage(t *testing.T) {

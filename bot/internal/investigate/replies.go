@@ -34,7 +34,8 @@ func (w *writer) chosenPictures(e *Evidence) []render.Picture {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(w.runner.Pictures(w.Words, e)), func(p render.Picture) bool {
-		return !strings.Contains(p.Name, topicPictures[w.Topic])
+		nothingToShow := e.Report.Health == diagnose.Healthy && p.Name == "job-graph.png"
+		return nothingToShow || !strings.Contains(p.Name, topicPictures[w.Topic])
 	})
 }
 

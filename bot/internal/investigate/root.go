@@ -7,6 +7,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
 // working marks every root that is waiting for another edit.
@@ -55,11 +56,11 @@ func (w *writer) summary(e *Evidence, icon chat.Text) (chat.Message, chat.Text) 
 	if w.Topic != "" {
 		return m.Add(w.topic(e)...), notices
 	}
-	var fields []chat.Text
+	// A block each, because Slack folds a long one behind "Show more".
 	for _, f := range root.Fields {
-		fields = append(fields, chat.Bold(f.Label)+"  "+chat.Plain(strings.Join(f.Lines, "\n")))
+		m = m.Add(chat.Bold(f.Label) + "  " + chat.Plain(strings.Join(f.Lines, "\n")))
 	}
-	return m.Add(chat.Lines(fields...)), notices
+	return m, notices
 }
 
 // topic shows one analysis, with the findings of its rules and what they missed.
@@ -78,7 +79,11 @@ func (w *writer) topic(e *Evidence) (paragraphs []chat.Text) {
 		part.Forecast = nil
 	}
 	for _, section := range w.Words.Document(e.Snapshot, &part).Sections() {
-		paragraphs = append(paragraphs, sectionText(section)...)
+		text := sectionText(section)
+		if section.Kind == render.EvidenceSection {
+			text = text[1:] // The topic is title enough.
+		}
+		paragraphs = append(paragraphs, text...)
 	}
 	return paragraphs
 }
