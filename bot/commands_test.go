@@ -1,7 +1,6 @@
 package bot
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"syscall"
@@ -92,15 +91,7 @@ func TestExplainShowsARulePage(t *testing.T) {
 
 func TestAListingShowsWhatItLeftOutAndWhereItCouldNotLook(t *testing.T) {
 	t.Parallel()
-	var jobs []*flinktest.Recording
-	for i := range 130 {
-		name := fmt.Sprint("job-", i)
-		overview := fmt.Sprintf(`{"jobs":[{"jid":%q,"name":%q,"state":"RUNNING","start-time":1}]}`, jobID(name, 1), name)
-		jobs = append(jobs, &flinktest.Recording{JobID: jobID(name, 1), Answers: map[string][]flinktest.Answer{
-			"/jobs/overview": {{Status: http.StatusOK, Body: []byte(overview)}},
-		}})
-	}
-	r := newRig(t, jobs...).configure("clusters: [{name: prod, url: 'http://flink.invalid'}, {name: down, url: 'http://down.invalid'}]").start()
+	r := newRig(t, listedJobs(130)...).configure("clusters: [{name: prod, url: 'http://flink.invalid'}, {name: down, url: 'http://down.invalid'}]").start()
 	r.onFlink(func(req *http.Request) (*http.Response, error) {
 		if req.URL.Host == "down.invalid" {
 			return nil, syscall.ECONNREFUSED
