@@ -13,49 +13,58 @@ const (
 	// secretKey is the end of a name that says that its value is a secret.
 	secretKey = `(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|signature|\bsig|user[._-]info|` +
 		`(?:api|access|secret|private|account|shared|auth)[._-]?key(?:[._-]?id)?)`
+	keyHints = "passw passp pwd secret token credential signature sig= sig: sig\" sig' userinfo " +
+		"apikey accesskey privatekey accountkey sharedkey authkey"
 	// quotedValue may lack its closing quote, in text that was cut.
 	quotedValue = `(?:_UTF-16LE)?'(?:''|\\.|[^'\n])*'?|"(?:\\.|[^"\n])*"?|\\"[^\n]*?\\"|&quot;[^\n]*?&quot;`
 	quote       = `(?:\\?["']|&quot;|\x60)?`
 )
 
-// secretForms each match a secret, between two groups that are kept.
-var secretForms = []*regexp.Regexp{
-	regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]*()`),
+// secretForm is one way in which a secret is written.
+type secretForm struct {
+	// hints are in lower case and without separators. The pattern is tried only
+	// on text that has one, because it costs far more than looking for them.
+	hints []string
+	// pattern matches the secret between two groups that are kept.
+	pattern *regexp.Regexp
+}
+
+func written(hints, pattern string) secretForm {
+	return secretForm{strings.Fields(hints), regexp.MustCompile(pattern)}
+}
+
+var secretForms = []secretForm{
+	written("privatekey", `(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]*()`),
 	// user:password@ in a URL, but not host:8081/path@, and a bare token@ for HTTP.
-	regexp.MustCompile(`(://)[^\s/:]*:(?:\d*[^\s\d/][^\s]*|\d*)(@)`),
-	regexp.MustCompile(`(?i)(https?://)[^\s/@]+(@)`),
-	regexp.MustCompile(`(?i)(jdbc:oracle:\w+:)[^\s/@]+/\S+(@)`),
-	regexp.MustCompile(`(?i)((?:authorization|cookie)` + quote + `\s*[:=]\s*["'\[]?)[^\n"'\]]+()`),
-	regexp.MustCompile(`(\b(?:Bearer|Basic) )[\w.~+/-]*[\d=A-Z_.][\w.~+/=-]{7,}()`),
+	written("@", `(://)[^\s/:]*:(?:\d*[^\s\d/][^\s]*|\d*)(@)`),
+	written("@", `(?i)(https?://)[^\s/@]+(@)`),
+	written("jdbc:oracle", `(?i)(jdbc:oracle:\w+:)[^\s/@]+/\S+(@)`),
+	written("authorization cookie", `(?i)((?:authorization|cookie)`+quote+`\s*[:=]\s*["'\[]?)[^\n"'\]]+()`),
+	written("bearer basic", `(\b(?:Bearer|Basic) )[\w.~+/-]*[\d=A-Z_.][\w.~+/=-]{7,}()`),
 	// key=value and its spellings in JSON, YAML, JAAS, SQL and plan text. A colon
 	// and digits are left alone: that is a stack frame, such as Auth.getToken:12.
-	regexp.MustCompile(`(?i)(` + secretKey + quote + `[ \t]*(?:=>?|<>|:)[ \t]*)(?:` + quotedValue + `)()`),
-	regexp.MustCompile(`(?i)(` + secretKey + `=\[)[^\]\n]*(\]?)`),
-	regexp.MustCompile(`(?i)(` + secretKey + quote + `[ \t]*(?:=>?|:[ \t])[ \t]*)[^\s\[&;](?:[^\s&;,)]|[,)]+[^\s&;,)\]])*()`),
-	regexp.MustCompile(`(?i)(` + secretKey + `:)\d*[^\s\d,)-][^\s]*()`),
-	regexp.MustCompile(`(?i)(=\(\w*` + secretKey + `, |identified by |password )(?:` + quotedValue + `)()`),
-	regexp.MustCompile(`(?i)(--[\w.-]*` + secretKey + `,? +)\S+()`),
+	written(keyHints, `(?i)(`+secretKey+quote+`[ \t]*(?:=>?|<>|:)[ \t]*)(?:`+quotedValue+`)()`),
+	written(keyHints, `(?i)(`+secretKey+`=\[)[^\]\n]*(\]?)`),
+	written(keyHints, `(?i)(`+secretKey+quote+`[ \t]*(?:=>?|:[ \t])[ \t]*)[^\s\[&;](?:[^\s&;,)]|[,)]+[^\s&;,)\]])*()`),
+	written(keyHints, `(?i)(`+secretKey+`:)\d*[^\s\d,)-][^\s]*()`),
+	written(keyHints+" identified", `(?i)(=\(\w*`+secretKey+`, |identified by |password )(?:`+quotedValue+`)()`),
+	written(keyHints, `(?i)(--[\w.-]*`+secretKey+`,? +)\S+()`),
 	// Tokens that announce themselves: JWT, AWS, Slack, GitHub.
-	regexp.MustCompile(`()\b(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|A[KS]IA[0-9A-Z]{16}|x(?:ox[a-z]|app)-[\w-]{8,}|gh[pousr]_\w{20,})()`),
-	regexp.MustCompile(`(hooks\.slack\.com/\w+/)[\w/]+()`),
+	written("eyj akia asia xox xapp ghp gho ghu ghs ghr",
+		`()\b(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|A[KS]IA[0-9A-Z]{16}|x(?:ox[a-z]|app)-[\w-]{8,}|gh[pousr]_\w{20,})()`),
+	written("hooksslack", `(hooks\.slack\.com/\w+/)[\w/]+()`),
 }
 
-// secretHints has a part of everything that secretForms match. Most text has
-// none, and looking for them is far cheaper than the expressions.
-var secretHints = []string{
-	"pass", "pwd", "secret", "token", "credential", "sig", "info", "key", "@", "authorization", "cookie",
-	"bearer ", "basic ", "identified by", "eyj", "akia", "asia", "xox", "xapp-", "gh", "hooks.slack",
-}
+var dropSeparators = strings.NewReplacer(".", "", "_", "", "-", "")
 
-// Mask hides credentials in text that came from Flink, which itself masks only
-// configuration values, by their keys.
+// Mask hides credentials in text such as an exception, a plan or a URL. Flink
+// itself masks only configuration values, by their keys.
 func Mask(text string) string {
-	lower := strings.ToLower(text)
-	if !slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-		return text
-	}
-	for _, form := range secretForms {
-		text = form.ReplaceAllString(text, "${1}"+masked+"${2}")
+	lower := dropSeparators.Replace(strings.ToLower(text))
+	for _, f := range secretForms {
+		if slices.ContainsFunc(f.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = f.pattern.ReplaceAllString(text, "${1}"+masked+"${2}")
+		}
 	}
 	return text
 }

@@ -76,3 +76,16 @@ func FuzzMask(f *testing.F) {
 		assert.True(t, utf8.ValidString(got) || !utf8.ValidString(text))
 	})
 }
+
+func BenchmarkMask(b *testing.B) {
+	const plan = "Join(joinType=[InnerJoin], where=[(order_id = id)], select=[order_id, %s, weight], leftInputSpec=[JoinKeyContainsUniqueKey]) "
+	for name, column := range map[string]string{"plain": "account_id", "suspect": "token"} {
+		text := strings.Repeat(fmt.Sprintf(plan, column), 16)
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Mask(text)
+			}
+		})
+	}
+}

@@ -36,6 +36,9 @@ func (c *Client) probe(ctx context.Context, jobID string) (refresh, error) {
 	if err := c.get(ctx, jobPath(jobID), r.job); err != nil {
 		return r, err
 	}
+	if r.job.ID == "" || r.job.State == "" {
+		return r, c.unusable(jobPath(jobID), unexpected, nil)
+	}
 	// Only this endpoint tells when the refresh began. The smallest vertex has
 	// the shortest answer.
 	var smallest *vertexDetail
