@@ -100,8 +100,8 @@ func (j *job) skewAnalysis() (lines []Note) {
 		usual := medianOf(filter(v.active, func(sub Subtask) bool { return sub.Index != fullest.Index }), inRate)
 		values := []Value{v.value(), exact("subtask", fullest.Index), rate("hot", fullest.In.Value), rate("usual", usual), share("busy", fullest.Busy.Value)}
 		switch {
-		case v.choke != nil && v.choke.spread.kind != spreadEven && len(v.choke.spread.slow) == 0 && fullest.In.Value >= j.limit(keyGroupFactor)*usual:
-			lines = append(lines, NewNote("analysis.skew", values...))
+		case v.choke != nil && v.choke.spread.isSkew() && v.choke.spread.hotRate > v.choke.spread.usualRate:
+			lines = append(lines, NewNote("analysis.skew", v.value(), exact("subtask", fullest.Index), rate("hot", v.choke.spread.hotRate), rate("usual", v.choke.spread.usualRate)))
 		case v.choke == nil && fullest.Busy.Known && !v.Peak.Backpressured.above(levelOK) && fullest.In.Value >= j.limit(skewFactor)*usual:
 			harmless = append(harmless, NewNote("analysis.harmless-skew", values...))
 		}

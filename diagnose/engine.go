@@ -91,8 +91,8 @@ func foldSymptoms(found []Finding) (folded []Finding) {
 	return slices.Concat(stories...)
 }
 
-// leadingForecast takes the first forecast for the vertex that the report leads
-// with, and puts that vertex first among the bottlenecks.
+// leadingForecast takes the forecast of the first finding, or else that of scaling
+// its vertex out, and puts that vertex first among the bottlenecks.
 func leadingForecast(r *Report) *Forecast {
 	if len(r.Findings) == 0 {
 		return nil
@@ -103,8 +103,15 @@ func leadingForecast(r *Report) *Forecast {
 		r.Bottlenecks = slices.Insert(slices.Delete(r.Bottlenecks, i, i+1), 0, first)
 	}
 	for _, f := range r.Findings {
-		if f.forecast != nil && f.VertexID == lead {
-			f.forecast.Rule = f.Rule
+		if f.forecast == nil || f.VertexID != lead {
+			continue
+		}
+		f.forecast.Rule = f.Rule
+		switch f.Rule {
+		case r.Findings[0].Rule:
+			return f.forecast
+		case underProvisionedID:
+			f.forecast.Lines[0] = NewNote("forecast.instead", nested("forecast", f.forecast.Lines[0]))
 			return f.forecast
 		}
 	}

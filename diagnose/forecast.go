@@ -15,36 +15,56 @@ type demand struct {
 	backlog float64
 }
 
-// demandAt scales the sources' demand by the ratios that hold between vertices now.
+// demandAt passes the sources' demand down, by what each vertex emits per record.
+// That ratio holds even in a window in which buffers filled or drained.
 func (j *job) demandAt(target *vertex) demand {
-	// Per record that flows now: the records wanted, and the seconds of backlog.
-	type multiple struct{ wanted, lag float64 }
-	multiples := map[*vertex]multiple{}
+	demands := map[*vertex]demand{}
 	feeding := target.upstream()
-	for _, v := range j.vertices {
-		if !slices.Contains(feeding, v) {
-			continue
-		}
-		var m multiple
-		switch flow := v.Total.In.Value; {
+	for _, v := range filter(j.vertices, func(v *vertex) bool { return slices.Contains(feeding, v) }) {
+		d := demand{rate: Measured(0)}
+		switch {
 		case !v.isSource():
-			flow = 0
 			for _, e := range v.in {
-				weight := e.from.Total.Out.Value
-				flow, m = flow+weight, multiple{m.wanted + weight*multiples[e.from].wanted, m.lag + weight*multiples[e.from].lag}
+				from := demands[e.from]
+				if from.rate.Value == 0 {
+					continue
+				}
+				passed := e.perRecord()
+				if !passed.Known {
+					return demand{}
+				}
+				d.rate.Value, d.backlog = d.rate.Value+from.rate.Value*passed.Value, d.backlog+from.backlog*passed.Value
 			}
-			m = multiple{m.wanted / max(flow, minRate), m.lag / max(flow, minRate)}
-		case v.Backlog != nil && v.Backlog.Growth.Known && flow >= minRate:
-			m = multiple{max(flow+v.Backlog.Growth.Value, 0) / flow, v.Backlog.Records.Value / flow}
-		case v.choke == nil && v.measured() && !v.Peak.Backpressured.above(levelOK):
-			m.wanted = 1
+		case v.State == "FINISHED":
+		case !v.Total.In.Known:
+			return demand{}
+		case v.Backlog != nil && v.Backlog.Growth.Known:
+			d = demand{Measured(max(v.Total.In.Value+v.Backlog.Growth.Value, 0)), v.Backlog.Records.Value}
+		case v.choke == nil && !v.Peak.Backpressured.above(levelOK):
+			d.rate = v.Total.In
 		default:
 			return demand{}
 		}
-		multiples[v] = m
+		demands[v] = d
 	}
-	now, m := target.Total.In.Value, multiples[target]
-	return demand{Measured(now * m.wanted), now * m.lag}
+	return demands[target]
+}
+
+// perRecord is how many records cross the edge for each that enters its sender.
+func (e edge) perRecord() Reading {
+	sent := e.from.Total.Out.Value
+	switch {
+	case e.ship == "BROADCAST":
+		sent *= float64(e.to.Parallelism)
+	case len(e.from.out) > 1:
+		// Flink does not count by edge, so the receiver's input is shared among its senders.
+		var all float64
+		for _, other := range e.to.in {
+			all += other.from.Total.Out.Value
+		}
+		sent *= e.to.Total.In.Value / max(all, minRate)
+	}
+	return Measured(sent / e.from.Total.In.Value)
 }
 
 // needed is the capacity, in records per second, that meets the demand with room
@@ -70,7 +90,7 @@ type sizing struct {
 	capped bool
 }
 
-// size picks the parallelism at which subtasks of the given rate have the needed
+// sizeFor picks the parallelism at which subtasks of the given rate have the needed
 // capacity. With key groups, the subtask that holds the most sets the pace.
 func sizeFor(needed, perSubtask float64, least, groups int) sizing {
 	p := max(int(math.Ceil(min(needed/perSubtask, math.MaxInt16))), least)
@@ -126,7 +146,7 @@ func (j *job) forecast(c *choke, f fix) *Forecast {
 	fc := &Forecast{VertexID: c.ID, Now: now, Demand: j.demandAt(c.vertex).rate}
 	expected := f.capacity
 	next, busy := j.nextToSaturate(c)
-	if stays := f.stays * c.peakBusy(); stays > max(busy, 0.02) {
+	if stays := f.stays * c.peakBusy(); stays > busy {
 		next, busy = c.vertex, stays
 	}
 	if next != nil {
@@ -143,7 +163,9 @@ func (j *job) forecast(c *choke, f fix) *Forecast {
 	fc.Expected = Measured(expected)
 	fc.Lines = []Note{NewNote(id, nested("change", f.change), rate("now", now), rate("expected", expected), rate("demand", fc.Demand.Value))}
 	if next != nil {
-		fc.Lines = append(fc.Lines, NewNote("forecast.next", next.value(), rate("at", fc.NextAt.Value), share("busy", busy)))
+		fc.Lines = append(fc.Lines, NewNote("forecast.next", next.value(), rate("at", fc.NextAt.Value)))
+	} else {
+		fc.Lines = append(fc.Lines, NewNote("forecast.no-next"))
 	}
 	return fc
 }
@@ -158,7 +180,7 @@ func (j *job) nextToSaturate(c *choke) (next *vertex, busy float64) {
 		}
 	}
 	// Below this, busy time is overhead that says nothing about a limit.
-	busy = 0.02
+	busy = 0.05
 	for _, v := range j.vertices {
 		peak := 0.0
 		if len(v.active) == 0 {

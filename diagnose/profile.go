@@ -52,8 +52,9 @@ var libraryPrefixes = []string{
 	"org.elasticsearch.", "co.elastic.", "org.opensearch.", "com.amazonaws.", "software.amazon.", "com.ververica.",
 }
 
-// The SQL planner generates classes such as StreamExecCalc$12, in no package.
-var sqlGeneratedClass = regexp.MustCompile(`\$\d+`)
+// The SQL planner generates classes such as StreamExecCalc$12, in no package and
+// without line numbers.
+var sqlGeneratedFrame = regexp.MustCompile(`^[^.]+\$\d+[^.]*\.[^.]+:-1$`)
 
 // IsUserCode reports whether a frame belongs to the job's own source code, as
 // opposed to the JVM, Flink, a well-known library or generated code.
@@ -64,7 +65,7 @@ func IsUserCode(frame string) bool {
 		}
 	}
 	class, _ := splitFrame(frame)
-	generatedBySQL := !strings.Contains(class, ".") && sqlGeneratedClass.MatchString(class)
+	generatedBySQL := !strings.Contains(class, ".") && sqlGeneratedFrame.MatchString(frame)
 	return class != "" && !generatedBySQL && !strings.Contains(class, "$$Lambda")
 }
 

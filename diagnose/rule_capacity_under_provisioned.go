@@ -2,10 +2,12 @@ package diagnose
 
 import "slices"
 
+const underProvisionedID RuleID = "capacity/under-provisioned"
+
 // Even saturation is also reported beside a cause in the code, since more subtasks
 // are the fix that needs no new code; but not where they would change nothing.
 var underProvisionedRule = rule{
-	id:       "capacity/under-provisioned",
+	id:       underProvisionedID,
 	needs:    []Data{DataMetrics, DataRates, DataSubtasks},
 	explains: explainsBottleneck,
 	check: atChokes(func(j *job, c *choke) *Finding {

@@ -149,8 +149,10 @@ type Subtask struct {
 	// Finished is set once a bounded input has ended for this subtask.
 	Finished bool `json:"finished,omitempty"`
 	Load
-	// BusyMinute is Flink's own average of Busy over the last minute.
+	// BusyMinute and InMinute are Flink's own averages over the last minute.
+	// InMinute is read only where a subtask of the vertex is busy.
 	BusyMinute Reading `json:"busy_minute,omitzero"`
+	InMinute   Reading `json:"in_minute,omitzero"`
 	// Records counts the input since the subtask started.
 	Records Reading `json:"records,omitzero"`
 	// WatermarkIn and WatermarkOut are nil where Flink has no such metric, as for

@@ -14,7 +14,7 @@ const (
 	spreadSource
 	spreadSlowSubtask
 	spreadSlowHost
-	// spreadUneven is skew behind a partitioner that the job defines itself.
+	// spreadUneven is skew behind a custom, global or pointwise partitioner.
 	spreadUneven
 )
 
@@ -35,9 +35,52 @@ type spread struct {
 	slow, empty []Subtask
 }
 
+// isSkew reports whether the saturated subtasks get more records than the others.
+func (s spread) isSkew() bool {
+	return slices.Contains([]spreadKind{spreadHotKey, spreadKeyGroups, spreadFewKeys, spreadSource, spreadUneven}, s.kind)
+}
+
+// steadyAge is when a task's one-minute averages no longer include its start,
+// when all subtasks work on the records that fill the buffers.
+const steadyAge = Millis(90_000)
+
 // readSpread tells too many records from too slow records. Only one explanation
 // is given, since each has a fix that would be wasted on the others.
-func (j *job) readSpread(c *choke) (s spread) {
+//
+// A backpressured sender releases a buffer's worth at a time, so within one window
+// the other subtasks may get twice their share, or nothing. Minute averages are
+// used instead wherever the trouble is at least that old.
+func (j *job) readSpread(c *choke) spread {
+	if minute := c.byMinute(); minute != nil && !j.hangs(c) {
+		s := j.spreadOf(minute)
+		if c.Age >= steadyAge || len(s.slow) > 0 {
+			return s
+		}
+	}
+	return j.spreadOf(c)
+}
+
+// byMinute is the bottleneck as its minute averages show it; nil if they are
+// missing or do not show it saturated.
+func (c *choke) byMinute() *choke {
+	if slices.ContainsFunc(c.active, func(sub Subtask) bool { return !sub.InMinute.Known || !sub.BusyMinute.Known }) ||
+		medianOf(c.hot, func(sub Subtask) float64 { return sub.BusyMinute.Value }) < 0.8 {
+		return nil
+	}
+	averaged := func(subs []Subtask) []Subtask {
+		subs = slices.Clone(subs)
+		for i := range subs {
+			subs[i].In, subs[i].Busy = subs[i].InMinute, subs[i].BusyMinute
+		}
+		return subs
+	}
+	minute := *c
+	minute.vertex = new(*c.vertex)
+	minute.hot, minute.active = averaged(c.hot), averaged(c.active)
+	return &minute
+}
+
+func (j *job) spreadOf(c *choke) (s spread) {
 	if len(c.hot) == 0 || slices.ContainsFunc(c.active, func(sub Subtask) bool { return !sub.In.Known }) {
 		return s
 	}
@@ -72,8 +115,10 @@ func (j *job) readSpread(c *choke) (s spread) {
 		s.kind = j.keyedKind(c, s, fullest, others, fed)
 	case origin.isSource() && (excess || c.isSource() && c.Parallelism == 1 && feedsWider(c.vertex)):
 		s.kind = spreadSource
-	case excess && !slices.ContainsFunc(others, func(sub Subtask) bool { return sub.Backpressured.above(levelOK) }):
+	case excess && slices.ContainsFunc(origin.in, func(e edge) bool { return e.ship == "CUSTOM" || e.ship == "GLOBAL" || e.ship == "RESCALE" }):
 		s.kind = spreadUneven
+	case excess:
+		// A rebalance deals evenly, so this window caught the others between two buffers.
 	default:
 		s.kind = spreadEven
 	}
@@ -91,8 +136,8 @@ func (j *job) readCosts(c *choke, s *spread, fed []Subtask) {
 	// A waiting task's busy time can read high for one window, and a nearly idle one's is noise.
 	steadyCost := func(sub Subtask) float64 { return steadyBusy(sub) / max(sub.In.Value, minRate) }
 	peers := filter(fed, func(sub Subtask) bool { return sub.Busy.Known && sub.In.Value >= s.hotRate/10 })
-	// On a first look, rates are lifetime shares and cannot be set against busy time.
-	if len(peers) == 0 || j.Window == 0 {
+	// A first look may have only lifetime shares, which cannot be set against busy time.
+	if len(peers) == 0 || j.Window == 0 && !peers[0].InMinute.Known {
 		return
 	}
 	s.hotCost, s.usualCost = medianOf(c.hot, cost), medianOf(peers, steadyCost)

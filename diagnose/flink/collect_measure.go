@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -194,6 +195,7 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 	for i, row := range rows {
 		sub := diagnose.Subtask{Index: i, TaskManager: row.TaskManager, Finished: row.Status == "FINISHED", Load: gauges[i]}
 		sub.BusyMinute, sub.Records = sub.Busy, row.Counters.Read.Reading
+		sub.InMinute = scale(m.now.minuteRates[subtaskMetric(i, inGauge)].Value.Reading, m.meterCorrection())
 		elapsed := m.window
 		if m.window > 0 && !sub.Finished {
 			elapsed = m.elapsed(m.before.subtasks[i].Counters, row.Counters, 1)
@@ -214,8 +216,8 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 	for i := range v.Subtasks {
 		sub := &v.Subtasks[i]
 		if m.window == 0 && sub.Records.Known {
-			// A first look can only share the vertex's rate out by lifetime counts.
-			sub.In = scale(v.Total.In, sub.Records.Value/max(records, 1))
+			// Without the minute's rate, a first look shares the vertex's out by lifetime counts.
+			sub.In = cmp.Or(sub.InMinute, scale(v.Total.In, sub.Records.Value/max(records, 1)))
 		}
 		peak = diagnose.Load{
 			Busy: higher(peak.Busy, sub.Busy), Idle: higher(peak.Idle, sub.Idle), Backpressured: higher(peak.Backpressured, sub.Backpressured),

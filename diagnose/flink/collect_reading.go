@@ -44,6 +44,8 @@ type vertexReading struct {
 	gauges     backpressureDetail
 	// perSubtask is keyed "<index>.<metric>".
 	perSubtask map[string]metric
+	// minuteRates is keyed in the same way.
+	minuteRates map[string]metric
 }
 
 // chain is what does not change about a vertex during a collection.
@@ -191,12 +193,18 @@ func (col *collection) subtaskSteps(r *reading, v *vertexReading) []func(context
 		func(ctx context.Context) {
 			r.failed(diagnose.DataWatermarks, id, col.readPerSubtask(ctx, v))
 		},
+		func(ctx context.Context) {
+			// These only steady the judgement of skew, which can do without them.
+			if v.aggregates[busyGauge].Max.Value >= suspectBusy*1000 && v.detail.Parallelism > 1 && !col.chains[id].isSource() {
+				v.minuteRates, _ = col.metricValues(ctx, path+"/metrics", forSubtasks(v.detail.Parallelism, inGauge))
+			}
+		},
 	}
 }
 
 func (col *collection) readPerSubtask(ctx context.Context, v *vertexReading) (err error) {
 	path, c := vertexPath(col.jobID, v.detail.ID), col.chains[v.detail.ID]
-	if v.perSubtask, err = col.metricValues(ctx, path+"/metrics", c.perSubtaskMetrics(v.detail.Parallelism)); err != nil || c.isSource() {
+	if v.perSubtask, err = col.metricValues(ctx, path+"/metrics", forSubtasks(v.detail.Parallelism, c.outputWatermarkMetric(), c.sourceMetric())); err != nil || c.isSource() {
 		return err
 	}
 	var watermarks []metric
@@ -239,8 +247,9 @@ func (c *chain) sourceMetric() string {
 	return c.scopes[0] + "numRecordsOut"
 }
 
-func (c *chain) perSubtaskMetrics(parallelism int) (names []string) {
-	for _, name := range []string{c.outputWatermarkMetric(), c.sourceMetric()} {
+// forSubtasks names each subtask's copy of the metrics, leaving out empty names.
+func forSubtasks(parallelism int, metrics ...string) (names []string) {
+	for _, name := range metrics {
 		for i := 0; i < parallelism && name != ""; i++ {
 			names = append(names, subtaskMetric(i, name))
 		}

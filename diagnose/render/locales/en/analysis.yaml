@@ -27,6 +27,8 @@ forecast.meets: "{{.change}}, expect {{.expected}}, up from {{.now}}: all that t
 forecast.short: "{{.change}}, expect {{.expected}}, up from {{.now}}. That is still short of the {{.demand}} that the sources have to give."
 forecast.bound: "{{.change}}, it could do up to {{.expected}}, from {{.now}} now. The sources do not show how much they have to give."
 forecast.next: "The next limit is {{.vertex}}, at about {{.at}} through this bottleneck."
+forecast.no-next: "No other vertex is near a limit."
+forecast.instead: "Or scale it out. {{.forecast}}"
 forecast.scaling-limit: "More parallelism alone would give {{.limit}} at most."
 forecast.external: "This holds only if what it waits for can serve more callers at once."
 

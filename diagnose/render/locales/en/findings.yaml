@@ -51,7 +51,7 @@ summary.failed: "the job has failed{{if .cause}} with {{.cause}}{{end}}"
 summary.not-running: "the job is not running: it is {{.state}}"
 
 where.vertex: "{{.operator}}: {{.busy}} busy at {{.rate}}"
-where.all: "{{.operator}}, all {{.parallelism}} subtasks: {{.busy}} busy at {{.rate}} in all"
+where.all: "{{.operator}}, {{.parallelism}} of {{.parallelism}} subtasks: {{.busy}} busy, doing {{.rate}} together"
 where.share: "{{.operator}}, {{.subtasks}} of {{.parallelism}}: {{.busy}} busy, with {{.share}} of the records"
 where.some: "{{.operator}}, {{.subtasks}} of {{.parallelism}}: {{.busy}} busy"
 

@@ -1,0 +1,114 @@
+package diagnose
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+const mebibyte = 1 << 20
+
+// checkpointed adds completed checkpoints, a minute apart, in which vertex "a" has
+// the given sizes in MiB and one subtask with the given phases.
+func (s *Snapshot) checkpointed(phases SubtaskCheckpoint, sizes ...int64) *Snapshot {
+	phases.Duration = phases.StartDelay + phases.Alignment + phases.Sync + phases.Async
+	for i, size := range sizes {
+		size *= mebibyte
+		s.Checkpoints.Recent = append(s.Checkpoints.Recent, Checkpoint{
+			ID: int64(i + 1), Status: CheckpointCompleted, Triggered: testNow.Add(time.Duration(i-len(sizes)) * time.Minute),
+			Duration: phases.Duration, Size: size, Written: size / 10,
+			Vertices: []VertexCheckpoint{{VertexID: "a", Duration: phases.Duration, Size: size, Subtasks: []SubtaskCheckpoint{phases}}},
+		})
+	}
+	return s
+}
+
+func (s *Snapshot) thenFailed(reasons ...string) *Snapshot {
+	for _, reason := range reasons {
+		s.Checkpoints.Recent = append(s.Checkpoints.Recent, Checkpoint{ID: int64(len(s.Checkpoints.Recent) + 1), Status: CheckpointFailed, Failure: reason})
+	}
+	return s
+}
+
+func calmJob() *Snapshot {
+	return snapshotOf(chainOf(1, "source"), chainOf(1, "a").from("source", "HASH"))
+}
+
+func TestCheckpointRules(t *testing.T) {
+	const expired, declined = "Checkpoint expired before completing.", "Checkpoint was declined."
+	quick := SubtaskCheckpoint{Async: 500}
+	checkStories(t, []story{
+		{"slow, but far from interval and timeout", calmJob().checkpointed(SubtaskCheckpoint{Async: 9_000}, 1, 1, 1), nil},
+		{"near the interval", calmJob().checkpointed(SubtaskCheckpoint{Sync: 50_000, Async: 2_000}, 1, 1, 1), says("checkpoint/sync@a")},
+		{"past the interval", calmJob().checkpointed(SubtaskCheckpoint{Async: 70_000}, 1, 1, 1), says("checkpoint/upload@a", "checkpoint/back-to-back@")},
+		{"past the interval, with a pause", calmJob().checkpointed(SubtaskCheckpoint{Async: 70_000}, 1, 1, 1).
+			after(func(s *Snapshot) { s.Checkpoints.MinPause = 60_000 }), says("checkpoint/upload@a")},
+		{"an unaligned one's wait for barriers is no upload", calmJob().checkpointed(SubtaskCheckpoint{Alignment: 24_000, Async: 26_000, Unaligned: true}, 1, 1, 1),
+			says("checkpoint/alignment@a")},
+		{"one outlier", calmJob().checkpointed(quick, 1, 1, 1).after(func(s *Snapshot) { s.Checkpoints.Recent[2].Duration = 70_000 }), nil},
+		{"one decline", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(declined), nil},
+		{"two declines in a row", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(declined, declined), says("checkpoint/failing@")},
+		{"the latest expired", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(expired), says("checkpoint/failing@")},
+		{"ended by restarts", calmJob().checkpointed(quick, 1).thenFailed("Checkpoint Coordinator is suspending.", "Checkpoint Coordinator is suspending."), nil},
+	})
+}
+
+func TestSlowBarriersFoldUnderTheirCause(t *testing.T) {
+	s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04)).checkpointed(SubtaskCheckpoint{StartDelay: 70_000}, 1, 1, 1)
+	r := Diagnose(s, Settings{})
+	assert.Equal(t, says("skew/hot-key@a", "backpressure/bottleneck@a", "checkpoint/barrier-delay@a", "checkpoint/back-to-back@"), alarms(r))
+	for _, symptom := range r.Findings[1:] {
+		assert.Equal(t, RuleID("skew/hot-key"), symptom.CausedBy)
+	}
+	assert.Equal(t, []string{"advice.unaligned", "advice.debloat"}, adviceIDs(r.Findings[2]))
+
+	s.Checkpoints.AtLeastOnce = true
+	assert.NotContains(t, adviceIDs(findingOf(t, s, "checkpoint/barrier-delay")), "advice.unaligned", "it needs exactly-once")
+}
+
+func withState(sizes ...int64) *Snapshot {
+	s := calmJob().checkpointed(SubtaskCheckpoint{Async: 500}, sizes...)
+	s.Vertices[1].Age = 48 * 3600_000
+	return s
+}
+
+func TestStateGrowth(t *testing.T) {
+	checkStories(t, []story{
+		{"an old job's state still rises", withState(1000, 1001, 1002, 1003, 1004, 1005), says("state/growth@a")},
+		{"a young job fills its state", withState(100, 200, 300, 400, 500).after(func(s *Snapshot) { s.Vertices[1].Age = 600_000 }), nil},
+		{"it levels off", withState(100, 200, 300, 305, 306, 307), nil},
+		{"compaction's sawtooth", withState(100, 130, 100, 130, 100, 130), nil},
+		{"too small to matter", withState(1, 2, 3, 4, 5), nil},
+	})
+}
+
+func TestAdviceIsSpelledForTheVersionAndBackend(t *testing.T) {
+	const rocksDB, heap = "EmbeddedRocksDBStateBackend", "HashMapStateBackend"
+	for _, c := range []struct {
+		version, backend string
+		rule             RuleID
+		want, risk       string
+	}{
+		{"1.18.1", rocksDB, "state/full-checkpoints", "# flink-conf.yaml\nstate.backend.incremental: true", "risk.incremental"},
+		{"2.2.0", rocksDB, "state/full-checkpoints", "# config.yaml\nexecution.checkpointing.incremental: true", "risk.incremental"},
+		{"1.20-SNAPSHOT", heap, "state/full-checkpoints", "state.backend.type: rocksdb\nexecution.checkpointing.incremental: true", "risk.to-rocksdb"},
+		{"1.18.1", rocksDB, "state/growth", "(Time.days(1))\n        .cleanupInRocksdbCompactFilter(1000)", "risk.ttl-restore"},
+		{"2.2.0", heap, "state/growth", "(Duration.ofDays(1))\n        .cleanupIncrementally(", "risk.ttl"},
+	} {
+		s := withState(100, 200, 300, 400, 500)
+		s.Cluster.Version, s.Checkpoints.Backend = c.version, c.backend
+		for i := range s.Checkpoints.Recent {
+			s.Checkpoints.Recent[i].Written = s.Checkpoints.Recent[i].Size
+		}
+		advice := findingOf(t, s, c.rule).Advice[0]
+		assert.Contains(t, advice.Snippet.Code, c.want)
+		assert.Equal(t, c.risk, advice.Risk.ID)
+	}
+}
+
+func TestNoTTLForOperatorState(t *testing.T) {
+	s := withState(100, 200, 300, 400, 500)
+	s.Vertices[1].Inputs[0].Ship = "REBALANCE"
+	assert.Equal(t, []string{"advice.operator-state"}, adviceIDs(findingOf(t, s, "state/growth")))
+}

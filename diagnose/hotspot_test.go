@@ -1,0 +1,86 @@
+package diagnose
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// slowChain is an evenly saturated chain with the given stacks on its first subtask.
+func slowChain(stacks ...Frame) *Snapshot {
+	return snapshotOf(blockedSource(2), chainOf(2, "parse", "enrich", "db: Writer").from("source", "REBALANCE").busy(1)).sampled("parse", 0, stacks...)
+}
+
+func TestWhereTheTimeGoes(t *testing.T) {
+	const user, park = "com.acme.Enrich.map:40", "jdk.internal.misc.Unsafe.park:-2"
+	for _, c := range []struct {
+		name     string
+		stack    Frame
+		rule     RuleID
+		operator string
+	}{
+		{"computing", stackOf(100, 0, inputFrame, hopFrame, user, "java.util.regex.Pattern.compile:1"), "code/cpu", "enrich"},
+		{"a socket read, which the JVM calls RUNNABLE", stackOf(100, 0, inputFrame, hopFrame, user, socketRead), "code/blocking-call", "enrich"},
+		{"a parser that waits on a socket", stackOf(100, 0, inputFrame, hopFrame, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1", socketRead), "code/blocking-call", "enrich"},
+		{"a parser at work", stackOf(100, 0, inputFrame, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1"), "code/serialization", "parse"},
+		{"a future", stackOf(0, 100, inputFrame, hopFrame, user, "java.util.concurrent.CompletableFuture.get:1", park), "code/blocking-call", "enrich"},
+		{"a monitor", stackOf(0, 100, inputFrame, hopFrame, user), "code/lock-contention", "enrich"},
+		{"a ReentrantLock", stackOf(0, 100, inputFrame, hopFrame, user, "java.util.concurrent.locks.ReentrantLock.lock:322", park), "code/lock-contention", "enrich"},
+		{"RocksDB", stackOf(100, 0, inputFrame, user, "org.rocksdb.RocksDB.get:-2"), "state/rocksdb", "parse"},
+		{"a sink", stackOf(100, 0, inputFrame, hopFrame, user, hopFrame, sinkFrame, socketRead), "sink/slow", "db: Writer"},
+		{"a sink whose outer frames were cut", stackOf(100, 0, sinkFrame, socketRead), "sink/slow", "db: Writer"},
+		{"a cut stack that could be in two operators", stackOf(100, 0, user), "code/cpu", ""},
+		{"a mail, which starts in the middle of a chain", stackOf(100, 0, "org.apache.flink.streaming.runtime.tasks.mailbox.Mail.run:1", user), "code/cpu", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := Diagnose(slowChain(c.stack), Settings{})
+			assert.Equal(t, c.rule, r.Findings[0].Rule)
+			require.Len(t, r.Bottlenecks, 1)
+			assert.Equal(t, c.operator, r.Bottlenecks[0].Operator)
+		})
+	}
+}
+
+func TestTheFrameBelongsToTheSlowOperator(t *testing.T) {
+	r := Diagnose(slowChain(stackOf(0, 100, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, "com.acme.Enrich.map:31", "com.acme.Enrich.map:34", sleepFrame)), Settings{})
+	assert.Equal(t, "com.acme.Enrich.map:34", r.Bottlenecks[0].Frame)
+
+	r = Diagnose(slowChain(stackOf(100, 0, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, hopFrame, sinkFrame, socketRead)), Settings{})
+	assert.Empty(t, r.Bottlenecks[0].Frame, "the caller upstream is not at fault")
+}
+
+func TestStacksThatProveNothing(t *testing.T) {
+	const mailbox = "org.apache.flink.streaming.runtime.tasks.mailbox."
+	want := says("capacity/under-provisioned@parse", "backpressure/bottleneck@parse")
+	checkStories(t, []story{
+		{"time spread over the chain", slowChain(
+			stackOf(35, 0, inputFrame, "com.acme.A.map:1"), stackOf(35, 0, inputFrame, hopFrame, "com.acme.B.map:1"), stackOf(30, 0, inputFrame, hopFrame, hopFrame, sinkFrame)), want},
+		{"samples from before the trouble", slowChain(
+			stackOf(0, 90, mailbox+"MailboxProcessor.processMailsWhenDefaultActionUnavailable:1", mailbox+"TaskMailboxImpl.take:1"), stackOf(10, 0, inputFrame, "com.acme.A.map:1")), want},
+		{"too few samples", slowChain(stackOf(3, 0, inputFrame, "com.acme.A.map:1")), want},
+	})
+}
+
+func TestSinkAdviceFollowsTheConnector(t *testing.T) {
+	for frame, want := range map[string]string{
+		"org.apache.kafka.clients.producer.internals.BufferPool.allocate:1": "advice.sink-kafka",
+		"com.mysql.cj.jdbc.StatementImpl.executeBatch:1":                    "advice.sink-mysql",
+		"org.postgresql.jdbc.PgStatement.executeBatch:1":                    "advice.sink-jdbc",
+		"com.clickhouse.jdbc.internal.InputBasedPreparedStatement.run:1":    "advice.sink-clickhouse",
+		"com.acme.Ledger.write:1":                                           "advice.sink-batch",
+	} {
+		f := findingOf(t, slowChain(stackOf(100, 0, inputFrame, hopFrame, hopFrame, sinkFrame, frame, socketRead)), "sink/slow")
+		assert.Equal(t, []string{want}, adviceIDs(f), frame)
+	}
+}
+
+func TestIsUserCode(t *testing.T) {
+	for frame, want := range map[string]bool{
+		"com.acme.Job$1.map:113": true, "Job$1.map:3": true, "Job.lambda$main$0:3": true,
+		"StreamExecCalc$12.processElement:-1": false, "GroupAggsHandler$7.accumulate:-1": false,
+		"com.acme.Job$$Lambda.map:-1": false, sleepFrame: false, hopFrame: false, "root": false,
+	} {
+		assert.Equal(t, want, IsUserCode(frame), frame)
+	}
+}
