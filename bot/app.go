@@ -14,6 +14,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -37,6 +38,7 @@ type app struct {
 	chat           *chat.Client
 	watches        *watch.List
 	investigations *investigate.Runner
+	incidents      *incident.Desk
 
 	// Parts add themselves to these before the bot starts.
 	commands *command.Router
@@ -69,6 +71,10 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 	b.spawn("reload", b.reloadOnSignal)
 	b.addCommands()
 	b.addProbes()
+	if err := b.addIncidents(); err != nil {
+		b.close()
+		return nil, err
+	}
 	return b, nil
 }
 

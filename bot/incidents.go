@@ -1,0 +1,19 @@
+package bot
+
+import (
+	"context"
+
+	"github.com/flink-bp/flink-bp/bot/internal/incident"
+)
+
+func (b *app) addIncidents() (err error) {
+	b.incidents, err = incident.New(incident.Options{
+		Config: b.config, DB: b.db, Fleet: b.fleet, Chat: b.chat.Background(), Investigations: b.investigations,
+		Watches: b.watches, Log: b.log, Metrics: b.metrics, Tick: b.options.tuning.upkeep / 3,
+	})
+	if err != nil {
+		return err
+	}
+	b.spawn("incidents", func(ctx context.Context) { b.incidents.Run(ctx, b.work) })
+	return nil
+}

@@ -1,0 +1,183 @@
+package incident
+
+import (
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// These bound a record. A job beyond them has its incident all the same.
+	maxAlarms, maxSeries = 50, 1000
+	// Each member of an Alertmanager cluster may send its own copy, seconds apart.
+	copiesWithin = time.Minute
+)
+
+// Alert is one notification about one set of labels. Its text has no secrets in it.
+type Alert struct {
+	// Series stands for the labels, and Starts tells one spell of firing from the next.
+	Series   string    `json:"series"`
+	Starts   time.Time `json:"starts"`
+	Resolved bool      `json:"resolved,omitempty"`
+	Received time.Time `json:"received"`
+	Rule
+}
+
+// Rule is what the alerts of one name have in common.
+type Rule struct {
+	Name     string            `json:"name"`
+	Severity diagnose.Severity `json:"severity"`
+	Summary  string            `json:"summary,omitempty"`
+	// Source and Runbook are web addresses.
+	Source  string `json:"source,omitempty"`
+	Runbook string `json:"runbook,omitempty"`
+}
+
+// Match is an alert with the jobs that it is about. A resolved one needs none.
+type Match struct {
+	Alert
+	Jobs []diagnose.Job
+}
+
+// alarm is the alerts of one name in an incident, often one for each subtask.
+type alarm struct {
+	Rule
+	Series map[string]series `json:"series"`
+}
+
+type series struct {
+	Starts   time.Time `json:"starts"`
+	Heard    time.Time `json:"heard"`
+	Repeats  int       `json:"repeats,omitempty"`
+	Resolved bool      `json:"resolved,omitempty"`
+}
+
+// Alerted folds alerts into incidents, in order; listed is the jobs that the
+// clusters have now. After an error the alerts may not be on disk, and passing
+// them again does no harm.
+func (d *Desk) Alerted(matches []Match, listed []diagnose.Job) error {
+	type run struct{ cluster, id string }
+	alive := map[run]bool{}
+	for _, job := range listed {
+		alive[run{job.Cluster, job.ID}] = !job.Ended()
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := time.Now()
+	for _, m := range matches {
+		if m.Resolved {
+			d.resolve(m.Alert, now)
+			continue
+		}
+		for _, job := range m.Jobs {
+			r := d.find(job, "", func(id string) bool { return alive[run{job.Cluster, id}] }, now)
+			if r == nil {
+				r = d.begin(job, now)
+			}
+			r.follow(job)
+			r.fire(m.Alert)
+			d.changed(r, now)
+		}
+	}
+	return d.save()
+}
+
+// Repeated folds in an alert that an incident already has, and reports whether
+// one had. It serves when the alert's job can no longer be found.
+func (d *Desk) Repeated(a Alert) (known bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.eachSeries(a, func(r *record, all map[string]series) {
+		if all[a.Series].Starts.Equal(a.Starts) {
+			r.fire(a)
+			d.changed(r, time.Now())
+			known = true
+		}
+	})
+	return known
+}
+
+func (d *Desk) resolve(a Alert, now time.Time) {
+	d.eachSeries(a, func(r *record, all map[string]series) {
+		if s := all[a.Series]; !s.Resolved && !a.Starts.Before(s.Starts) {
+			s.Resolved, s.Heard = true, a.Received
+			all[a.Series] = s
+			d.changed(r, now)
+		}
+	})
+}
+
+// eachSeries calls f for each incident that has heard of a's labels.
+func (d *Desk) eachSeries(a Alert, f func(r *record, all map[string]series)) {
+	for _, list := range d.live {
+		for _, r := range list {
+			for _, known := range r.Alarms {
+				if _, has := known.Series[a.Series]; has {
+					f(r, known.Series)
+				}
+			}
+		}
+	}
+}
+
+func (r *record) fire(a Alert) {
+	i := slices.IndexFunc(r.Alarms, func(known alarm) bool { return known.Name == a.Name })
+	if i < 0 {
+		if len(r.Alarms) == maxAlarms {
+			r.Alarms = slices.DeleteFunc(r.Alarms, func(old alarm) bool { return old.firing() == 0 })
+		}
+		if i = len(r.Alarms); i == maxAlarms {
+			return
+		}
+		r.Alarms = append(r.Alarms, alarm{a.Rule, map[string]series{}})
+	}
+	r.Alarms[i].fire(a)
+}
+
+func (al *alarm) fire(a Alert) {
+	s, known := al.Series[a.Series]
+	sameSpell := known && a.Starts.Equal(s.Starts)
+	switch {
+	case known && a.Starts.Before(s.Starts), sameSpell && a.Received.Sub(s.Heard) < copiesWithin:
+		return
+	case !known && !al.makeRoom():
+		return
+	case sameSpell:
+		s.Repeats++
+	}
+	if al.firing() == 0 || rank(a.Severity) > rank(al.Severity) || len(al.Series) == 1 && known {
+		al.Rule = a.Rule
+	}
+	al.Series[a.Series] = series{Starts: a.Starts, Heard: a.Received, Repeats: s.Repeats}
+}
+
+func (al *alarm) makeRoom() bool {
+	for id, s := range al.Series {
+		if s.Resolved && len(al.Series) == maxSeries {
+			delete(al.Series, id)
+		}
+	}
+	return len(al.Series) < maxSeries
+}
+
+func (al *alarm) firing() (n int) {
+	for _, s := range al.Series {
+		if !s.Resolved {
+			n++
+		}
+	}
+	return n
+}
+
+func (al *alarm) repeats() (most int) {
+	for _, s := range al.Series {
+		most = max(most, s.Repeats)
+	}
+	return most
+}
+
+func (al *alarm) cause() cause {
+	summary := diagnose.NewNote("incident.alert-fired", diagnose.Text("name", al.Name))
+	return cause{"alert/" + al.Name, al.Severity, summary}
+}

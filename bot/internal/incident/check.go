@@ -1,0 +1,145 @@
+package incident
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// An open incident's job is diagnosed again no sooner than this.
+	lookEvery = 10 * time.Minute
+	// A job that cannot be seen is often between deployments, so the closing check
+	// is tried a few times, a little later each time.
+	blindChecks, blindPause = 5, 10 * time.Second
+	// Alerts also end when a job is redeployed or its metrics go missing. While the
+	// problem is still found, the incident stays open for up to lingerFor.
+	lingerFor, lingerPause = time.Hour, 5 * time.Minute
+)
+
+var errJobGone = errors.New("the job no longer runs")
+
+func troubled(h diagnose.Health) bool { return h == diagnose.Degraded || h == diagnose.Failing }
+
+// worthALook reports whether the diagnosis in the root may be out of date.
+func (r *record) worthALook(now time.Time) bool {
+	return r.Stale && r.open() && r.Quiet.IsZero() && r.diagnosable() && now.Sub(r.Looked) >= lookEvery
+}
+
+// lookAgain diagnoses the job in silence. If the cause is another now, it asks
+// for a new report, whose replies follow the old ones.
+func (t *thread) lookAgain(ctx context.Context) {
+	now, err := t.measure(ctx)
+	if errors.Is(err, errJobGone) && t.r.has(vanished) {
+		now, err = t.collect(ctx)
+	}
+	t.update(func(r *record) {
+		if r.Looked = time.Now(); err != nil || now.Health == diagnose.Unknown {
+			return
+		}
+		r.Stale = false
+		// A quiet moment does not replace a diagnosis.
+		if r.Before == nil || r.Before.Health == diagnose.Unknown || troubled(now.Health) && mainRule(now) != mainRule(r.Before) {
+			r.Investigated, r.Thread.Replies = false, nil
+		}
+	})
+}
+
+// checkRecovery measures a job that is no longer reported, and closes its incident.
+func (t *thread) checkRecovery(ctx context.Context) {
+	quiet, how := t.r.Quiet, t.r.presumedEnding()
+	var after *investigate.Outcome
+	var err error
+	if !t.r.aboutCluster() {
+		after, err = t.measure(ctx)
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	blind := after == nil || after.Health == diagnose.Unknown
+	switch {
+	case blind && how != resolved && t.r.Job.State != "FINISHED" && t.blind+1 < blindChecks:
+		t.checkAt = time.Now().Add(blindPause << t.blind)
+		t.blind++
+		return
+	case errors.Is(err, errJobGone):
+		how = ended
+	case blind:
+		after = nil
+	case persists(t.r.Before, after):
+		how = remains
+	default:
+		how = resolved
+	}
+	t.blind = 0
+	t.update(func(r *record) {
+		if !r.Quiet.Equal(quiet) {
+			return
+		}
+		r.After = after
+		// Sweeps know what a user has accepted as normal, so their word is final.
+		if how == remains && r.presumedEnding() != resolved && time.Since(quiet) < lingerFor {
+			t.checkAt = time.Now().Add(lingerPause)
+			return
+		}
+		t.close(r, how, time.Now())
+	})
+}
+
+// persists is false for a job that is left with a lesser problem than it had.
+func persists(before, after *investigate.Outcome) bool {
+	return after.Health == diagnose.Failing || troubled(after.Health) && slices.Contains(after.Rules, mainRule(before))
+}
+
+func mainRule(o *investigate.Outcome) diagnose.RuleID {
+	if o == nil || len(o.Rules) == 0 {
+		return ""
+	}
+	return o.Rules[0]
+}
+
+// measure diagnoses the job as it runs now, perhaps under a new id or name.
+func (t *thread) measure(ctx context.Context) (*investigate.Outcome, error) {
+	cluster := t.Fleet.Cluster(t.r.Job.Cluster)
+	if cluster == nil {
+		return nil, errJobGone
+	}
+	jobs, err := cluster.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, found := t.r.successor(jobs)
+	if !found {
+		return nil, errJobGone
+	}
+	t.update(func(r *record) { r.Job = run })
+	return t.collect(ctx)
+}
+
+func (t *thread) collect(ctx context.Context) (*investigate.Outcome, error) {
+	evidence, err := t.Investigations.Collect(ctx, t.r.Job, true)
+	if err != nil {
+		return nil, err
+	}
+	return new(evidence.Outcome()), nil
+}
+
+// successor returns the incident's run while that lives, or else the newest
+// that replaced it. A namesake that is older is another job.
+func (r *record) successor(jobs []diagnose.Job) (run diagnose.Job, found bool) {
+	for _, job := range jobs {
+		switch {
+		case job.Ended():
+		case job.ID == r.Job.ID:
+			return job, true
+		case !job.Started.Before(r.Job.Started) && !job.Started.Before(run.Started) && sweep.Family(job.Name) == r.Family:
+			run, found = job, true
+		}
+	}
+	return run, found
+}

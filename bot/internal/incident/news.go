@@ -1,0 +1,101 @@
+package incident
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// news is a fact that a thread is told once, however often it comes and goes.
+type news struct {
+	key string
+	// text is empty for a fact that needs no reply.
+	text chat.Text
+	// urgent news notifies the owner and the watchers.
+	urgent bool
+	// changesJob is set if the diagnosis may no longer hold.
+	changesJob bool
+}
+
+func keys(all []news) (keys []string) {
+	for _, n := range all {
+		keys = append(keys, n.key)
+	}
+	return keys
+}
+
+// news returns every fact about the incident as it stands.
+func (t *thread) news() (all []news) {
+	r, w := t.r, t.words()
+	if !r.open() {
+		return []news{{key: fmt.Sprint("closed ", r.Returns), text: r.farewell(w)}}
+	}
+	if r.Returns > 0 {
+		all = append(all, news{key: fmt.Sprint("returned ", r.Returns), text: ":rotating_light: " + chat.Bold(w.Label("incident.returned")), urgent: true})
+	}
+	if r.Quiet.IsZero() && !r.aboutCluster() {
+		run := fmt.Sprint("run ", r.Job.ID, " ", r.Job.Started.Unix())
+		all = append(all, news{key: run, text: w.Text("incident.redeployed", words.Job(r.Job)), changesJob: true})
+	}
+	add := func(c cause, line chat.Text) {
+		// Getting worse is news, but getting better is left to the root.
+		for level := range rank(c.Severity) + 1 {
+			n := news{key: fmt.Sprint(c.Kind, " ", level, " ", r.Returns)}
+			if level == rank(c.Severity) {
+				n.text, n.urgent, n.changesJob = ":heavy_plus_sign: "+line, c.Severity == diagnose.Critical, true
+			}
+			all = append(all, n)
+		}
+	}
+	for _, c := range r.Troubles {
+		add(c, c.line(w))
+	}
+	for _, a := range r.Alarms {
+		if a.firing() > 0 {
+			add(a.cause(), a.line(w))
+		}
+	}
+	if r.lingers() {
+		all = append(all, news{key: fmt.Sprint("lingers ", r.Returns), text: chat.Lines(w.Text("incident.lingers"), r.comparison(w))})
+	}
+	return all
+}
+
+// farewell is empty for a job whose end was the incident, and has been reported.
+func (r *record) farewell(w words.Words) chat.Text {
+	if r.Ending == ended && slices.Contains(r.Told, fmt.Sprint(vanished, " 0 ", r.Returns)) {
+		return ""
+	}
+	lasted := w.Text("incident.took", words.Span("span", r.Quiet.Sub(r.Opened).Round(time.Second)))
+	return chat.Lines(r.headline(w)+" "+lasted, r.comparison(w))
+}
+
+func (r *record) comparison(w words.Words) chat.Text {
+	if r.Before == nil || r.After == nil {
+		return ""
+	}
+	return investigate.Compare(w, *r.Before, *r.After)
+}
+
+// reply joins news into one message, which is zero if there is nothing to say.
+func (t *thread) reply(untold []news) chat.Message {
+	var lines []chat.Text
+	for _, n := range untold {
+		lines = append(lines, n.text)
+	}
+	text := chat.Lines(lines...)
+	switch {
+	case text == "":
+	case slices.ContainsFunc(untold, func(n news) bool { return n.urgent }):
+		text = chat.Lines(text, mentions(t.audience(t.r)))
+	case !t.r.open():
+		// Those who began to watch after the root was posted do not follow its thread.
+		text = chat.Lines(text, mentions(t.watching(t.r)))
+	}
+	return t.words().Message(text)
+}

@@ -1,0 +1,233 @@
+package incident
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const (
+	// One good sweep can be a lull, and one failed listing a leader election.
+	sweepsUntilRecovered, sweepsUntilUnreachable = 3, 3
+	// Trouble that returns this soon is the same incident.
+	reopenWithin = 2 * time.Hour
+	// An incident that has come back must stay quiet this long before it is closed
+	// again, and twice as long after each further return, up to reopenWithin.
+	firstHold = 15 * time.Minute
+	// What is neither repeated nor ended for this long has lost its sender. A daily
+	// repeat is in time even on the day that the clocks go back.
+	forsakenAfter = 26 * time.Hour
+	// A weekly digest still finds what recovered just after the last one.
+	keepFor = 8 * 24 * time.Hour
+)
+
+const records = store.Table[record]("incidents")
+
+// record is one incident: what is wrong, and how much of that Slack has been told.
+type record struct {
+	ID string `json:"id"`
+	// Job is the latest run. For an unreachable cluster it has only a Cluster.
+	Job diagnose.Job `json:"job"`
+	// Family is that of the job's name, and Key its name in sweeps, once known.
+	Family string `json:"family,omitempty"`
+	Key    string `json:"key,omitempty"`
+	// For is the channel that this report of an unreachable cluster is meant for.
+	For string `json:"for,omitempty"`
+
+	Opened time.Time `json:"opened"`
+	// Worst is the most serious thing that was ever wrong.
+	Worst cause `json:"worst"`
+	// Troubles is what sweeps find wrong, last at Seen; Clear counts the good
+	// sweeps in a row since. Swept is set if they ever found anything.
+	Troubles []cause   `json:"troubles,omitempty"`
+	Seen     time.Time `json:"seen,omitzero"`
+	Clear    int       `json:"clear,omitempty"`
+	Swept    bool      `json:"swept,omitempty"`
+	// Alarms has the alerts, by name.
+	Alarms []alarm `json:"alarms,omitempty"`
+
+	// Quiet is since when nothing has been reported wrong; zero while something is.
+	Quiet   time.Time `json:"quiet,omitzero"`
+	Closed  time.Time `json:"closed,omitzero"`
+	Ending  ending    `json:"ending,omitempty"`
+	Returns int       `json:"returns,omitempty"`
+
+	// Before is the diagnosis in the root, and After that of the closing check.
+	Before *investigate.Outcome `json:"before,omitempty"`
+	After  *investigate.Outcome `json:"after,omitempty"`
+	// Verdict is Before in one clause.
+	Verdict diagnose.Note `json:"verdict,omitzero"`
+	// Looked is when the job was last diagnosed; Stale that it has changed since.
+	Looked time.Time `json:"looked,omitzero"`
+	Stale  bool      `json:"stale,omitempty"`
+
+	// Waiting is since when the incident has wanted a thread, and Admitted when it got one.
+	Waiting  time.Time `json:"waiting,omitzero"`
+	Admitted time.Time `json:"admitted,omitzero"`
+	// Storm is the id of the summary that counts this incident.
+	Storm string `json:"storm,omitempty"`
+	// Refused has the channels that would not take the thread, with when to try again.
+	Refused map[string]time.Time `json:"refused,omitempty"`
+	delivery
+}
+
+// delivery is the incident's thread as it stands in Slack.
+type delivery struct {
+	Thread investigate.Thread `json:"thread,omitzero"`
+	// Investigated is set once a report has been written to its end.
+	Investigated bool `json:"investigated,omitempty"`
+	// Report is the root without the incident's state; Shown is a hash of the whole.
+	Report chat.Message `json:"report,omitzero"`
+	Shown  string       `json:"shown,omitempty"`
+	// Told has the keys of the news that the thread has had.
+	Told []string `json:"told,omitempty"`
+	// Pointers are the notices in watchers' channels.
+	Pointers map[string]posted `json:"pointers,omitempty"`
+	// Settled is set when the incident is closed and Slack has had all of it.
+	Settled bool `json:"settled,omitempty"`
+}
+
+// posted is a message that is kept up to date.
+type posted struct {
+	TS    string `json:"ts,omitempty"`
+	Shown string `json:"shown,omitempty"`
+}
+
+// cause is one thing that is wrong.
+type cause struct {
+	// Kind is a rule id, one of the kinds below, or "alert/" and an alert's name.
+	Kind     string            `json:"kind"`
+	Severity diagnose.Severity `json:"severity"`
+	Summary  diagnose.Note     `json:"summary"`
+}
+
+const (
+	vanished    = "job/vanished"
+	unreachable = "cluster/unreachable"
+)
+
+// ending is how an incident was closed. It names messages.
+type ending string
+
+const (
+	// resolved rests on a measurement.
+	resolved ending = "resolved"
+	// remains means that the reports have stopped, but the problem is still found.
+	remains ending = "remains"
+	// unconfirmed means that the reports have stopped, and nothing was measured.
+	unconfirmed ending = "unconfirmed"
+	// ended means that the job no longer runs.
+	ended ending = "ended"
+)
+
+func (r *record) open() bool { return r.Closed.IsZero() }
+
+func (r *record) aboutCluster() bool { return r.For != "" }
+
+func (r *record) reopenable(now time.Time) bool {
+	return r.open() || now.Sub(r.Closed) < reopenWithin
+}
+
+func (r *record) has(kind string) bool {
+	return slices.ContainsFunc(r.Troubles, func(c cause) bool { return c.Kind == kind })
+}
+
+// diagnosable is false if Flink has nothing to say. A failed job has its exception.
+func (r *record) diagnosable() bool {
+	return !r.aboutCluster() && (!r.has(vanished) || r.Job.State == "FAILED")
+}
+
+// causes returns what is wrong now.
+func (r *record) causes() []cause {
+	causes := slices.Clone(r.Troubles)
+	for _, a := range r.Alarms {
+		if a.firing() > 0 {
+			causes = append(causes, a.cause())
+		}
+	}
+	return causes
+}
+
+// reconsider brings the incident's state into line with its causes.
+func (r *record) reconsider(now time.Time) {
+	causes := r.causes()
+	if len(causes) == 0 {
+		if r.Quiet.IsZero() {
+			r.Quiet = now
+		}
+		return
+	}
+	for _, c := range causes {
+		if r.Worst.Kind == "" || rank(c.Severity) > rank(r.Worst.Severity) {
+			r.Worst = c
+		}
+	}
+	if !r.open() {
+		r.Returns++
+		r.Closed, r.Ending, r.Settled, r.Stale, r.Looked, r.Waiting = time.Time{}, "", false, true, time.Time{}, now
+	}
+	r.Quiet, r.After = time.Time{}, nil
+}
+
+// closable reports whether the incident has been quiet for long enough.
+func (r *record) closable(now time.Time) bool {
+	var hold time.Duration
+	if r.Returns > 0 {
+		hold = min(firstHold<<min(r.Returns-1, 8), reopenWithin)
+	}
+	return r.open() && !r.Quiet.IsZero() && now.Sub(r.Quiet) >= hold
+}
+
+// presumedEnding is the most that can be said without a look at the job.
+func (r *record) presumedEnding() ending {
+	switch {
+	case r.Job.Ended():
+		return ended
+	case r.Swept && r.Clear >= sweepsUntilRecovered:
+		return resolved
+	}
+	return unconfirmed
+}
+
+// dropForsaken ends the causes that nobody reports on any more.
+func (r *record) dropForsaken(now time.Time) (dropped bool) {
+	if len(r.Troubles) > 0 && now.Sub(r.Seen) > forsakenAfter {
+		r.Troubles, dropped = nil, true
+	}
+	for _, a := range r.Alarms {
+		for id, s := range a.Series {
+			if !s.Resolved && now.Sub(s.Heard) > forsakenAfter {
+				delete(a.Series, id)
+				dropped = true
+			}
+		}
+	}
+	return dropped
+}
+
+// follow moves the incident on to run, unless that is older than the one it has.
+func (r *record) follow(run diagnose.Job) {
+	if run.ID == r.Job.ID || !run.Started.Before(r.Job.Started) {
+		r.Job = run
+	}
+}
+
+// clone returns a copy that later changes do not reach.
+func (r *record) clone() *record {
+	c := *r
+	c.Alarms, c.Told = slices.Clone(r.Alarms), slices.Clone(r.Told)
+	for i, a := range c.Alarms {
+		c.Alarms[i].Series = maps.Clone(a.Series)
+	}
+	c.Refused, c.Pointers = maps.Clone(r.Refused), maps.Clone(r.Pointers)
+	return &c
+}
+
+func rank(s diagnose.Severity) int {
+	return slices.Index([]diagnose.Severity{diagnose.Info, diagnose.Warning, diagnose.Critical}, s)
+}

@@ -1,0 +1,141 @@
+package incident
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// Swept implements sweep.Listener.
+func (d *Desk) Swept(_ context.Context, c sweep.Cluster) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := time.Now()
+	if c.Unreachable.IsZero() {
+		d.reached(c, now)
+	} else {
+		d.missed(c, now)
+	}
+	_ = d.save() // The next tick tries again.
+}
+
+// InIncident implements sweep.Listener.
+func (d *Desk) InIncident(job diagnose.Job) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.ContainsFunc(d.live[job.Cluster], func(r *record) bool {
+		return r.open() && r.Quiet.IsZero() && !r.aboutCluster() && r.Job.ID == job.ID
+	})
+}
+
+func (d *Desk) reached(c sweep.Cluster, now time.Time) {
+	delete(d.failures, c.Name)
+	alive := map[string]bool{}
+	for _, job := range c.Jobs {
+		alive[job.Job.ID] = alive[job.Job.ID] || !job.Gone() && !job.Job.Ended()
+	}
+	reported := map[*record]bool{}
+	for _, job := range c.Jobs {
+		r := d.find(job.Job, job.Key, func(id string) bool { return alive[id] }, now)
+		bad := job.Status == sweep.Troubled || job.Status == sweep.Vanished
+		if r == nil && bad {
+			r = d.begin(job.Job, now)
+		}
+		if r != nil && (r.open() || bad) {
+			r.swept(job, now)
+			d.changed(r, now)
+			reported[r] = true
+		}
+	}
+	for _, r := range d.live[c.Name] {
+		switch {
+		case reported[r] || len(r.Troubles) == 0:
+			continue
+		case r.aboutCluster():
+			r.cleared()
+		default:
+			// Sweeps have given the job up.
+			r.Troubles = nil
+		}
+		d.changed(r, now)
+	}
+}
+
+func (r *record) swept(job sweep.Job, now time.Time) {
+	r.Key, r.Seen = job.Key, now
+	r.follow(job.Job)
+	switch job.Status {
+	case sweep.Troubled:
+		var causes []cause
+		for _, t := range job.Troubles {
+			causes = append(causes, cause{string(t.Rule), t.Severity, t.Summary})
+		}
+		r.troubled(now, causes...)
+	case sweep.Vanished:
+		severity := diagnose.Critical
+		if job.Job.State == "CANCELED" {
+			severity = diagnose.Warning
+		}
+		r.troubled(now, cause{vanished, severity, job.Reason})
+	case sweep.Clear:
+		r.cleared()
+	case sweep.Pending:
+		r.Clear = 0
+	case sweep.Finished:
+		r.Troubles = nil
+	}
+	if job.Status != sweep.Vanished && r.has(vanished) && job.Job.Running() {
+		r.Troubles = nil
+	}
+}
+
+func (r *record) troubled(now time.Time, causes ...cause) {
+	r.Troubles, r.Seen, r.Clear, r.Swept = causes, now, 0, true
+}
+
+func (r *record) cleared() {
+	if r.Clear++; r.Clear >= sweepsUntilRecovered {
+		r.Troubles = nil
+	}
+}
+
+// missed reports an unreachable cluster to each channel that would hear of its
+// jobs. Their own incidents stay as they are, since nothing is known of them.
+func (d *Desk) missed(c sweep.Cluster, now time.Time) {
+	d.failures[c.Name]++
+	reports := map[string]*record{}
+	for _, r := range d.live[c.Name] {
+		if !r.aboutCluster() {
+			r.Seen = now
+		} else if r.reopenable(now) {
+			reports[r.For] = r
+		}
+	}
+	for _, channel := range d.concerned(c) {
+		r := reports[channel]
+		if d.failures[c.Name] < sweepsUntilUnreachable && (r == nil || !r.open()) {
+			continue
+		}
+		if r == nil {
+			r = d.begin(diagnose.Job{Cluster: c.Name}, now)
+			r.For, r.Opened = channel, c.Since
+		}
+		r.troubled(now, cause{unreachable, diagnose.Critical, c.Unreachable})
+		d.changed(r, now)
+	}
+}
+
+func (d *Desk) concerned(c sweep.Cluster) []string {
+	cfg := d.Config()
+	channels := []string{cfg.Channel}
+	for _, job := range c.Jobs {
+		if !job.Gone() {
+			channels = append(channels, cfg.RouteFor(job.Job).Channel)
+		}
+	}
+	slices.Sort(channels)
+	return slices.DeleteFunc(slices.Compact(channels), func(id string) bool { return id == "" || !cfg.ChannelFor(id).SeesCluster(c.Name) })
+}

@@ -1,0 +1,238 @@
+package incident
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// thread writes one incident into Slack.
+type thread struct {
+	*Desk
+	id string
+	// r is a copy of the record, as of the last read or update.
+	r *record
+	// published is the time of closing that Slack was last told; zero for open.
+	published time.Time
+	// checkAt is the earliest time for the next closing check; blind counts those
+	// in a row that could not see the job.
+	checkAt time.Time
+	blind   int
+}
+
+func (t *thread) read() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.r = t.records[t.id].clone()
+}
+
+func (t *thread) update(change func(*record)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(t.records[t.id])
+	t.r, t.unsaved[t.id] = t.records[t.id].clone(), true
+	_ = t.save() // The next tick tries again.
+}
+
+func (t *thread) words() words.Words { return words.For(t.Config().ChannelFor(t.r.Thread.Channel)) }
+
+func (t *thread) isMuted() bool {
+	_, muted := t.muted(t.r, time.Now())
+	return muted
+}
+
+func (t *thread) step(ctx context.Context) (done bool, err error) {
+	t.read()
+	channel := t.r.Thread.Channel
+	if !t.sees(channel, t.r) || t.r.Thread.Root == "" && t.isMuted() {
+		t.update((*record).leaveThread)
+		return true, nil
+	}
+	err = t.advance(ctx)
+	if errors.Is(err, chat.ErrCannotPost) {
+		t.Log.Error("an incident cannot be posted in its channel; invite the bot there", "channel", channel,
+			"cluster", t.r.Job.Cluster, "job", t.r.Job.Name, "error", err)
+		t.update(func(r *record) {
+			r.leaveThread()
+			r.Refused = with(r.Refused, channel, time.Now().Add(refusalLasts))
+		})
+		return true, nil
+	}
+	if err != nil || t.published.IsZero() {
+		return false, err
+	}
+	t.update(func(r *record) { r.Settled = r.Closed.Equal(t.published) })
+	return t.r.Settled, nil
+}
+
+// leaveThread sends the incident back to wait for a channel.
+func (r *record) leaveThread() { r.delivery = delivery{Pointers: r.Pointers} }
+
+func (t *thread) advance(ctx context.Context) error {
+	if !t.r.Investigated {
+		if err := t.investigate(ctx); err != nil {
+			return err
+		}
+	}
+	// The checks take a while, so what is known goes out first.
+	if err := t.publish(ctx); err != nil {
+		return err
+	}
+	switch now := time.Now(); {
+	case t.r.closable(now) && !now.Before(t.checkAt):
+		t.checkRecovery(ctx)
+	case t.r.worthALook(now) && !t.isMuted():
+		if t.lookAgain(ctx); !t.r.Investigated {
+			return t.advance(ctx)
+		}
+	default:
+		return nil
+	}
+	return t.publish(ctx)
+}
+
+// investigate writes the full report. After an interruption it edits the same messages.
+func (t *thread) investigate(ctx context.Context) error {
+	if !t.r.diagnosable() {
+		t.update(func(r *record) { r.Investigated, r.Report = true, chat.Message{} })
+		return nil
+	}
+	trigger := "alert"
+	if t.r.Swept {
+		trigger = "sweep"
+	}
+	// What the first root says is not news.
+	var shown string
+	var known []string
+	answered, opening := false, t.r.Thread.Root == ""
+	_, err := t.Investigations.Run(ctx, investigate.Request{
+		Job: t.r.Job, Words: t.words(), Thread: t.r.Thread, Trigger: trigger, Background: true,
+		Decorate: func(report chat.Message) chat.Message {
+			t.read()
+			root := t.root(report)
+			shown, known = hash(root), keys(t.news())
+			return root
+		},
+		Progress: func(thread investigate.Thread) {
+			t.update(func(r *record) {
+				if r.Thread = thread; opening {
+					r.Told, opening = known, false
+				}
+			})
+		},
+		Answered: func(result investigate.Result) {
+			answered = true
+			t.update(func(r *record) { r.diagnosed(result); r.Shown = shown })
+		},
+	})
+	// Slack would refuse a reply again for the same reason, and the root has the verdict.
+	passing := errors.Is(err, chat.ErrUnavailable) || errors.Is(err, chat.ErrToken) || ctx.Err() != nil
+	if err != nil && (!answered || passing) {
+		return err
+	}
+	t.update(func(r *record) { r.Investigated = true })
+	return nil
+}
+
+func (r *record) diagnosed(result investigate.Result) {
+	r.Report, r.Looked, r.Stale = result.Root, time.Now(), true
+	r.Before, r.Verdict = nil, diagnose.Note{}
+	if e := result.Evidence; e != nil {
+		r.Before, r.Stale = new(e.Outcome()), e.Report.Health == diagnose.Unknown
+		if troubled(e.Report.Health) {
+			r.Verdict = e.Report.Verdict
+		}
+	}
+}
+
+// publish brings the root, the replies and the watchers' channels up to date.
+func (t *thread) publish(ctx context.Context) error {
+	t.read()
+	// Everything is worded from this one state, whatever arrives meanwhile.
+	r, muted := t.r, t.isMuted()
+	root, all := t.root(r.Report), t.news()
+	untold := slices.DeleteFunc(slices.Clone(all), func(n news) bool { return slices.Contains(r.Told, n.key) })
+	opening := r.Thread.Root == ""
+	reply := t.reply(untold)
+	if opening || muted {
+		reply = chat.Message{}
+	}
+
+	at := posted{r.Thread.Root, r.Shown}
+	if !reply.IsZero() {
+		// Slack would put a reply to a deleted root in the channel, without a word.
+		at.Shown = ""
+	}
+	at, err := t.keep(ctx, r.Thread.Channel, at, root)
+	if err != nil {
+		return err
+	}
+	if at != (posted{r.Thread.Root, r.Shown}) {
+		t.update(func(r *record) {
+			if r.Thread.Root != at.TS {
+				r.Thread.Root, r.Thread.Replies = at.TS, nil
+			}
+			if r.Shown = at.Shown; opening {
+				r.Told = keys(all)
+			}
+		})
+	}
+	if !reply.IsZero() {
+		if _, err := t.Chat.Post(ctx, chat.Ref{Channel: r.Thread.Channel, TS: at.TS}, reply); err != nil {
+			return err
+		}
+	}
+	if len(untold) > 0 && !opening {
+		t.update(func(r *record) {
+			r.Told = append(r.Told, keys(untold)...)
+			r.Stale = r.Stale || slices.ContainsFunc(untold, func(n news) bool { return n.changesJob })
+		})
+	}
+	t.published = r.Closed
+	return t.point(ctx, r, muted)
+}
+
+// point tells watchers, in the channels where they asked, where the thread is.
+func (t *thread) point(ctx context.Context, r *record, muted bool) error {
+	users := map[string][]string{}
+	for channel := range r.Pointers {
+		users[channel] = nil
+	}
+	for _, w := range t.watchers(r) {
+		users[w.Channel] = append(users[w.Channel], w.User)
+	}
+	delete(users, r.Thread.Channel)
+	for _, channel := range slices.Sorted(maps.Keys(users)) {
+		old, exists := r.Pointers[channel]
+		if !t.sees(channel, r) || !exists && (muted || !r.open()) || exists && old.TS == "" {
+			continue
+		}
+		now, err := t.keep(ctx, channel, old, pointer(words.For(t.Config().ChannelFor(channel)), r, users[channel]))
+		if errors.Is(err, chat.ErrCannotPost) {
+			// The root mentions them too.
+			now = posted{}
+		} else if err != nil {
+			return err
+		}
+		if now != old || !exists {
+			t.update(func(r *record) { r.Pointers = with(r.Pointers, channel, now) })
+		}
+	}
+	return nil
+}
+
+// with sets a key of a map that may be nil.
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
+}
