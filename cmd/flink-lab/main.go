@@ -16,6 +16,7 @@ type commands struct {
 	Run    runCommand    `cmd:"" help:"Start Flink, submit scenarios and keep them running."`
 	Record recordCommand `cmd:"" help:"Run scenarios and save what flink-bp collects from them, for the tests."`
 	Score  scoreCommand  `cmd:"" help:"Diagnose scenarios and count right locations, right causes and false alarms."`
+	Prove  proveCommand  `cmd:"" help:"Apply the advice to faulty jobs and compare the forecast with the outcome."`
 }
 
 // flinkFlag is shared by the commands that start Flink.

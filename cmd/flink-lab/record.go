@@ -52,7 +52,7 @@ func (r recordCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return trial.Run(ctx, r.FlinkVersion, scenarios, func(result trial.Result) error {
-		if result.Scenario.Traffic {
+		if result.Traffic != nil {
 			if err := result.SaveTraffic(r.Traffic); err != nil {
 				return err
 			}

@@ -33,7 +33,7 @@ func (o Options) heapMiB() int {
 	if o.SmallHeap {
 		return 256
 	}
-	return 2048
+	return 1024
 }
 
 // Cluster is a running JobManager and its TaskManagers.
@@ -132,7 +132,7 @@ func (c *Cluster) reporter(n int) settings {
 }
 
 func (c *Cluster) startJobManager(ctx context.Context) (err error) {
-	c.jobManager, err = c.startJVM("jobmanager", "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", 1024, c.reporter(0))
+	c.jobManager, err = c.startJVM("jobmanager", "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", 512, c.reporter(0))
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,8 @@ func (c *Cluster) startJVM(name, mainClass string, heapMiB int, own settings) (*
 		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m",
 		// A thread dump walks every object, dead or alive, so keep the dead few.
 		"-Xmn80m",
+		// Page faults in fresh memory would otherwise be counted as GC pauses.
+		"-XX:+AlwaysPreTouch",
 		"-Djava.io.tmpdir=" + c.Dir,
 		"--add-exports=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED", // for LoopbackHttp
 		"-Dlog4j.configurationFile=" + filepath.Join(conf, "log4j2.properties"),
@@ -51,6 +53,7 @@ func (c *Cluster) startJVM(name, mainClass string, heapMiB int, own settings) (*
 	p.cmd = exec.Command("java", append(args, "flinkbp.lab.Tether", mainClass, "--configDir", conf)...)
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = c.Dir, log, log
 	p.cmd.Env = append(os.Environ(), "FLINK_PLUGINS_DIR="+c.pluginsDir())
+	p.cmd.SysProcAttr = ownSession()
 	// Tether halts the JVM when this pipe closes, even if the lab is killed.
 	if _, err := p.cmd.StdinPipe(); err != nil {
 		return nil, err

@@ -55,7 +55,7 @@ var checkpoints = []Scenario{
 		Name: "two-inputs", About: "One input's barriers come four seconds after the other's",
 		Params: "job=two-inputs rate=500 payload=200" + tight,
 		Faults: []Fault{slow(waiting, "convert-currency", lookup, 0, 1)},
-		Also:   rules{evenLoad, "checkpoint/alignment"},
+		Also:   rules{"checkpoint/barrier-delay", evenLoad, "checkpoint/alignment"},
 	},
 	{
 		Name: "async-holds-barriers", About: "A full async queue holds up even unaligned checkpoints",
@@ -91,7 +91,7 @@ var checkpoints = []Scenario{
 	{
 		Name: "blocked-committer", About: "A committer with few records waits for ever, and never acknowledges",
 		Params: "job=lakehouse payload=20 commits=1 checkpoints=3s execution.checkpointing.timeout=5s" + tolerant,
-		Faults: []Fault{{Cause: "code/stuck", In: "commit-files", Subtasks: []int{0}}},
+		Faults: []Fault{slow("code/stuck", "commit-files", "LakehouseJob$Committer.notifyCheckpointComplete", 0)},
 		Also:   rules{"checkpoint/failing"},
 	},
 }
@@ -99,19 +99,19 @@ var checkpoints = []Scenario{
 var states = []Scenario{
 	{
 		Name: "growing-state", About: "Every record adds a key, and nothing expires, so checkpoints take ever longer",
-		Params: newKeys + narrowLink, Load: 2, Warm: 35 * time.Second,
+		Params: newKeys + narrowLink, Load: 3, Warm: 35 * time.Second,
 		Faults:   []Fault{{Cause: "state/growth", In: "remember"}},
-		Also:     rules{"checkpoint/upload", "checkpoint/back-to-back"},
+		Also:     rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 		NearMiss: rules{"state/unbounded-sql", "state/window"},
 	},
 	{
 		Name: "state-with-ttl", About: "The same keys expire after three seconds",
-		Params: newKeys + narrowLink + " ttl=3s", Warm: 35 * time.Second,
+		Params: newKeys + narrowLink + " ttl=3s", Warm: 35 * time.Second, Load: 2,
 		NearMiss: rules{"state/growth"},
 	},
 	{
 		Name: "young-state", About: "The same growth, while checkpoints are still quick",
-		Params: newKeys + " checkpoints=3s", Load: 2, Warm: 35 * time.Second,
+		Params: newKeys + " checkpoints=3s", Load: 3, Warm: 35 * time.Second,
 		Info: rules{"state/growth"},
 	},
 	{
@@ -122,9 +122,9 @@ var states = []Scenario{
 	},
 	{
 		Name: "buffering-window", About: "A day-long window keeps every record",
-		Params: "job=window window=1d keep-all=true keys=200 rate=140 payload=16384" + narrowLink, Load: 2, Warm: 35 * time.Second,
+		Params: "job=window window=1d keep-all=true keys=200 rate=140 payload=16384" + narrowLink, Load: 3, Warm: 35 * time.Second,
 		Faults: []Fault{{Cause: "state/window", In: "latest-click"}},
-		Also:   rules{"checkpoint/upload", "checkpoint/back-to-back"},
+		Also:   rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "reducing-window", About: "The same window keeps one record per key",
@@ -165,13 +165,13 @@ var states = []Scenario{
 var queries = []Scenario{
 	{
 		Name: "sql-join", About: "A regular join keeps every row",
-		Params: "job=sql query=join rate=64 payload=16384" + narrowLink, Load: 2, Warm: 35 * time.Second,
+		Params: "job=sql query=join rate=64 payload=16384" + narrowLink, Load: 3, Warm: 35 * time.Second,
 		Faults: []Fault{{Cause: "state/unbounded-sql", In: "Join"}},
-		Also:   rules{"checkpoint/upload", "checkpoint/back-to-back"},
+		Also:   rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "sql-join-ttl", About: "The same join with a state TTL, which REST does not show",
-		Params: "job=sql query=join rate=64 payload=16384 table.exec.state.ttl=2s" + narrowLink, Warm: 35 * time.Second,
+		Params: "job=sql query=join rate=64 payload=16384 table.exec.state.ttl=2s" + narrowLink, Warm: 35 * time.Second, Load: 2,
 		NearMiss: rules{"state/unbounded-sql"},
 	},
 	{

@@ -43,7 +43,7 @@ var graphs = []Scenario{
 	},
 	{
 		Name: "union", About: "Two sources merge in front of a slow step",
-		Params: "job=union rate=200", Cluster: threadDumpsOnly, Load: 4,
+		Params: "job=union rate=200", Cluster: threadDumpsOnly, Load: 2,
 		Faults: []Fault{slow(waiting, "enrich", lookup, 0, 1)},
 		Also:   rules{evenLoad},
 	},
@@ -62,7 +62,7 @@ var graphs = []Scenario{
 	},
 	{
 		Name: "odd-names", About: "The slow operator's name has Chinese, markup and dots in it",
-		Params: "job=orders rate=400 cost=10 step=基站<!channel>&a.b", Cluster: threadDumpsOnly, Load: 4,
+		Params: "job=orders rate=400 cost=10 step=基站<!channel>&a.b", Cluster: threadDumpsOnly, Load: 2,
 		Faults: []Fault{slow(waiting, "基站<!channel>&a.b", lookup, 0, 1)},
 		Also:   rules{evenLoad},
 	},
@@ -85,18 +85,18 @@ var skews = []Scenario{
 	},
 	{
 		Name: "station-thread-dumps", About: "The base-station job where Flink's flame graph is off",
-		Params: station, Cluster: threadDumpsOnly, Load: 4, Traffic: true,
+		Params: station, Cluster: threadDumpsOnly, Load: 2, Traffic: true,
 		Faults: []Fault{slow("skew/hot-key", "Map", describe, 1)},
 		Also:   rules{waiting},
 	},
 	{
 		Name: "station-fixed", About: "The base-station job with a rebalance before the map",
-		Params: station + " rebalance=16", Load: 4,
+		Params: station + " rebalance=16", Load: 4, Traffic: true,
 		NearMiss: rules{"skew/hot-key"},
 	},
 	{
 		Name: "hot-key", About: "One key has 70% of the records",
-		Params: "job=orders shuffle=hash parallelism=4 rate=300 cost=10 hot=0.7", Cluster: threadDumpsOnly, Load: 4,
+		Params: "job=orders shuffle=hash parallelism=4 rate=300 cost=10 hot=0.7", Cluster: threadDumpsOnly, Load: 2,
 		Faults:   []Fault{slow("skew/hot-key", "enrich", lookup, 2)},
 		Also:     rules{waiting},
 		NearMiss: rules{"skew/key-groups", "skew/slow-subtask", "host/slow-taskmanager"},
@@ -206,7 +206,7 @@ var slowCode = []Scenario{
 	},
 	{
 		Name: "hung-sink", About: "One sink subtask waits for ever on a queue",
-		Params: "job=orders hung-writer=1 execution.checkpointing.timeout=6s" + tolerant, Cluster: threadDumpsOnly, Load: 4,
+		Params: "job=orders hung-writer=1 execution.checkpointing.timeout=6s" + tolerant, Cluster: threadDumpsOnly, Load: 2,
 		Faults:   []Fault{slow("code/stuck", "warehouse", write, 1)},
 		Also:     rules{"checkpoint/failing"},
 		NearMiss: rules{"sink/slow", "skew/slow-subtask", evenLoad},
@@ -220,7 +220,7 @@ var slowCode = []Scenario{
 	},
 	{
 		Name: "slow-sink-thread-dumps", About: "A slow sink, in a chain named like its neighbours', without the flame graph",
-		Params: "job=orders rate=400 cost=0 write=10", Cluster: threadDumpsOnly, Load: 4,
+		Params: "job=orders rate=400 cost=0 write=10", Cluster: threadDumpsOnly, Load: 2,
 		Faults: []Fault{slow("sink/slow", "warehouse", write, 0, 1)},
 		Also:   rules{evenLoad},
 	},

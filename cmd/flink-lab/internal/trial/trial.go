@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -24,7 +25,8 @@ type Result struct {
 	// Version is Flink's.
 	Version  string
 	Snapshot *diagnose.Snapshot
-	Traffic  *flinktest.Recording
+	// Traffic is set for the scenarios that ask for it.
+	Traffic *flinktest.Recording
 }
 
 // Run runs the scenarios, as many at once as a two-core machine carries, on one
@@ -68,6 +70,11 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 		return err
 	}
 	defer lab.Close()
+	// Collections on one client share their thread dumps, as they do in the bot.
+	shared, err := connect(lab, nil)
+	if err != nil {
+		return err
+	}
 	machine := semaphore.NewWeighted(scenario.Alone)
 	running, ctx := errgroup.WithContext(ctx)
 	// Jobs are submitted one by one, in order, and then run side by side.
@@ -83,7 +90,7 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 			}
 			running.Go(func() error {
 				defer machine.Release(load)
-				result, err := observe(ctx, lab, s, id)
+				result, err := observe(ctx, lab, shared, s, id)
 				if err != nil {
 					return fmt.Errorf("%s: %w", s.Name, err)
 				}
@@ -95,29 +102,46 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 	return running.Wait()
 }
 
+func connect(lab *cluster.Cluster, transport http.RoundTripper) (*flink.Client, error) {
+	return flink.New(flink.Options{Name: "lab", URLs: []string{lab.URL}, Transport: transport})
+}
+
 // observe lets the job warm up, collects it once and cancels it.
-func observe(ctx context.Context, lab *cluster.Cluster, s scenario.Scenario, jobID string) (Result, error) {
-	if err := cluster.Sleep(ctx, s.WarmUp()); err != nil {
-		return Result{}, err
-	}
-	recorder := new(flinktest.Recorder)
-	client, err := flink.New(flink.Options{Name: "lab", URLs: []string{lab.URL}, Transport: recorder})
+func observe(ctx context.Context, lab *cluster.Cluster, client *flink.Client, s scenario.Scenario, jobID string) (Result, error) {
+	result := Result{Scenario: s, Version: lab.Version}
+	err := cluster.Sleep(ctx, s.WarmUp())
 	if err != nil {
-		return Result{}, err
+		return result, err
+	}
+	if s.Traffic {
+		err = result.collectWithTraffic(ctx, lab, jobID)
+	} else {
+		result.Snapshot, err = client.Collect(ctx, jobID, flink.CollectOptions{})
+	}
+	if err != nil {
+		return result, err
+	}
+	return result, lab.Cancel(ctx, jobID)
+}
+
+func (r *Result) collectWithTraffic(ctx context.Context, lab *cluster.Cluster, jobID string) error {
+	recorder := new(flinktest.Recorder)
+	client, err := connect(lab, recorder)
+	if err != nil {
+		return err
 	}
 	if _, err := client.Jobs(ctx); err != nil {
-		return Result{}, err
+		return err
 	}
-	snapshot, err := client.Collect(ctx, jobID, flink.CollectOptions{})
-	if err != nil {
-		return Result{}, err
+	if r.Snapshot, err = client.Collect(ctx, jobID, flink.CollectOptions{}); err != nil {
+		return err
 	}
-	traffic := recorder.Recording(jobID, s.Name)
-	for _, answers := range traffic.Answers {
+	r.Traffic = recorder.Recording(jobID, r.Scenario.Name)
+	for _, answers := range r.Traffic.Answers {
 		for i := range answers {
 			// Checkpoint paths would otherwise name this machine's temporary folder.
 			answers[i].Body = bytes.ReplaceAll(answers[i].Body, []byte(lab.Dir), []byte("/lab"))
 		}
 	}
-	return Result{s, lab.Version, snapshot, traffic}, lab.Cancel(ctx, jobID)
+	return nil
 }
