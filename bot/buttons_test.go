@@ -29,7 +29,7 @@ func TestRecheckFollowsARedeployAcrossARestartOfTheBot(t *testing.T) {
 		assert.Contains(t, shown(answer), "The fix worked")
 		assert.Contains(t, shown(answer), "has been redeployed")
 		assert.Contains(t, shown(answer), "calls-v2 (prod)")
-		assert.Regexp(t, `Throughput: \S+ records/s → \S+ records/s`, shown(answer))
+		assert.Regexp(t, `Read by the sources: \S+ records/s → \S+ records/s`, shown(answer))
 	}
 
 	r.flink.Set()

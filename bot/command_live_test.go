@@ -55,14 +55,17 @@ func TestLiveSlashCommandToFlameGraph(t *testing.T) {
 	r.eventually("both commands", func() bool { return strings.Count(r.log.String(), " msg=command ") == 2 })
 	assert.Contains(t, r.slack.Roots("C0HEALTHY")[0].Text, ":large_green_circle:")
 
-	lab.Cancel("station")
-	assert.Contains(t, shown(r.command(ops, "station")), "CANCELED")
-	lab.Submit("station-fixed", "name=station")
-	// Flink's flame graph misses a legacy source, and the wait warms the new job up.
+	// Flink's flame graph misses a legacy source.
 	source := r.choose(root, "Flame graph", "Source")
 	assert.Len(t, fileNames(source), 1)
 	assert.Contains(t, shown(source), "thread dumps")
 
+	lab.Cancel("healthy")
+	lab.Cancel("station")
+	lab.Submit("station-fixed", "name=station")
+	const warmUp = 12 * time.Second
+	time.Sleep(warmUp)
+	assert.Contains(t, shown(r.command(ops, "healthy")), "cancelled")
 	r.slack.Click(root, "Re-check")
 	r.slack.WaitText(working)
 	require.NoError(t, bot.Process.Signal(syscall.SIGTERM))

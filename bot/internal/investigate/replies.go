@@ -21,9 +21,18 @@ func (w *writer) replies(e *Evidence) (replies []chat.Message) {
 		return nil
 	}
 	for _, section := range w.Words.Document(e.Snapshot, e.Report).Sections() {
-		replies = append(replies, w.Words.Message(sectionText(section)...))
+		if e.Snapshot.Job.Running() || addsToRoot(section) {
+			replies = append(replies, w.Words.Message(sectionText(section)...))
+		}
 	}
 	return replies
+}
+
+// addsToRoot is for a job that is not running, where it goes without saying that
+// hardly anything was checked.
+func addsToRoot(s render.Section) bool {
+	hasLines := slices.ContainsFunc(s.Items, func(item render.Item) bool { return len(item.Lines) > 0 })
+	return s.Kind == render.AdviceSection || s.Kind == render.EvidenceSection && hasLines
 }
 
 // topicPictures has a word from the file name of each topic's pictures.
