@@ -60,7 +60,7 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 		return &diagnose.Checkpoints{Backend: config.Backend}, nil
 	}
 	var stats struct {
-		Counts struct{ Completed, Failed int }
+		Counts *struct{ Completed, Failed int }
 		Latest struct {
 			Restored struct {
 				At int64 `json:"restore_timestamp"`
@@ -73,6 +73,9 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if stats.Counts == nil || config.Interval == 0 {
+		return nil, c.unusable(path, unexpected, nil)
 	}
 
 	all := &diagnose.Checkpoints{

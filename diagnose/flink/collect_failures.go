@@ -10,7 +10,7 @@ import (
 
 func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.Failures {
 	var answer struct {
-		History struct {
+		History *struct {
 			Entries []struct {
 				Trace string `json:"stacktrace"`
 				At    int64  `json:"timestamp"`
@@ -18,7 +18,12 @@ func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.F
 			} `json:"entries"`
 		} `json:"exceptionHistory"`
 	}
-	if r.failed(diagnose.DataFailures, "", col.get(ctx, jobPath(col.jobID)+"/exceptions", &answer)) {
+	path := jobPath(col.jobID) + "/exceptions"
+	err := col.get(ctx, path, &answer)
+	if err == nil && answer.History == nil {
+		err = col.unusable(path, unexpected, nil)
+	}
+	if r.failed(diagnose.DataFailures, "", err) {
 		return nil
 	}
 	failures := new(diagnose.Failures)
