@@ -15,6 +15,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/deploy/lab/labtest"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
 // One cluster serves all three parts, since starting it takes most of the time.
@@ -51,7 +52,7 @@ func TestLiveTLSAndLostProcesses(t *testing.T) {
 			return &diagnose.Report{Health: diagnose.Unknown}
 		}
 		report := diagnose.Diagnose(s, diagnose.Settings{})
-		t.Logf("%s: after %s: %s, %v", name, time.Since(began), report.Health, report.Verdict)
+		t.Logf("%s: after %s: %s: %s", name, time.Since(began), report.Health, render.In(render.English).Say(report.Verdict))
 		return report
 	}
 

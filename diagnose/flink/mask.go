@@ -34,7 +34,7 @@ func written(hints, pattern string) secretForm {
 }
 
 var secretForms = []secretForm{
-	written("privatekey", `(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]*()`),
+	written("private", `(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]*()`),
 	// user:password@ in a URL, but not host:8081/path@, and a bare token@ for HTTP.
 	written("@", `(://)[^\s/:]*:(?:\d*[^\s\d/][^\s]*|\d*)(@)`),
 	written("@", `(?i)(https?://)[^\s/@]+(@)`),
