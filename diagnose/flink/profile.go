@@ -39,6 +39,10 @@ func (c *Client) Profile(ctx context.Context, jobID, vertexID string, subtask in
 	if err == nil && !fresh.job.complete() {
 		fresh, err = c.awaitRefresh(ctx, fresh, interval, true)
 	}
+	// A job that is newer than the last refresh has no metrics until the next.
+	if err == nil && !fresh.job.complete() && sleep(ctx, min(fresh.untilNext(interval), longestWindow)) == nil {
+		fresh, err = c.awaitRefresh(ctx, fresh, interval, true)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +50,13 @@ func (c *Client) Profile(ctx context.Context, jobID, vertexID string, subtask in
 	if i < 0 || subtask < diagnose.AllSubtasks || subtask >= fresh.job.Vertices[i].Parallelism {
 		return nil, &noStacksError{diagnose.NewNote("gap.no-such-subtask")}
 	}
+	v := fresh.job.Vertices[i]
+	// Without metrics, a source might be a legacy one, whose flame graph shows the wrong thread.
+	if readPlan(fresh.job)[vertexID].isSource() && !v.Counters.complete() {
+		return nil, &noStacksError{diagnose.NewNote("gap.metrics-incomplete")}
+	}
 	s := c.newSampler(fresh.job, interval)
-	s.sample(ctx, []target{{vertexID: vertexID, subtask: subtask, legacy: !fresh.job.Vertices[i].Counters.Busy.Known}})
+	s.sample(ctx, []target{{vertexID: vertexID, subtask: subtask, legacy: !v.Counters.Busy.Known}})
 	if len(s.profiles) == 0 {
 		return nil, &noStacksError{s.gaps[len(s.gaps)-1].Reason}
 	}
