@@ -126,6 +126,9 @@ func TestReadyzTellsTheTruth(t *testing.T) {
 	r.slack.Inject("auth.test", slacktest.Fault{Code: "token_revoked"})
 	until(http.StatusServiceUnavailable, "token_revoked")
 	r.slack.Heal()
+	r.slack.Grant("commands")
+	until(http.StatusServiceUnavailable, "add chat:write")
+	r.slack.Grant("commands", "chat:write")
 	until(http.StatusOK, "slack: ok")
 
 	r.slack.Inject("apps.connections.open", slacktest.Fault{Status: http.StatusBadGateway})

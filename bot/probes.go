@@ -104,7 +104,7 @@ func (b *app) watchDisk() {
 func (b *app) checkSlack(ctx context.Context) error {
 	limited, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	_, err := b.chat.Check(limited)
+	err := b.chat.Check(limited)
 	if err != nil && ctx.Err() == nil {
 		b.log.Error("cannot use Slack", "error", err)
 	}

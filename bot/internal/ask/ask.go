@@ -93,11 +93,8 @@ func (d *Desk) ask(ctx context.Context, c *command.Call, topic diagnose.Topic, b
 		d.collecting[key] = first
 	}
 	d.mu.Unlock()
-	if asked && c.Request.Kind != inbound.Mention {
-		return d.share(ctx, c, first, p)
-	}
 	if asked {
-		return c.Reply(ctx, c.Words.Message(c.Words.Text("thread.already-asked", words.Job(c.Job))))
+		return d.share(ctx, c, first, p)
 	}
 
 	answer := sync.OnceFunc(func() {
@@ -115,9 +112,7 @@ func (d *Desk) ask(ctx context.Context, c *command.Call, topic diagnose.Topic, b
 
 // share gives the caller the verdict of a question that another asked first.
 func (d *Desk) share(ctx context.Context, c *command.Call, first *question, p pending) error {
-	if err := c.Reply(ctx, c.Words.Message(c.Words.Text("thread.already-asked", words.Job(c.Job)))); err != nil {
-		return err
-	}
+	c.Hint(ctx, c.Words.Text("thread.already-asked", words.Job(c.Job)))
 	select {
 	case <-first.answered:
 	case <-ctx.Done():
@@ -126,6 +121,9 @@ func (d *Desk) share(ctx context.Context, c *command.Call, first *question, p pe
 	if first.result.Root.IsZero() {
 		// That one came to nothing, so this caller's own attempt has to say why.
 		return d.start(ctx, c, p, nil)
+	}
+	if c.Request.Kind == inbound.Mention {
+		return nil // The verdict is in this very thread.
 	}
 	return c.Reply(ctx, first.result.Root)
 }

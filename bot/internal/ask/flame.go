@@ -101,12 +101,7 @@ func (d *Desk) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnos
 		return command.Refuse("flame.no-such-subtask", diagnose.Text("vertex", vertex.Name), diagnose.Number("last", diagnose.UnitID, float64(vertex.Parallelism-1)))
 	}
 	what := []diagnose.Value{words.Job(c.Job), diagnose.Text("what", want.Label(w, chat.Clip(vertex.Name, 120)))}
-	if c.Request.ResponseURL != "" {
-		// Only the caller sees this, so no public message is left to finish after a crash.
-		if err := c.Reply(ctx, w.Message(w.Text("flame.sampling", what...))); err != nil {
-			d.log.Warn("could not show progress", "error", err)
-		}
-	}
+	c.Hint(ctx, w.Text("flame.sampling", what...))
 	key := fmt.Sprint("profile ", want.VertexID, " ", want.Subtask)
 	sampled, err := d.runner.Ask(ctx, c.Job, key, func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		profile, err := client.Profile(ctx, c.Job.ID, want.VertexID, want.Subtask)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -107,14 +108,20 @@ func (c *Client) Background() *Client { return &Client{connection: c.connection,
 // Close drops idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Check asks Slack whether the token works, once, and returns the bot's user id.
-func (c *Client) Check(ctx context.Context) (user string, err error) {
+// Check asks Slack, once, whether the token works and may post.
+func (c *Client) Check(ctx context.Context) error {
 	identity, err := c.api.AuthTestContext(ctx)
+	if err == nil {
+		// A proxy may drop the header.
+		if scopes := identity.Header.Get("X-OAuth-Scopes"); scopes != "" && !slices.Contains(strings.Split(strings.ReplaceAll(scopes, " ", ""), ","), "chat:write") {
+			err = &Error{Method: methodAuth, Code: "missing_scope", detail: "add chat:write to the app and reinstall it"}
+		}
+	}
 	if failure := c.record(methodAuth, err); failure != nil {
 		c.setTrouble(failure)
-		return "", failure
+		return failure
 	}
-	return identity.UserID, nil
+	return nil
 }
 
 // Ready returns why messages cannot be sent at present, or nil.

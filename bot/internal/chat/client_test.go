@@ -144,10 +144,9 @@ func TestFailuresAreRetriedOnlyIfTheyMayPass(t *testing.T) {
 	} {
 		t.Run(fmt.Sprintf("%+v", c.fault), func(t *testing.T) {
 			onFakeClock(t, func(t *testing.T, slack *slacktest.Server, client *Client) {
-				_, err := client.Check(t.Context())
-				require.NoError(t, err)
+				require.NoError(t, client.Check(t.Context()))
 				slack.Inject(methodPost, c.fault)
-				_, err = client.Post(t.Context(), ops, Say("hello"))
+				_, err := client.Post(t.Context(), ops, Say("hello"))
 				assert.ErrorIs(t, err, c.kind)
 				assert.Equal(t, c.tries, slack.Calls(methodPost))
 				assert.Equal(t, c.ready, client.Ready() == nil)

@@ -80,6 +80,16 @@ func (c *Call) reply(ctx context.Context, m chat.Message) (err error) {
 	return err
 }
 
+// Hint tells the caller, and nobody else, that an answer is on its way. Unlike a
+// public message it needs no finishing after a crash, and it may fail unnoticed.
+func (c *Call) Hint(ctx context.Context, text chat.Text) {
+	if c.Request.ResponseURL != "" {
+		_ = c.chat.Respond(ctx, c.Request.ResponseURL, chat.Say(text))
+	} else {
+		_ = c.chat.Whisper(ctx, c.Place(), c.Request.User, chat.Say(text))
+	}
+}
+
 // Post answers where everyone can see it, with any files in the thread. Where
 // the bot cannot post, the caller alone gets the answer and is told why, and the
 // files go to the caller's direct messages.
