@@ -71,7 +71,11 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 	b.spawn("reload", b.reloadOnSignal)
 	b.addCommands()
 	b.addProbes()
-	if err := b.addIncidents(); err != nil {
+	err = b.addIncidents()
+	if err == nil {
+		err = b.addSweeps()
+	}
+	if err != nil {
 		b.close()
 		return nil, err
 	}

@@ -52,6 +52,9 @@ digest:
 baseline:
   min_samples: 12 # no regression is judged on fewer
   warmup: 5m # samples this soon after a start or restart are not used
+backup:
+  schedule: "30 3 * * *" # a copy of the store, taken while the bot runs
+  file: ./backups/flink-bp.db
 
 # Every entry that matches a job applies, and later ones win.
 rules:

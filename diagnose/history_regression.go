@@ -83,7 +83,7 @@ func (j *job) regressionFinding(shift Shift) Finding {
 	f.Summary = NewNote(id, values...)
 	f.Evidence = append([]Note{NewNote(id+".evidence", values...)}, culprit.evidence...)
 	for _, c := range changes {
-		f.Evidence = append(f.Evidence, NewNote("history.change."+string(c.Kind), moment("at", c.At), Text("subject", c.Subject), Text("before", c.Before), Text("after", c.After)))
+		f.Evidence = append(f.Evidence, c.Note())
 	}
 	if traffic := j.trafficNote(shift, len(changes) > 0); !traffic.IsZero() {
 		f.Evidence = append(f.Evidence, traffic)

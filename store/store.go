@@ -4,7 +4,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -120,12 +119,36 @@ func (db *DB) WriteError() error {
 	return nil
 }
 
-// Backup writes a consistent copy of the file while the store stays in use.
-// Give it a fast writer: until it returns, the file cannot reuse freed space,
-// and an Update that has to enlarge the file may wait.
-func (db *DB) Backup(w io.Writer) error {
-	return db.bolt.View(func(tx *bolt.Tx) error {
-		_, err := tx.WriteTo(w)
+// Backup writes a consistent copy to path while the store stays in use. An
+// earlier copy is replaced only once the new one is whole.
+func (db *DB) Backup(path string) error {
+	own, _ := os.Stat(db.bolt.Path())
+	if target, err := os.Stat(path); err == nil && os.SameFile(own, target) {
+		return fmt.Errorf("backup %s is the store itself: choose another file", path)
+	}
+	partial := path + ".partial"
+	err := os.MkdirAll(filepath.Dir(path), 0o750)
+	if err == nil {
+		err = db.copyTo(partial)
+	}
+	if err == nil {
+		err = os.Rename(partial, path)
+	}
+	if err != nil {
+		_ = os.Remove(partial) // It may never have been made.
+		return fmt.Errorf("backup %s: %w", path, err)
+	}
+	return nil
+}
+
+func (db *DB) copyTo(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	err = db.bolt.View(func(tx *bolt.Tx) error {
+		_, err := tx.WriteTo(file)
 		return err
 	})
+	return errors.Join(err, file.Sync(), file.Close())
 }

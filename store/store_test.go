@@ -151,12 +151,11 @@ func TestBackupWhileWriting(t *testing.T) {
 	db := openAt(t, filledFile(t))
 	written := make(chan error)
 	go func() { written <- watches.Put(db, "job-1", watch{"new"}) }()
-	var backup bytes.Buffer
-	require.NoError(t, db.Backup(&backup))
+	restored := filepath.Join(t.TempDir(), "backups", "copy.db")
+	require.NoError(t, db.Backup(restored))
 	require.NoError(t, <-written)
+	assert.ErrorContains(t, db.Backup(db.bolt.Path()), "is the store itself")
 
-	restored := filepath.Join(t.TempDir(), "restored.db")
-	require.NoError(t, os.WriteFile(restored, backup.Bytes(), 0o600))
 	records, err := watches.List(openAt(t, restored), "")
 	require.NoError(t, err)
 	assert.Len(t, records, 500)

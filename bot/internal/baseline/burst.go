@@ -14,6 +14,7 @@ const (
 	// A spike that lasts more samples than this is no burst but a new level of traffic.
 	longestBurst = 9
 	burstMemory  = 7 * 24 * time.Hour
+	burstGap     = 30 * time.Minute
 	maxBursts    = 50
 
 	// From these shares on, a job is not keeping up: Flink's LOW level, and nearly always busy.
@@ -52,6 +53,12 @@ func (t *Track) watchForBurst(s *diagnose.Snapshot, r *row) {
 func (t *Track) bursts() []diagnose.Burst {
 	if t.SpikeSamples == 0 || t.SpikeSamples > longestBurst {
 		return t.Bursts
+	}
+	// A spike that lets up for a moment is still one burst.
+	if n := len(t.Bursts) - 1; n >= 0 && t.Spike.From.Sub(t.Bursts[n].To) < burstGap {
+		joined := t.Bursts[n]
+		joined.To, joined.Peak = t.Spike.To, max(joined.Peak, t.Spike.Peak)
+		return append(slices.Clip(t.Bursts[:n]), joined)
 	}
 	return append(slices.Clip(t.Bursts), t.Spike)
 }

@@ -42,6 +42,9 @@ func (t *Track) refit(now int64, o Options) error {
 	oldest := now - Retention.Milliseconds()
 	t.Changes = slices.DeleteFunc(t.Changes, func(c diagnose.Change) bool { return c.At.UnixMilli() < oldest })
 
+	for len(hours) > 0 && hours[0].at < t.First/hour*hour {
+		hours = hours[1:]
+	}
 	seen := make([]observation, 0, len(hours))
 	for _, m := range t.Models {
 		m.Rebases = slices.DeleteFunc(m.Rebases, func(r rebase) bool { return r.At < oldest })

@@ -15,7 +15,7 @@ const (
 
 var (
 	judgedOfJob, judgedOfVertex = []column{throughput, backpressure, lag, checkpoint, state, restarts}, []column{cost}
-	shownOfJob, shownOfVertex   = []column{throughput, busy, backpressure, skew, lag, checkpoint, state, restarts}, []column{cost, throughput, state}
+	shownOfJob, shownOfVertex   = []column{throughput, busy, backpressure, skew, lag, checkpoint, state, restarts}, []column{cost, busy, throughput, state}
 )
 
 // Recent returns as much of the history as the rules need.

@@ -130,7 +130,7 @@ func (t *Track) followPlan(now []diagnose.Vertex, at time.Time) {
 	t.Run.Vertices = matchVertices(old, now)
 	if len(old) > 0 && !slices.ContainsFunc(t.Run.Vertices, func(v vertex) bool { return v.Slot != wholeJob }) {
 		// Another job under the same name, such as Flink's default one.
-		t.Models, t.Shifts, t.Bursts, t.recent, t.Samples, t.First = nil, nil, nil, nil, 0, 0
+		t.Reset()
 	}
 	ids := map[string]string{"": ""}
 	for i := range t.Run.Vertices {

@@ -186,15 +186,15 @@ func (t *Track) archive() ([]row, error) {
 		}
 		t.hours, t.readHours = append(stored, t.unsaved...), nil
 	}
-	for len(t.hours) > 0 && t.hours[0].at < max(t.RolledUp-Retention.Milliseconds(), t.First/hour*hour) {
+	for len(t.hours) > 0 && t.hours[0].at < t.RolledUp-Retention.Milliseconds() {
 		t.hours = t.hours[1:]
 	}
 	return t.hours, nil
 }
 
 // Accept makes the job's present behaviour its normal, and keeps its daily and
-// weekly patterns. It returns the shifts that this ends.
-func (t *Track) Accept() []diagnose.Shift {
+// weekly patterns.
+func (t *Track) Accept() {
 	for _, m := range t.Models {
 		shift := t.shift(m)
 		var offsets []float64
@@ -214,9 +214,15 @@ func (t *Track) Accept() []diagnose.Shift {
 			m.rebase(t.Run.Seen, median(offsets))
 		}
 	}
-	accepted := t.Shifts
 	t.Shifts = nil
-	return accepted
+}
+
+// Reset has the baselines learned afresh. The samples so far stay, for trends.
+func (t *Track) Reset() {
+	t.Models, t.Shifts, t.Bursts, t.Samples, t.First, t.Refit = nil, nil, nil, 0, 0, 0
+	for i := range t.recent {
+		t.recent[i].troubled = true
+	}
 }
 
 // Learning reports whether the job has too few healthy samples for baselines.

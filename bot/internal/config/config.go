@@ -28,6 +28,7 @@ type Config struct {
 	Sweep    Sweep    `yaml:"sweep"`
 	Digest   Digest   `yaml:"digest"`
 	Baseline Baseline `yaml:"baseline"`
+	Backup   Backup   `yaml:"backup"`
 
 	Rules    []RuleOverride `yaml:"rules"`
 	Routes   []Route        `yaml:"routes"`
@@ -50,6 +51,13 @@ type Digest struct {
 type Baseline struct {
 	MinSamples int           `yaml:"min_samples"`
 	Warmup     time.Duration `yaml:"warmup"`
+}
+
+// Backup says when a copy of the store is written while the bot runs.
+type Backup struct {
+	Schedule Schedule `yaml:"schedule"`
+	// File is replaced each time. Empty means flink-bp.backup.db in DataDir.
+	File string `yaml:"file,path"`
 }
 
 // Alerts configures the alert webhook.
@@ -97,6 +105,7 @@ func Default() *Config {
 		Discovery: Discovery{Interval: 30 * time.Second},
 		Sweep:     Sweep{Schedule: mustSchedule("@every 5m")},
 		Digest:    Digest{Schedule: mustSchedule("0 9 * * *"), Timezone: Zone{time.UTC}},
+		Backup:    Backup{Schedule: mustSchedule(scheduleOff)},
 		Baseline:  Baseline{MinSamples: 12, Warmup: 5 * time.Minute},
 		Alerts: Alerts{
 			HMAC:   AlertHMAC{Header: "X-Grafana-Alerting-Signature"},

@@ -3,7 +3,6 @@ package sweep
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -62,45 +61,35 @@ func (s *Sweeper) History(snapshot *diagnose.Snapshot) (*diagnose.History, error
 // Accept makes a job's present behaviour its normal. It returns the troubles that
 // this ends, and those that cannot be called normal, such as failing checkpoints.
 func (s *Sweeper) Accept(run diagnose.Job) (accepted, left []Trouble, err error) {
-	err = s.edit(run, func(job *Job) (func(*store.Tx) error, error) {
-		track, err := baseline.Load(s.DB, job.Key)
-		if err != nil {
-			return nil, err
-		}
-		shifts := track.Accept()
-		job.Troubles, job.Notices = slices.Clone(job.Troubles), slices.Clone(job.Notices)
+	err = s.edit(run, func(job *Job, track *baseline.Track) {
+		track.Accept()
 		ends := func(t Trouble) bool {
 			plain := t.Rule == backpressured || t.Rule == frequentBursts && t.Severity != diagnose.Info
 			if plain {
 				job.accept(t.Rule, now())
 			}
-			shifted := slices.ContainsFunc(shifts, func(s diagnose.Shift) bool { return t.Summary.ID == "history.regression."+string(s.Measure) })
-			if plain || shifted {
+			if plain || t.Measure != "" {
 				accepted = append(accepted, t)
 			}
-			return plain || shifted
+			return plain || t.Measure != ""
 		}
 		job.Troubles, job.Notices = slices.DeleteFunc(job.Troubles, ends), slices.DeleteFunc(job.Notices, ends)
 		left = job.Troubles
-		packed, err := track.Pack()
-		return func(tx *store.Tx) error { return packed.Save(tx, job.Key) }, err
 	})
 	return accepted, left, err
 }
 
-// Reset forgets a job's history, so that its baselines are learned afresh.
+// Reset has a job's baselines learned afresh, and takes back what was accepted.
 func (s *Sweeper) Reset(run diagnose.Job) error {
-	return s.edit(run, func(job *Job) (func(*store.Tx) error, error) {
-		job.Troubles = slices.DeleteFunc(slices.Clone(job.Troubles), func(t Trouble) bool {
-			return strings.HasPrefix(string(t.Rule), "regression/") || t.Rule == frequentBursts
-		})
-		job.Notices, job.Learning, job.Tally.Accepted, job.Tally.Healthy = nil, true, nil, 0
-		return func(tx *store.Tx) error { return baseline.Forget(tx, job.Key) }, nil
+	return s.edit(run, func(job *Job, track *baseline.Track) {
+		track.Reset()
+		job.Troubles = slices.DeleteFunc(job.Troubles, func(t Trouble) bool { return t.Measure != "" })
+		job.Notices, job.Learning, job.Tally.Accepted = nil, true, nil
 	})
 }
 
-// edit changes a job's record, and stores it together with the write that change returns.
-func (s *Sweeper) edit(run diagnose.Job, change func(*Job) (func(*store.Tx) error, error)) error {
+// edit changes a job's record and history, and stores both or neither.
+func (s *Sweeper) edit(run diagnose.Job, change func(*Job, *baseline.Track)) error {
 	w := s.worker(run.Cluster)
 	if w == nil {
 		return ErrNoHistory
@@ -113,14 +102,21 @@ func (s *Sweeper) edit(run diagnose.Job, change func(*Job) (func(*store.Tx) erro
 	if job == nil {
 		return ErrNoHistory
 	}
-	write, err := change(job)
+	track, err := baseline.Load(s.DB, job.Key)
 	if err != nil {
 		return err
 	}
-	if job.Status == Troubled && len(job.Troubles) == 0 {
+	job.Troubles, job.Notices = slices.Clone(job.Troubles), slices.Clone(job.Notices)
+	if change(job, track); job.Status == Troubled && len(job.Troubles) == 0 {
 		job.become(Pending, diagnose.Note{}, now())
 	}
-	if err := s.DB.Update(func(tx *store.Tx) error { return errors.Join(write(tx), results.Put(tx, result.Name, result)) }); err != nil {
+	packed, err := track.Pack()
+	if err == nil {
+		err = s.DB.Update(func(tx *store.Tx) error {
+			return errors.Join(packed.Save(tx, job.Key), results.Put(tx, result.Name, result))
+		})
+	}
+	if err != nil {
 		return err
 	}
 	if w.result = result; w.edited != nil {

@@ -70,10 +70,10 @@ func (g judge) weigh(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) 
 		if !measured && !needsNoRates(sign.Rule) || job.accepts(sign.Rule, s.Taken) {
 			continue
 		}
-		if sign.Shift != nil {
-			v.shifts = append(v.shifts, *sign.Shift)
-		}
 		trouble := Trouble{Rule: sign.Rule, Severity: sign.Severity, VertexID: sign.VertexID, Since: sign.Since, Summary: sign.Summary}
+		if sign.Shift != nil {
+			v.shifts, trouble.Measure = append(v.shifts, *sign.Shift), sign.Shift.Measure
+		}
 		known := slices.IndexFunc(job.Troubles, trouble.same)
 		if known >= 0 && job.Troubles[known].Since.Before(trouble.Since) {
 			trouble.Since = job.Troubles[known].Since
@@ -105,7 +105,7 @@ func needsNoRates(rule diagnose.RuleID) bool {
 }
 
 func (t Trouble) same(other Trouble) bool {
-	return t.Rule == other.Rule && t.VertexID == other.VertexID
+	return t.Rule == other.Rule && t.VertexID == other.VertexID && t.Measure == other.Measure
 }
 
 func (t *tally) countDown(now time.Time) {
@@ -140,7 +140,10 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 		j.become(Troubled, diagnose.Note{}, s.Taken)
 	case blind >= 0:
 		j.become(Unchecked, s.Gaps[blind].Reason, s.Taken)
-	case !measured || v.unsettled:
+	case v.unsettled:
+		j.Tally.Healthy = 0
+		fallthrough
+	case !measured:
 		j.become(Pending, diagnose.Note{}, s.Taken)
 	default:
 		j.become(Clear, diagnose.Note{}, s.Taken)

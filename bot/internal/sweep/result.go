@@ -91,6 +91,11 @@ type tally struct {
 	Accepted map[diagnose.RuleID]time.Time `json:"accepted,omitempty"`
 }
 
+// Healthy reports whether the latest verdict on this deployment was Clear, and still stands.
+func (j *Job) Healthy() bool {
+	return j.Status == Clear || j.Status == Pending && j.Tally.Healthy > 0 && j.Tally.Down == 0 && len(j.Troubles) == 0
+}
+
 // Gone reports whether the job no longer runs.
 func (j *Job) Gone() bool { return j.Status == Vanished || j.Status == Finished }
 
@@ -110,6 +115,8 @@ type Trouble struct {
 	VertexID string        `json:"vertex_id,omitempty"`
 	Since    time.Time     `json:"since"`
 	Summary  diagnose.Note `json:"summary"`
+	// Measure is set on a departure from the baseline, and names the series.
+	Measure diagnose.Measure `json:"measure,omitempty"`
 }
 
 // Figures are a job's main measures, as diagnose.Measure defines them.

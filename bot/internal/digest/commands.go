@@ -1,0 +1,163 @@
+package digest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const topRows = 15
+
+// Commands returns digest, top, history, accept and reset.
+func (s *Service) Commands() []command.Command {
+	return []command.Command{
+		{Name: "digest", Run: s.digest},
+		{Name: "top", Run: s.top},
+		{Name: "history", Job: true, Run: s.history},
+		{Name: "accept", Job: true, Run: s.accept},
+		{Name: "reset", Job: true, Run: s.reset},
+	}
+}
+
+func (s *Service) digest(ctx context.Context, c *command.Call) error {
+	now := time.Now()
+	o := s.survey(audienceOf(s.Config(), c.Channel), now.Add(-day), now)
+	return c.Post(ctx, signed(c, o.message(c.Words, now)), s.picture(c.Words, o)...)
+}
+
+// top ranks all jobs that the channel may see, muted ones too: someone has asked.
+func (s *Service) top(ctx context.Context, c *command.Call) error {
+	w, cfg := c.Words, s.Config()
+	var jobs []sweep.Job
+	var blind []chat.Text
+	for _, cluster := range s.Sweeps.Results() {
+		seen := slices.DeleteFunc(cluster.Jobs, func(job sweep.Job) bool { return job.Gone() || !c.Channel.Sees(job.Job) })
+		spot := blindSpot{cluster: cluster.Name, reason: whyUnswept(cluster, cfg.Sweep.Schedule, time.Now()), since: cluster.Since}
+		if spot.reason.IsZero() {
+			jobs = append(jobs, seen...)
+		} else if c.Channel.SeesCluster(cluster.Name) {
+			for _, job := range seen {
+				spot.jobs = append(spot.jobs, job.Job)
+			}
+			blind = append(blind, spot.line(w))
+		}
+	}
+	slices.SortStableFunc(jobs, moreLoaded)
+	m := w.Message(w.Text("digest.no-jobs"))
+	if len(jobs) > 0 {
+		m = w.Message(heading(w, "top.title", len(jobs)))
+	}
+	for _, job := range jobs[:min(len(jobs), topRows)] {
+		emoji, status := standing(w, job)
+		m.Blocks = append(m.Blocks, jobRow(w, job, emoji, status, figures(w, job.Figures)))
+	}
+	if len(jobs) > topRows {
+		m = m.Aside(w.Text("top.more", words.Count(len(jobs)-topRows)))
+	}
+	if len(blind) > uncheckedRows {
+		blind = append(blind[:uncheckedRows], w.Text("digest.more", words.Count(len(blind)-uncheckedRows)))
+	}
+	return c.Reply(ctx, m.Aside(chat.Lines(blind...)))
+}
+
+// moreLoaded puts jobs in trouble first, and then those with the least room.
+func moreLoaded(a, b sweep.Job) int {
+	trouble := func(job sweep.Job) int {
+		if len(job.Troubles) == 0 {
+			return 0
+		}
+		return urgency(job.Troubles[0].Severity)
+	}
+	load := func(job sweep.Job) float64 { return job.Figures.Backpressure.Value + job.Figures.Busy.Value }
+	return cmp.Or(cmp.Compare(trouble(b), trouble(a)), cmp.Compare(load(b), load(a)))
+}
+
+// standing returns a job's dot, and a line about it unless it is simply healthy.
+func standing(w words.Words, job sweep.Job) (emoji, line chat.Text) {
+	troubles := slices.Concat(job.Troubles, job.Notices)
+	switch {
+	case len(troubles) > 0:
+		return dot(troubles[0].Severity), entry{Trouble: troubles[0], others: len(troubles) - 1}.line(w)
+	case job.Healthy():
+		return words.Emoji(diagnose.Healthy), ""
+	case !job.Reason.IsZero():
+		return words.Emoji(diagnose.Unknown), chat.Plain(chat.Clip(w.Say(job.Reason), longestLine))
+	}
+	return words.Emoji(diagnose.Unknown), w.Text("top.unjudged")
+}
+
+func figures(w words.Words, f sweep.Figures) chat.Text {
+	var parts []chat.Text
+	add := func(m diagnose.Measure, r diagnose.Reading, least float64) {
+		if r.Known && r.Value >= least {
+			parts = append(parts, w.Text("top."+string(m), diagnose.Number("value", m.Unit(), r.Value)))
+		}
+	}
+	add(diagnose.MeasureThroughput, f.Throughput, 0)
+	add(diagnose.MeasureBusy, f.Busy, 0)
+	add(diagnose.MeasureBackpressure, f.Backpressure, 0.01)
+	add(diagnose.MeasureLag, f.Lag, 1)
+	add(diagnose.MeasureCheckpoint, f.Checkpoint, 0)
+	add(diagnose.MeasureState, f.State, 1)
+	return chat.Join(" · ", parts...)
+}
+
+// An accepted normal or a reset changes what everyone hears, so everyone is told, and by whom.
+func (s *Service) accept(ctx context.Context, c *command.Call) error {
+	accepted, left, err := s.Sweeps.Accept(c.Job)
+	if err != nil {
+		return s.refusal(c, err)
+	}
+	w := c.Words
+	if len(accepted) == 0 {
+		m := w.Message(w.Text("accept.nothing", words.Job(c.Job)))
+		return c.Reply(ctx, m.Add(troubleList(w, "accept.left", left)))
+	}
+	m := w.Message(":ballot_box_with_check: "+w.Text("accept.done", words.Job(c.Job)), troubleList(w, "accept.ended", accepted), troubleList(w, "accept.left", left))
+	return c.Post(ctx, signed(c, m))
+}
+
+func (s *Service) reset(ctx context.Context, c *command.Call) error {
+	if err := s.Sweeps.Reset(c.Job); err != nil {
+		return s.refusal(c, err)
+	}
+	text := c.Words.Text("reset.done", words.Job(c.Job), words.Count(s.Config().Baseline.MinSamples))
+	return c.Post(ctx, signed(c, c.Words.Message(":arrows_counterclockwise: "+text)))
+}
+
+func troubleList(w words.Words, title string, troubles []sweep.Trouble) chat.Text {
+	if len(troubles) == 0 {
+		return ""
+	}
+	lines := []chat.Text{w.Text(title)}
+	for _, t := range troubles[:min(len(troubles), attentionRows)] {
+		lines = append(lines, "• "+chat.Plain(summary(w, t)))
+	}
+	if more := len(troubles) - attentionRows; more > 0 {
+		lines = append(lines, w.Text("digest.more", words.Count(more)))
+	}
+	return chat.Lines(lines...)
+}
+
+func (s *Service) refusal(c *command.Call, err error) error {
+	switch {
+	case !errors.Is(err, sweep.ErrNoHistory):
+		s.Log.Error("could not change a job's baselines", "job", c.Job.Name, "error", err)
+		return command.Refuse("command.not-saved")
+	case s.Config().Sweep.Schedule.Off():
+		return command.Refuse("digest.sweeps-off")
+	}
+	return command.Refuse("past.none", words.Job(c.Job))
+}
+
+func signed(c *command.Call, m chat.Message) chat.Message {
+	return m.Aside(c.Words.Text("thread.asked-by") + " " + chat.Mention(c.Request.User))
+}

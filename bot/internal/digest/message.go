@@ -1,0 +1,175 @@
+package digest
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// A digest is one message of a few screens, however large the fleet.
+const (
+	attentionRows, worseRows, recoveredRows, uncheckedRows = 8, 6, 5, 5
+	// namesInRow is how many jobs without a row of their own are at least named.
+	namesInRow  = 8
+	longestName = 40
+	longestLine = 220
+)
+
+func (o overview) message(w words.Words, now time.Time) chat.Message {
+	m := w.Message(chat.Lines(o.emoji()+" "+chat.Bold(w.Label("digest.title", diagnose.Text("date", now.In(w.Zone).Format(time.DateOnly)))), o.counts(w)))
+	m = addProblems(m, w, "digest.attention", o.attention, attentionRows)
+	m = addProblems(m, w, "digest.worse", o.worse, worseRows)
+	if len(o.recovered) > 0 {
+		lines := []chat.Text{heading(w, "digest.recovered", len(o.recovered))}
+		for _, e := range o.recovered[:min(len(o.recovered), recoveredRows)] {
+			lines = append(lines, "• "+chat.Bold(words.JobName(e.job.Job))+" "+w.Text("digest.recovered-at", words.Time("at", e.ended), diagnose.Text("trouble", summary(w, e.Trouble))))
+		}
+		m = m.Add(chat.Lines(append(lines, theRest(w, o.recovered, recoveredRows))...))
+	}
+	if len(o.unchecked) > 0 {
+		lines := []chat.Text{chat.Bold(w.Label("digest.unchecked"))}
+		for _, spot := range o.unchecked[:min(len(o.unchecked), uncheckedRows)] {
+			lines = append(lines, "• "+spot.line(w))
+		}
+		if more := len(o.unchecked) - uncheckedRows; more > 0 {
+			lines = append(lines, w.Text("digest.more", words.Count(more)))
+		}
+		m = m.Add(chat.Lines(lines...))
+	}
+	if o.learning > 0 {
+		m = m.Aside(w.Text("digest.learning", words.Count(o.learning)))
+	}
+	return m
+}
+
+func (o overview) emoji() chat.Text {
+	problems := slices.Concat(o.attention, o.worse)
+	switch {
+	case len(problems) > 0 && problems[0].Severity != diagnose.Info:
+		return dot(problems[0].Severity)
+	case len(o.unchecked) > 0 || len(o.fine)+len(problems) == 0:
+		return words.Emoji(diagnose.Unknown)
+	}
+	return words.Emoji(diagnose.Healthy)
+}
+
+func dot(s diagnose.Severity) chat.Text {
+	switch s {
+	case diagnose.Critical:
+		return words.Emoji(diagnose.Failing)
+	case diagnose.Info:
+		return ":white_circle:"
+	}
+	return words.Emoji(diagnose.Degraded)
+}
+
+// counts accounts for every job once.
+func (o overview) counts(w words.Words) chat.Text {
+	if o.total == 0 {
+		return w.Text("digest.no-jobs")
+	}
+	parts := []chat.Text{w.Text("digest.count.jobs", words.Count(o.total))}
+	for _, c := range []struct {
+		id string
+		n  int
+	}{
+		{"attention", len(o.attention)}, {"worse", len(o.worse)}, {"fine", len(o.fine)},
+		{"unchecked", o.uncheckable}, {"unjudged", o.unjudged}, {"muted", o.muted},
+	} {
+		if c.n > 0 {
+			parts = append(parts, w.Text("digest.count."+c.id, words.Count(c.n)))
+		}
+	}
+	return chat.Join(" · ", parts...)
+}
+
+func heading(w words.Words, id string, n int) chat.Text {
+	return chat.Bold(w.Label(id, words.Count(n)))
+}
+
+func addProblems(m chat.Message, w words.Words, title string, entries []entry, rows int) chat.Message {
+	if len(entries) == 0 {
+		return m
+	}
+	m = m.Add(heading(w, title, len(entries)))
+	for _, e := range entries[:min(len(entries), rows)] {
+		m.Blocks = append(m.Blocks, jobRow(w, e.job, dot(e.Severity), e.line(w)))
+	}
+	if rest := theRest(w, entries, rows); rest != "" {
+		m = m.Aside(rest)
+	}
+	return m
+}
+
+func jobRow(w words.Words, job sweep.Job, emoji chat.Text, lines ...chat.Text) chat.Block {
+	button := command.Button(w, command.Default, job.Job, "")
+	return chat.Block{Text: chat.Lines(emoji+" "+chat.Bold(words.JobName(job.Job)), chat.Lines(lines...)), Control: &button}
+}
+
+func (e entry) line(w words.Words) chat.Text {
+	parts := []chat.Text{chat.Plain(summary(w, e.Trouble))}
+	// A regression's summary has its own date.
+	if e.Measure == "" {
+		parts = append(parts, w.Text("digest.since", words.Time("at", e.Since)))
+	}
+	if e.others > 0 {
+		parts = append(parts, w.Text("digest.other-troubles", words.Count(e.others)))
+	}
+	return chat.Join(" · ", parts...)
+}
+
+func summary(w words.Words, t sweep.Trouble) string {
+	// A chain's name can be longer than all the rest, and must not push out the figures.
+	note := diagnose.Note{ID: t.Summary.ID, Values: slices.Clone(t.Summary.Values)}
+	for i := range note.Values {
+		note.Values[i].Text = chat.Clip(note.Values[i].Text, 2*longestName)
+	}
+	return chat.Clip(w.Say(note), longestLine)
+}
+
+func theRest(w words.Words, entries []entry, shown int) chat.Text {
+	if len(entries) <= shown {
+		return ""
+	}
+	var jobs []diagnose.Job
+	for _, e := range entries[shown:] {
+		jobs = append(jobs, e.job.Job)
+	}
+	return w.Text("digest.more-jobs", words.Count(len(jobs)), diagnose.Text("jobs", names(jobs)))
+}
+
+func names(jobs []diagnose.Job) string {
+	var list []string
+	for _, job := range jobs[:min(len(jobs), namesInRow)] {
+		list = append(list, chat.Clip(job.Name, longestName))
+	}
+	if len(jobs) > namesInRow {
+		list = append(list, "…")
+	}
+	return strings.Join(list, ", ")
+}
+
+func (b blindSpot) line(w words.Words) chat.Text {
+	reason := diagnose.Text("reason", chat.Clip(w.Say(b.reason), longestLine))
+	if b.cluster == "" {
+		return w.Text("digest.unchecked-jobs", words.Count(len(b.jobs)), diagnose.Text("jobs", names(b.jobs)), reason)
+	}
+	var since diagnose.Note
+	if !b.since.IsZero() {
+		since = diagnose.NewNote("digest.since", words.Time("at", b.since))
+	}
+	return w.Text("digest.unchecked-cluster", diagnose.Text("cluster", b.cluster), words.Count(len(b.jobs)), diagnose.Text("since", say(w, since)), reason)
+}
+
+func say(w words.Words, n diagnose.Note) string {
+	if n.IsZero() {
+		return ""
+	}
+	return w.Say(n)
+}
