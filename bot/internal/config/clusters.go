@@ -114,7 +114,9 @@ func LoadClusters(path string) ([]Cluster, error) {
 		Clusters []Cluster `yaml:"clusters"`
 	}
 	d := decode(path, data, &file)
-	checkClusters(d, file.Clusters)
+	if d.readWhole() {
+		checkClusters(d, file.Clusters)
+	}
 	// A file caught in mid-write is empty, and must not read as "all gone".
 	if file.Clusters == nil && d.err() == nil {
 		return nil, fmt.Errorf(`%s lists no clusters; write "clusters: []" if there are none`, path)

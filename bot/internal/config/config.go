@@ -147,7 +147,9 @@ func Load(path, flinkURL string) (*Config, error) {
 func Parse(path string, data []byte) (*Config, error) {
 	c := Default()
 	d := decode(path, data, c)
-	c.check(d)
+	if d.readWhole() {
+		c.check(d)
+	}
 	if err := d.err(); err != nil {
 		return nil, err
 	}

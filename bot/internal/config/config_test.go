@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -278,4 +279,22 @@ func FuzzParse(f *testing.F) {
 		}
 		assert.NotNil(t, c.ChannelFor(c.RouteFor(job("a", "b")).Channel).Timezone.Location)
 	})
+}
+
+func TestEveryKeyIsDocumented(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/configuration.md")
+	require.NoError(t, err)
+	var walk func(reflect.Type)
+	walk = func(section reflect.Type) {
+		switch section.Kind() {
+		case reflect.Slice:
+			walk(section.Elem())
+		case reflect.Struct:
+			for key, field := range fieldsOf(section) {
+				assert.True(t, regexp.MustCompile("[`. \n]"+key+"[`.:]").Match(manual), "docs/configuration.md lacks %s", key)
+				walk(field.Type)
+			}
+		}
+	}
+	walk(reflect.TypeFor[Config]())
 }

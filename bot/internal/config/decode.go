@@ -17,7 +17,7 @@ import (
 )
 
 // maxValues bounds what YAML aliases can expand a small file into.
-const maxValues = 500_000
+const maxValues = 250_000
 
 // decode fills out, a pointer to a struct, from YAML. It walks the nodes itself
 // so that every value keeps its line for later checks, and so that errors speak
@@ -81,11 +81,14 @@ func (d *document) value(at string, n *yaml.Node, v reflect.Value, isPath bool) 
 	}
 }
 
+// readWhole is false once decoding has stopped, when more checks would only mislead.
+func (d *document) readWhole() bool { return d.values < maxValues }
+
 func (d *document) spend(n *yaml.Node) bool {
 	if d.values++; d.values == maxValues {
 		d.failAt(n.Line, fmt.Sprintf("the file expands to over %d values; use fewer aliases", maxValues))
 	}
-	return d.values < maxValues
+	return d.readWhole()
 }
 
 func setScalar(target any, text string) (err error) {
