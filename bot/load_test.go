@@ -48,14 +48,11 @@ func TestTwoHundredCommandsForOneJobShareOneCollection(t *testing.T) {
 	t.Parallel()
 	r := stationRig(t).overSocket().start()
 	release := r.holdSampling()
-	hold := *r.intercept.Load()
 	var collections atomic.Int32
-	r.onFlink(func(req *http.Request) (*http.Response, error) {
-		if req.URL.Path == "/jobmanager/config" {
-			collections.Add(1)
-		}
-		return hold(req)
-	})
+	r.app.investigations.Suspects = func(diagnose.Job) []string {
+		collections.Add(1)
+		return nil
+	}
 	r.crowd(200, func(i int) (string, string) { return fmt.Sprint("C", i%4), "station-calls" })
 	r.slack.Until("everyone to be waiting", func() bool { return r.count(working) == 4 && r.count("has just asked the same") == 196 })
 	release()

@@ -88,7 +88,7 @@ func TestAnInvestigationThatKeepsBeingCutShortIsGivenUp(t *testing.T) {
 func TestABadReloadKeepsTheOldConfiguration(t *testing.T) {
 	t.Parallel()
 	r := stationRig(t).configure("language: zh").start()
-	r.configure("langauge: en")
+	r.configure("lang: en")
 	r.reload <- syscall.SIGHUP
 	r.eventually("the reload", func() bool { return strings.Contains(r.log.String(), "the old one stays in force") })
 	assert.Contains(t, shown(r.command(ops, "help")), "瓶颈")
