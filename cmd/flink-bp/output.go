@@ -12,6 +12,8 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
+const snapshotFile = "snapshot.json"
+
 // outputFlags are shared by the commands that print a report.
 type outputFlags struct {
 	JSON bool   `help:"Print the report as JSON."`
@@ -52,7 +54,7 @@ func (o outputFlags) save(con *console, snapshot *diagnose.Snapshot, report *dia
 		return err
 	}
 	// The snapshot goes first: everything else can be made again from it.
-	if err := o.saveFile("snapshot.json", func(w io.Writer) error { return json.NewEncoder(w).Encode(snapshot) }); err != nil {
+	if err := o.saveFile(snapshotFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(snapshot) }); err != nil {
 		return err
 	}
 	fonts, err := render.LoadFonts(con.font)

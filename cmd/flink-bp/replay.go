@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,11 +21,14 @@ import (
 const maxSnapshotMiB = 128
 
 type replayCmd struct {
-	Snapshot string `arg:"" help:"A snapshot.json, plain or gzipped, or - for standard input."`
+	Snapshot string `arg:"" help:"A snapshot.json, plain or gzipped, the folder that holds it, or - for standard input."`
 	outputFlags
 }
 
 func (c *replayCmd) Run(con *console) error {
+	if info, err := os.Stat(c.Snapshot); err == nil && info.IsDir() {
+		c.Snapshot = filepath.Join(c.Snapshot, snapshotFile)
+	}
 	file := os.Stdin
 	if c.Snapshot != "-" {
 		var err error

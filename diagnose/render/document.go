@@ -80,11 +80,14 @@ type Analysis struct {
 // Forecast is a diagnose.Forecast in words. Rates are records per second, and
 // null where they are unknown.
 type Forecast struct {
+	Rule         diagnose.RuleID  `json:"rule"`
 	VertexID     string           `json:"vertex_id"`
+	AsyncFactor  int              `json:"async_factor,omitempty"`
 	Parallelism  int              `json:"parallelism,omitempty"`
 	Now          float64          `json:"now"`
 	Demand       diagnose.Reading `json:"demand"`
 	Expected     diagnose.Reading `json:"expected"`
+	ScalingLimit diagnose.Reading `json:"scaling_limit"`
 	NextVertexID string           `json:"next_vertex_id,omitempty"`
 	NextAt       diagnose.Reading `json:"next_at"`
 	Lines        []string         `json:"lines"`
@@ -107,12 +110,13 @@ func (w Words) Document(s *diagnose.Snapshot, r *diagnose.Report) *Document {
 		Bottlenecks: mapped(r.Bottlenecks, w.bottleneck),
 		Findings:    mapped(r.Findings, w.finding),
 		Analyses:    mapped(r.Analyses, func(a diagnose.Analysis) Analysis { return Analysis{a.Topic, w.sayAll(a.Lines)} }),
-		NotChecked:  mapped(r.NotChecked, func(s diagnose.Skipped) Skipped { return Skipped{s.Rule, w.Say(s.Reason)} }),
+		NotChecked:  mapped(r.NotChecked, func(s diagnose.Skipped) Skipped { return Skipped{s.Rule, w.title(s.Reason)} }),
 		words:       w, window: s.Window,
 	}
 	if f := r.Forecast; f != nil {
 		d.Forecast = &Forecast{
-			VertexID: Clean(f.VertexID), Parallelism: f.Parallelism, Now: f.Now, Demand: f.Demand, Expected: f.Expected,
+			Rule: f.Rule, VertexID: Clean(f.VertexID), Parallelism: f.Parallelism, AsyncFactor: f.AsyncFactor,
+			Now: f.Now, Demand: f.Demand, Expected: f.Expected, ScalingLimit: f.ScalingLimit,
 			NextVertexID: Clean(f.NextVertexID), NextAt: f.NextAt, Lines: w.sayAll(f.Lines),
 		}
 	}
@@ -133,7 +137,7 @@ func (w Words) bottleneck(b diagnose.Bottleneck) Bottleneck {
 func (w Words) finding(f diagnose.Finding) Finding {
 	return Finding{
 		Rule: f.Rule, Severity: f.Severity, VertexID: Clean(f.VertexID), Vertex: Clean(f.Vertex), Subtasks: f.Subtasks,
-		Summary: w.Say(f.Summary), Evidence: w.sayAll(f.Evidence), WontHelp: w.sayAll(f.WontHelp), CausedBy: f.CausedBy,
+		Summary: w.title(f.Summary), Evidence: w.sayAll(f.Evidence), WontHelp: w.sayAll(f.WontHelp), CausedBy: f.CausedBy,
 		Advice: mapped(f.Advice, func(a diagnose.Advice) Advice {
 			a.Snippet.Code = cleanLines(a.Snippet.Code)
 			return Advice{Action: w.Say(a.Action), Risk: w.Say(a.Risk), Snippet: a.Snippet}

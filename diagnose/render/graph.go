@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	graphRowGap = 46.0
+	graphRowGap = 42.0
 	nodePadding = 10.0
 )
 

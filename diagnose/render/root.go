@@ -44,7 +44,7 @@ func (d *Document) Root() Root {
 	}
 	main, bottleneck := d.mainFinding(), first(d.Bottlenecks)
 	if main != nil && (bottleneck.Where == "" || main.VertexID != bottleneck.VertexID) {
-		add("root.cause", main.Summary)
+		add("section.evidence", first(main.Evidence))
 	}
 	add("root.bottleneck", bottleneck.Where)
 	add("root.hot-spot", bottleneck.HotSpot)
@@ -53,9 +53,6 @@ func (d *Document) Root() Root {
 		add("root.do-this", advice.Action, first(d.forecastLines()), d.risk(advice), first(main.WontHelp))
 	}
 	add("root.also", d.otherCauses()...)
-	if main == nil && d.Health == diagnose.Unknown {
-		add("section.not-checked", first(d.NotChecked).Reason)
-	}
 	return root
 }
 

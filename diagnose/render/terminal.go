@@ -47,7 +47,10 @@ func (d *Document) WriteText(out io.Writer, terminal Terminal) error {
 	}
 	for _, section := range d.Sections() {
 		s.WriteString("\n" + s.styled(section.Title, bold) + "\n")
-		for _, item := range section.Items {
+		for i, item := range section.Items {
+			if i > 0 && section.Kind == AdviceSection {
+				s.WriteString("\n")
+			}
 			s.item(item, d.words)
 		}
 	}

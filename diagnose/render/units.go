@@ -142,7 +142,7 @@ func shortFrame(frame string) string {
 func (w Words) subtasks(indexes []int) string {
 	indexes = slices.Compact(slices.Sorted(slices.Values(indexes)))
 	if len(indexes) == 0 {
-		return w.text("unit.no-subtasks")
+		return ""
 	}
 	var ranges []string
 	next := 0

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"github.com/nicksnyder/go-i18n/v2/i18n/template"
@@ -87,6 +89,19 @@ func (w Words) say(n diagnose.Note) (string, error) {
 // text words a message of this package.
 func (w Words) text(id string, values ...diagnose.Value) string {
 	return w.Say(diagnose.NewNote(id, values...))
+}
+
+// title words a clause to stand alone. A name at its start keeps its own case.
+func (w Words) title(n diagnose.Note) string {
+	text := w.Say(n)
+	startsWithName := slices.ContainsFunc(n.Values, func(v diagnose.Value) bool {
+		return v.Text != "" && strings.HasPrefix(text, w.Format(v))
+	})
+	if text == "" || w.lang != English || startsWithName {
+		return text
+	}
+	initial, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(initial)) + text[size:]
 }
 
 func (w Words) sayAll(notes []diagnose.Note) []string {

@@ -88,11 +88,14 @@ x.jobs: {one: "one job", other: "{{.count}} jobs"}
 	assert.Equal(t, "x.gone n=3", en.text("x.gone", exact("n", 3)))
 	assert.ErrorContains(t, en.Check(diagnose.NewNote("x.hello")), `no entry for key "name"`)
 	assert.Empty(t, en.Say(diagnose.Note{}))
+
+	assert.Equal(t, "One job", en.title(diagnose.NewNote("x.jobs", exact("count", 1))))
+	assert.Equal(t, "geo-locate seen", en.title(diagnose.NewNote("x.plain", diagnose.Text("count", "geo-locate"))))
 }
 
 func TestCatalogRefusesAnIDTwice(t *testing.T) {
-	_, err := NewCatalog(catalogFiles(`root.cause: "Why"`, ""))
-	assert.EqualError(t, err, "locales/en/x.yaml: message root.cause is defined twice")
+	_, err := NewCatalog(catalogFiles(`root.also: "Why"`, ""))
+	assert.EqualError(t, err, "locales/en/x.yaml: message root.also is defined twice")
 }
 
 func TestCheckLocalesFindsEachDifference(t *testing.T) {

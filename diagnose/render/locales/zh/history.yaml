@@ -63,7 +63,7 @@ history.timeout: "状态持续增长，检查点将在约 {{.left}}后超过 {{.
 history.timeout.evidence: "状态为 {{.size}}，每天增长 {{.daily}}。检查点耗时在 {{.within}}内从 {{.before}} 升至 {{.after}}；照此速度，将在 {{.at}} 前后开始超时。"
 history.timeout.wont-help: "延长检查点超时时间只会推迟问题出现。"
 
-history.burst.rare: "过去一天有 {{.count}} 次突发流量使作业过载"
+history.burst.rare: "{{if eq .count \"1\"}}{{.at}} 的一次突发流量使作业过载了 {{.length}}{{else}}过去一天有 {{.count}} 次突发流量使作业过载{{end}}"
 history.burst.frequent: "过去一天突发流量已使作业过载 {{.count}} 次"
 history.burst.evidence: "输入达到 {{.peak}}，是平时 {{.usual}} 的 {{.factor}}。最近一次突发始于 {{.at}}，持续了 {{.length}}。"
 history.burst.rare.advice: "只要突发不频繁且作业事后能追上，就无需改动。"
