@@ -1,0 +1,22 @@
+package bot
+
+import (
+	"context"
+
+	"github.com/flink-bp/flink-bp/bot/internal/alert"
+)
+
+func (b *app) addAlerts() {
+	receiver := alert.New(alert.Options{
+		Config: b.config, DB: b.db, Fleet: b.fleet, Chat: b.chat.Background(), Incidents: b.incidents,
+		Log: b.log, Metrics: b.metrics, Retry: b.options.tuning.upkeep / 2,
+	})
+	b.mux.Handle("POST /alerts", receiver)
+	// A Grafana contact point can be set to either method.
+	b.mux.Handle("PUT /alerts", receiver)
+	b.spawn("alerts", receiver.Dispatch)
+	b.spawn("unmatched alerts", func(ctx context.Context) { receiver.Explain(ctx, b.work) })
+	if cfg := b.config(); cfg.Alerts.Enabled() && cfg.Channel == "" {
+		b.log.Warn(`alerts about jobs that have no route or watcher will be posted nowhere: set "channel" in the configuration`)
+	}
+}

@@ -1,0 +1,204 @@
+package alert
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const (
+	// Slow clusters get longer than quickLook only if some alert's job was not found.
+	quickLook, longLook = 500 * time.Millisecond, 3 * time.Second
+	// lookups is how many TaskManagers are asked about at once.
+	lookups = 16
+)
+
+// finding is the jobs that a target means, or else why there are none.
+type finding struct {
+	jobs []diagnose.Job
+	// namesakes are several jobs that the name fits equally well.
+	namesakes []diagnose.Job
+	// failed has the clusters that could have the job but did not answer.
+	failed []fleet.Failure
+	// hostFound is set if the TaskManager is there, whether or not it runs anything.
+	hostFound bool
+}
+
+var replacedInLabels = regexp.MustCompile(`[^a-zA-Z0-9:_]`)
+
+// spellings returns name as a label would have it, without and with the filter
+// that Flink's Prometheus reporter applies by default.
+func spellings(name string) []string {
+	return []string{text(name, maxLabel), text(replacedInLabels.ReplaceAllString(name, "_"), maxLabel)}
+}
+
+// findJobs looks for all targets in one listing, which it also returns.
+func findJobs(ctx context.Context, f *fleet.Fleet, targets []target) (map[target]finding, []diagnose.Job) {
+	found := map[target]finding{}
+	if len(targets) == 0 {
+		return found, nil
+	}
+	var s *search
+	for _, patience := range []time.Duration{quickLook, longLook} {
+		listing, cancel := context.WithTimeout(ctx, patience)
+		s = newSearch(f, f.Jobs(listing, nil))
+		cancel()
+		s.findAll(ctx, targets, found)
+		if !slices.ContainsFunc(targets, func(t target) bool { return len(found[t].failed) > 0 }) {
+			break
+		}
+	}
+	return found, s.Jobs
+}
+
+// search is one look at the fleet.
+type search struct {
+	fleet.Listing
+	fleet        *fleet.Fleet
+	byID, byName map[string][]diagnose.Job
+}
+
+func newSearch(f *fleet.Fleet, listing fleet.Listing) *search {
+	s := &search{listing, f, map[string][]diagnose.Job{}, map[string][]diagnose.Job{}}
+	for _, job := range listing.Jobs {
+		s.byID[job.ID] = append(s.byID[job.ID], job)
+		for _, label := range slices.Compact(spellings(job.Name)) {
+			s.byName[label] = append(s.byName[label], job)
+		}
+	}
+	return s
+}
+
+func (s *search) findAll(ctx context.Context, targets []target, found map[target]finding) {
+	ctx, cancel := context.WithTimeout(ctx, longLook)
+	defer cancel()
+	hosts := sync.OnceValues(func() ([]host, []fleet.Failure) { return s.hosts(ctx) })
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(lookups)
+	started := map[target]bool{}
+	for _, t := range targets {
+		if started[t] {
+			continue
+		}
+		started[t] = true
+		group.Go(func() error {
+			var f finding
+			if t.JobID != "" || t.JobName != "" {
+				f = s.job(t)
+			} else if t.TaskManager != "" {
+				all, failed := hosts()
+				f = s.jobsOn(ctx, t, all, failed)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			found[t] = f
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+// within reports whether t may be on a cluster. A label that names none of the
+// bot's clusters is ignored: it is usually about Kubernetes.
+func (s *search) within(t target, cluster string) bool {
+	return t.Cluster == cluster || t.Cluster == "" || s.fleet.Cluster(t.Cluster) == nil
+}
+
+func (s *search) failures(t target, all []fleet.Failure) []fleet.Failure {
+	return slices.DeleteFunc(slices.Clone(all), func(f fleet.Failure) bool { return !s.within(t, f.Cluster) })
+}
+
+// job trusts the id most. An alert about a run that has been replaced goes to its successor.
+func (s *search) job(t target) finding {
+	elsewhere := func(job diagnose.Job) bool { return !s.within(t, job.Cluster) }
+	jobs := slices.DeleteFunc(slices.Clone(s.byID[strings.ToLower(t.JobID)]), elsewhere)
+	failed := s.failures(t, s.Failed)
+	// In application mode with high availability, jobs on many clusters have one id.
+	if t.JobName != "" && (len(jobs) > 1 || strings.Trim(t.JobID, "0") == "") {
+		jobs = slices.DeleteFunc(jobs, func(job diagnose.Job) bool { return !slices.Contains(spellings(job.Name), t.JobName) })
+	}
+	switch {
+	case len(jobs) == 1 && jobs[0].Ended():
+		run := jobs[0]
+		jobs = slices.DeleteFunc(slices.Clone(s.byName[text(run.Name, maxLabel)]), func(job diagnose.Job) bool {
+			return job.Cluster != run.Cluster || job.ID != run.ID && (job.Ended() || job.Started.Before(run.Started))
+		})
+	case len(jobs) == 0 && t.JobID != "" && len(failed) > 0:
+		// A job of the same name on another cluster would be the wrong one.
+	case len(jobs) == 0 && t.JobName != "":
+		jobs = slices.DeleteFunc(slices.Clone(s.byName[t.JobName]), elsewhere)
+	}
+	live := slices.DeleteFunc(slices.Clone(jobs), diagnose.Job.Ended)
+	switch {
+	case len(live) > 1:
+		return finding{namesakes: live}
+	case len(live) == 1:
+		return finding{jobs: live}
+	case len(jobs) == 0 || t.JobID == "" && len(failed) > 0:
+		return finding{failed: failed}
+	}
+	return finding{jobs: []diagnose.Job{slices.MaxFunc(jobs, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) })}}
+}
+
+// host is one TaskManager.
+type host struct {
+	cluster *fleet.Cluster
+	id      string
+	// labels are the spellings of id.
+	labels []string
+}
+
+// hosts lists the TaskManagers of the clusters that have just answered.
+func (s *search) hosts(ctx context.Context) (all []host, failed []fleet.Failure) {
+	failed = slices.Clone(s.Failed)
+	var mu sync.Mutex
+	var asking sync.WaitGroup
+	for _, c := range s.fleet.Clusters() {
+		if slices.ContainsFunc(s.Failed, func(f fleet.Failure) bool { return f.Cluster == c.Name }) {
+			continue
+		}
+		asking.Go(func() {
+			ids, err := c.Client.TaskManagers(ctx)
+			mu.Lock()
+			defer mu.Unlock()
+			if err != nil {
+				failed = append(failed, fleet.Failure{Cluster: c.Name, Err: err})
+			}
+			for _, id := range ids {
+				all = append(all, host{c, id, spellings(id)})
+			}
+		})
+	}
+	asking.Wait()
+	return all, failed
+}
+
+func (s *search) jobsOn(ctx context.Context, t target, hosts []host, failed []fleet.Failure) (f finding) {
+	failed = s.failures(t, failed)
+	for _, h := range hosts {
+		if !slices.Contains(h.labels, t.TaskManager) || !s.within(t, h.cluster.Name) {
+			continue
+		}
+		ids, err := h.cluster.Client.JobsOn(ctx, h.id)
+		if err != nil {
+			return finding{failed: []fleet.Failure{{Cluster: h.cluster.Name, Err: err}}}
+		}
+		f.hostFound, failed = true, nil
+		for _, job := range s.Jobs {
+			if job.Cluster == h.cluster.Name && !job.Ended() && slices.Contains(ids, job.ID) {
+				f.jobs = append(f.jobs, job)
+			}
+		}
+	}
+	f.failed = failed
+	return f
+}
