@@ -79,6 +79,7 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 		b.close()
 		return nil, err
 	}
+	b.addAlerts()
 	return b, nil
 }
 

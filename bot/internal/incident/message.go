@@ -61,12 +61,16 @@ func (r *record) lingers() bool { return r.open() && r.After != nil }
 func (r *record) period(w words.Words) chat.Text {
 	text := w.Text("incident.since", words.Time("time", r.Opened))
 	if !r.open() {
-		text = w.Text("incident.lasted", words.Time("time", r.Opened), words.Span("span", r.Quiet.Sub(r.Opened).Round(time.Second)))
+		text = w.Text("incident.lasted", words.Time("time", r.Opened), r.span())
 	}
 	if r.Returns > 0 {
 		text += " " + w.Text("incident.returns", words.Count(r.Returns))
 	}
 	return text
+}
+
+func (r *record) span() diagnose.Value {
+	return words.Span("span", max(r.Quiet.Sub(r.Opened).Round(time.Second), time.Second))
 }
 
 // root puts the incident's state above the report.
@@ -90,6 +94,8 @@ func (t *thread) root(report chat.Message) chat.Message {
 		lines = append(lines, w.Text("incident.cluster.blind"))
 	case r.lingers():
 		lines = append(lines, w.Text("incident.lingers"))
+	case r.Quiet.IsZero() && r.Before != nil && r.Before.Health == diagnose.Healthy:
+		lines = append(lines, w.Text("incident.not-found"))
 	case !r.Quiet.IsZero() && r.Returns > 0:
 		lines = append(lines, w.Text("incident.holding"))
 	}

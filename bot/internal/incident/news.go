@@ -3,7 +3,6 @@ package incident
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
@@ -71,7 +70,7 @@ func (r *record) farewell(w words.Words) chat.Text {
 	if r.Ending == ended && slices.Contains(r.Told, fmt.Sprint(vanished, " 0 ", r.Returns)) {
 		return ""
 	}
-	lasted := w.Text("incident.took", words.Span("span", r.Quiet.Sub(r.Opened).Round(time.Second)))
+	lasted := w.Text("incident.took", r.span())
 	return chat.Lines(r.headline(w)+" "+lasted, r.comparison(w))
 }
 

@@ -145,9 +145,9 @@ func (r *record) diagnosed(result investigate.Result) {
 	r.Report, r.Looked, r.Stale = result.Root, time.Now(), true
 	r.Before, r.Verdict = nil, diagnose.Note{}
 	if e := result.Evidence; e != nil {
-		r.Before, r.Stale = new(e.Outcome()), e.Report.Health == diagnose.Unknown
-		if troubled(e.Report.Health) {
-			r.Verdict = e.Report.Verdict
+		// A report that does not explain the incident is worth another try.
+		if r.Before = new(e.Outcome()); troubled(e.Report.Health) {
+			r.Verdict, r.Stale = e.Report.Verdict, false
 		}
 	}
 }
