@@ -37,7 +37,8 @@ func (j *job) timeoutForecast() []Finding {
 		Advice:   []Advice{{Action: NewNote("history.advice.state")}},
 		WontHelp: []Note{NewNote("history.timeout.wont-help")},
 	}
-	if left <= horizon {
+	// A young job is probably still filling its state.
+	if young := rise.To.Sub(rise.From) < 48*time.Hour; left <= horizon && (!young || left <= 3*watched) {
 		f.Severity = Warning
 	}
 	return []Finding{f}

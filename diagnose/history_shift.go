@@ -251,9 +251,11 @@ func (j *job) harmedBy(shift Shift, s *Series) bool {
 		v := j.Vertex(shift.VertexID)
 		return v != nil && max(v.Total.Busy.Value, v.Peak.Busy.Value) >= j.limit(costMatters)
 	case MeasureCheckpoint:
-		return shift.After >= j.limit(checkpointMatters)
+		// A slow rise comes with a job filling its state. It matters if it heads
+		// for the timeout, which the forecast tells.
+		return !shift.Gradual && shift.After >= j.limit(checkpointMatters)
 	case MeasureState:
-		return shift.After >= j.limit(stateMatters)
+		return !shift.Gradual && shift.After >= j.limit(stateMatters)
 	case MeasureThroughput:
 		_, lagging := j.lagGrowth()
 		// Only a weekly baseline knows that the job never rests at this hour.

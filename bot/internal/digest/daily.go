@@ -24,8 +24,8 @@ const (
 	day = 24 * time.Hour
 	// After a start, a digest that is due waits this long at most for the first sweep.
 	sweepPatience = 2 * time.Minute
-	// A digest says that it is late only if it is later than this.
-	onTime = 15 * time.Minute
+	// A digest says that it is late only if it is later than daylight saving can make it.
+	onTime = 61 * time.Minute
 	// Someone has to invite the bot before another try can work.
 	refusedPause = 10 * time.Minute
 )

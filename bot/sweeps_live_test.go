@@ -1,0 +1,75 @@
+//go:build live
+
+package bot
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/bot/internal/baseline"
+	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
+	"github.com/flink-bp/flink-bp/deploy/lab/labtest"
+)
+
+func TestLiveRegressionAfterARedeploy(t *testing.T) {
+	lab := labtest.Start(t)
+	deploy := func(name string, rate, cost int) {
+		lab.Submit("orders", "name="+name, fmt.Sprint("rate=", rate), fmt.Sprint("cost=", cost))
+	}
+	deploy("checkout-v1", 60, 6)
+	deploy("payments", 60, 6)
+	r := newRig(t).configure(fmt.Sprintf(
+		"channel: %s\nclusters: [{name: lab, url: %q}]\nsweep: {schedule: '@every 2s'}\nbaseline: {min_samples: 4, warmup: 15s}", ops, lab.URL))
+	r.options.tuning.flink = nil
+	r.start()
+	for _, key := range []string{"lab/checkout-v1", "lab/payments"} {
+		r.eventually("a healthy profile of "+key, func() bool {
+			references, err := baseline.LoadReferences(r.app.db, key)
+			return err == nil && len(references) > 0
+		})
+	}
+	require.Empty(t, r.slack.Messages())
+
+	// The job with more traffic goes first, so that it has had as many sweeps.
+	lab.Cancel("payments")
+	deploy("payments", 120, 6)
+	lab.Cancel("checkout-v1")
+	deploy("checkout-v2", 60, 14)
+	var pictures slacktest.Message
+	r.eventually("the thread's pictures", func() bool {
+		all := r.slack.Messages()
+		i := slices.IndexFunc(all, func(m slacktest.Message) bool { return len(m.Files) > 0 })
+		if i >= 0 {
+			pictures = all[i]
+		}
+		return i >= 0
+	})
+	roots := r.slack.Roots(ops)
+	require.Len(t, roots, 1, "one thread, and none for the job with double the traffic")
+	assert.Contains(t, roots[0].Text, "checkout-v2")
+	assert.Contains(t, roots[0].Text, "enrich got slower after the redeploy")
+	assert.Contains(t, strings.Join(fileNames([]slacktest.Message{pictures}), " "), "flame-graph-diff")
+
+	digest := r.command("C0OTHER", "digest")
+	assert.Contains(t, shown(digest), "2 jobs · 1 got worse · 1 healthy")
+	history := r.command("C0OTHER", "history checkout-v2")
+	assert.Contains(t, shown(history), "The job was redeployed")
+	assert.Contains(t, shown(r.command("C0OTHER", "top")), "payments")
+	assert.Contains(t, shown(r.click(r.slack.Roots(ops)[0], "Accept as normal")), "is now its normal")
+	assert.Len(t, r.slack.Roots(ops), 1)
+
+	if dir := os.Getenv("PICTURES"); dir != "" {
+		for i, m := range r.slack.Messages() {
+			for _, f := range m.Files {
+				require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, "-", f.Name)), f.Data, 0o600))
+			}
+		}
+	}
+}
