@@ -14,7 +14,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-//go:embed */*.md
+//go:embed */*.md zh/*/*.md
 var pages embed.FS
 
 // Page returns a rule's page as Markdown, in lang ("en" or "zh"). Its first line
