@@ -20,9 +20,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/flink-bp/flink-bp/bot"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/docs/rules"
 )
 
 var update = flag.Bool("update", false, "collect demo.json.gz again from its recording")
@@ -141,6 +143,22 @@ func TestDemoIsARecordingOfRealFlink(t *testing.T) {
 	assert.False(t, snapshot.Synthetic)
 	assert.Equal(t, diagnose.SnapshotFormat, snapshot.Format)
 	assert.NotEmpty(t, snapshot.Profiles)
+}
+
+func TestRulePagesShowValidConfiguration(t *testing.T) {
+	recording, err := flinktest.Load("2.2.0/healthy")
+	require.NoError(t, err)
+	server := httptest.NewServer(flinktest.Replay(recording))
+	defer server.Close()
+	path := filepath.Join(t.TempDir(), "flink-bp.yaml")
+	for _, id := range diagnose.RuleIDs() {
+		page, _ := rules.Page(id, "en")
+		_, example, _ := strings.Cut(page, "```yaml\n")
+		require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("```", "", "sandbox-*", "healthy").Replace(example)), 0o666))
+		target, err := bot.FindJob(t.Context(), path, server.URL, "healthy")
+		require.NoError(t, err, id)
+		assert.Equal(t, []diagnose.RuleID{id}, target.Settings.Disabled)
+	}
 }
 
 func zipped(t *testing.T, data []byte) []byte {

@@ -115,6 +115,9 @@ func (c *canvas) checkpointDurations(area box, recent []diagnose.Checkpoint, set
 		id    string
 		value float64
 	}{{"picture.checkpoints.timeout", float64(settings.Timeout)}, {"picture.checkpoints.interval", float64(settings.Interval)}}
+	if settings.Interval > settings.Timeout {
+		slices.Reverse(limits) // labels are placed from the top down
+	}
 	// A limit far above every checkpoint would flatten them all.
 	highest := longest
 	for _, limit := range limits {
@@ -149,11 +152,7 @@ func (c *canvas) checkpointDurations(area box, recent []diagnose.Checkpoint, set
 	for _, limit := range limits {
 		if limit.value > 0 && limit.value <= highest {
 			c.dashes(box{plot.x, y(limit.value) - 0.5, plot.w, 1}, ink)
-			if at := y(limit.value); at > labelY+14 || at < labelY-14 {
-				labelY = at
-			} else {
-				labelY += 14
-			}
+			labelY = max(y(limit.value), labelY+14)
 			c.write(point{plot.right() + 6, labelY}, c.text(limit.id), smallText.in(ink))
 		}
 	}
