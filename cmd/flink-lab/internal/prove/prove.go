@@ -48,7 +48,7 @@ func Run(ctx context.Context, version string, proofs []Proof) ([]*Outcome, error
 		ordered, faulty = append(ordered, outcomes[p.Name]), append(faulty, s)
 	}
 	if err := trial.Run(ctx, version, faulty, func(r trial.Result) error {
-		outcomes[r.Scenario.Name].plan(r.Snapshot, r.Scenario.Diagnose(r.Snapshot))
+		outcomes[r.Scenario.Name].plan(r.Snapshot, r.Report())
 		return nil
 	}); err != nil {
 		return nil, err

@@ -31,8 +31,6 @@ type Scenario struct {
 	Core bool
 	// Traffic has its REST traffic recorded as well as its snapshot.
 	Traffic bool
-	// Thresholds overrides limits that a small machine cannot reach in a minute.
-	Thresholds map[string]float64
 
 	// Faults is empty for a job that must get nothing above info.
 	Faults []Fault
@@ -101,11 +99,6 @@ func (s Scenario) WarmUp() time.Duration { return cmp.Or(s.Warm, 25*time.Second)
 
 // Args returns the job's arguments; those in extra override the scenario's.
 func (s Scenario) Args(extra ...string) []string { return append(strings.Fields(s.Params), extra...) }
-
-// Diagnose runs the rules on a snapshot of this scenario.
-func (s Scenario) Diagnose(snapshot *diagnose.Snapshot) *diagnose.Report {
-	return diagnose.Diagnose(snapshot, diagnose.Settings{Thresholds: s.Thresholds})
-}
 
 // Warnings returns exactly the rules that must report above info, sorted.
 func (s Scenario) Warnings() []diagnose.RuleID {

@@ -18,15 +18,15 @@ const (
 	// tight makes a checkpoint of three seconds or more a danger, without running back to back.
 	tight = " checkpoints=7s execution.checkpointing.timeout=6s" + tolerant
 	// narrowLink makes checkpoints slower as state grows.
-	narrowLink = " checkpoints=1s" + storage + "up-8-down-100/checkpoints"
+	narrowLink = " checkpoints=1s" + storage + "up-10-down-100/checkpoints"
 
 	// queued has small records, so that about four seconds of them queue in front of each barrier.
 	queued = "job=orders rate=600 cost=10 payload=200" + tight
 	// smallState has 16 MiB and largeState 80 MiB, all written in the first seconds.
 	smallState = "job=profiles rate=40 payload=100 keys=128 pages=2 page=65536"
 	largeState = "job=profiles rate=100 payload=100 keys=320 pages=4 page=65536"
-	// newKeys adds 2 MiB of state a second.
-	newKeys = "job=profiles rate=128 payload=100 keys=0 page=16384"
+	// newKeys adds 2.5 MiB of state a second.
+	newKeys = "job=profiles rate=160 payload=100 keys=0 page=16384"
 )
 
 var checkpoints = []Scenario{
@@ -99,14 +99,14 @@ var checkpoints = []Scenario{
 var states = []Scenario{
 	{
 		Name: "growing-state", About: "Every record adds a key, and nothing expires, so checkpoints take ever longer",
-		Params: newKeys + narrowLink, Load: 3, Warm: 35 * time.Second,
+		Params: newKeys + narrowLink, Load: 3, Warm: 40 * time.Second,
 		Faults:   []Fault{{Cause: "state/growth", In: "remember"}},
 		Also:     rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 		NearMiss: rules{"state/unbounded-sql", "state/window"},
 	},
 	{
-		Name: "state-with-ttl", About: "The same keys expire after three seconds",
-		Params: newKeys + narrowLink + " ttl=3s", Warm: 35 * time.Second, Load: 2,
+		Name: "state-with-ttl", About: "The same keys expire after 14 s",
+		Params: newKeys + " ttl=14s checkpoints=2s", Warm: 40 * time.Second, Load: 2,
 		NearMiss: rules{"state/growth"},
 	},
 	{
@@ -122,13 +122,13 @@ var states = []Scenario{
 	},
 	{
 		Name: "buffering-window", About: "A day-long window keeps every record",
-		Params: "job=window window=1d keep-all=true keys=200 rate=140 payload=16384" + narrowLink, Load: 3, Warm: 35 * time.Second,
+		Params: "job=window window=1d keep-all=true keys=200 rate=170 payload=16384" + narrowLink, Load: 3, Warm: 40 * time.Second,
 		Faults: []Fault{{Cause: "state/window", In: "latest-click"}},
 		Also:   rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "reducing-window", About: "The same window keeps one record per key",
-		Params:   "job=window window=1d keys=200 rate=140 payload=16384" + narrowLink,
+		Params:   "job=window window=1d keys=200 rate=170 payload=16384" + narrowLink,
 		NearMiss: rules{"state/window", "watermark/stalled"},
 	},
 	{
@@ -165,13 +165,13 @@ var states = []Scenario{
 var queries = []Scenario{
 	{
 		Name: "sql-join", About: "A regular join keeps every row",
-		Params: "job=sql query=join rate=64 payload=16384" + narrowLink, Load: 3, Warm: 35 * time.Second,
+		Params: "job=sql query=join rate=80 payload=16384" + narrowLink, Load: 3, Warm: 40 * time.Second,
 		Faults: []Fault{{Cause: "state/unbounded-sql", In: "Join"}},
 		Also:   rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 	},
 	{
 		Name: "sql-join-ttl", About: "The same join with a state TTL, which REST does not show",
-		Params: "job=sql query=join rate=64 payload=16384 table.exec.state.ttl=2s" + narrowLink, Warm: 35 * time.Second, Load: 2,
+		Params: "job=sql query=join rate=80 payload=16384 table.exec.state.ttl=10s checkpoints=2s", Warm: 40 * time.Second, Load: 2,
 		NearMiss: rules{"state/unbounded-sql"},
 	},
 	{

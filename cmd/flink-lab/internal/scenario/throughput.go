@@ -182,7 +182,7 @@ var slowCode = []Scenario{
 	},
 	{
 		Name: "shared-lock", About: "Subtasks queue for one client per JVM",
-		Params: "job=orders parallelism=8 readers=1 rate=600 work=lock cost=5", Spread: true,
+		Params: "job=orders parallelism=8 shuffle=forward rate=600 work=lock cost=5", Spread: true,
 		Faults:   []Fault{slow("code/lock-contention", "enrich", "Steps$SharedClient.map", 0, 1, 2, 3, 4, 5, 6, 7)},
 		NearMiss: rules{waiting},
 	},

@@ -42,7 +42,7 @@ type tally struct {
 func NewCard(results []trial.Result) *Card {
 	card := new(Card)
 	for _, r := range results {
-		m := Judge(r.Scenario, r.Scenario.Diagnose(r.Snapshot))
+		m := Judge(r.Scenario, r.Report())
 		tool := marks{located: len(m.Location) == 0, explained: len(m.Cause) == 0, alarmed: len(m.Surplus) > 0}
 		card.rows = append(card.rows, row{r, m, tool, walkMarks(r.Scenario, r.Snapshot)})
 	}

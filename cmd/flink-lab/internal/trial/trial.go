@@ -29,6 +29,9 @@ type Result struct {
 	Traffic *flinktest.Recording
 }
 
+// Report diagnoses the snapshot with the default thresholds.
+func (r Result) Report() *diagnose.Report { return diagnose.Diagnose(r.Snapshot, diagnose.Settings{}) }
+
 // Run runs the scenarios, as many at once as a two-core machine carries, on one
 // cluster of each kind that they need. It calls done from several goroutines.
 func Run(ctx context.Context, version string, scenarios []scenario.Scenario, done func(Result) error) error {
