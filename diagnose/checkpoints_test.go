@@ -67,20 +67,23 @@ func TestSlowBarriersFoldUnderTheirCause(t *testing.T) {
 	assert.NotContains(t, adviceIDs(findingOf(t, s, "checkpoint/barrier-delay")), "advice.unaligned", "it needs exactly-once")
 }
 
+// withState is a job whose checkpoints are slow to upload.
 func withState(sizes ...int64) *Snapshot {
-	s := calmJob().checkpointed(SubtaskCheckpoint{Async: 500}, sizes...)
-	s.Vertices[1].Age = 48 * 3600_000
-	return s
+	return calmJob().checkpointed(SubtaskCheckpoint{Async: 50_000}, sizes...)
 }
 
 func TestStateGrowth(t *testing.T) {
+	onlyUpload := says("checkpoint/upload@a")
+	oldJob := withState(1000, 1001, 1002, 1003, 1004, 1005).after(func(s *Snapshot) { s.Vertices[1].Age = 48 * 3600_000 })
 	checkStories(t, []story{
-		{"an old job's state still rises", withState(1000, 1001, 1002, 1003, 1004, 1005), says("state/growth@a")},
-		{"a young job fills its state", withState(100, 200, 300, 400, 500).after(func(s *Snapshot) { s.Vertices[1].Age = 600_000 }), nil},
-		{"it levels off", withState(100, 200, 300, 305, 306, 307), nil},
-		{"compaction's sawtooth", withState(100, 130, 100, 130, 100, 130), nil},
-		{"too small to matter", withState(1, 2, 3, 4, 5), nil},
+		{"it rises and slows checkpoints", withState(100, 200, 300, 400, 500), says("state/growth@a", "checkpoint/upload@a")},
+		{"it rises and does no harm yet", calmJob().checkpointed(SubtaskCheckpoint{Async: 500}, 100, 200, 300, 400, 500), nil},
+		{"it rises as gently as the day's traffic", oldJob, onlyUpload},
+		{"it levels off", withState(100, 200, 300, 305, 306, 307), onlyUpload},
+		{"compaction's sawtooth", withState(100, 130, 100, 130, 100, 130), onlyUpload},
+		{"too small to matter", withState(1, 2, 3, 4, 5), onlyUpload},
 	})
+	assert.Equal(t, Info, findingOf(t, oldJob, "state/growth").Severity)
 }
 
 func TestAdviceIsSpelledForTheVersionAndBackend(t *testing.T) {

@@ -84,3 +84,14 @@ func TestIsUserCode(t *testing.T) {
 		assert.Equal(t, want, IsUserCode(frame), frame)
 	}
 }
+
+func TestStuck(t *testing.T) {
+	firing := func(chained float64) *Snapshot {
+		window := chainOf(2, "window", "db: Writer").from("source", "HASH").rates(0).busy(1).each([]float64{chained}, func(s *Subtask, r Reading) { s.Chained = r })
+		return snapshotOf(blockedSource(2), window).sampled("window", 0, stackOf(100, 0, inputFrame, hopFrame, sinkFrame, socketRead))
+	}
+	checkStories(t, []story{
+		{"nothing moves", firing(0), says("code/stuck@window", "backpressure/bottleneck@window")},
+		{"a window fires into a slow sink", firing(80), says("sink/slow@window", "backpressure/bottleneck@window")},
+	})
+}

@@ -103,9 +103,17 @@ func (j *job) hangs(c *choke) bool {
 	if c.spot.inCheckpoint && j.unfinishedCheckpoint() == nil {
 		return false
 	}
-	return slices.ContainsFunc(c.hot, func(sub Subtask) bool {
-		return sub.Index == c.spot.profile.Subtask && sub.In.below(minRate) && !sub.Out.above(minRate)
-	})
+	return slices.ContainsFunc(c.hot, func(sub Subtask) bool { return sub.Index == c.spot.profile.Subtask && c.standsStill(sub) })
+}
+
+// standsStill looks inside the chain too: a window that fires into a slow sink
+// takes no input for as long as that lasts, yet is at work.
+func (v *vertex) standsStill(sub Subtask) bool {
+	chained := sub.Chained.above(minRate)
+	if !sub.Chained.Known && v.Total.In.below(minRate) {
+		chained = slices.ContainsFunc(v.Operators, func(op Operator) bool { return op.In.above(minRate) })
+	}
+	return sub.In.below(minRate) && !sub.Out.above(minRate) && !chained
 }
 
 func hasLag(source *vertex) bool {

@@ -14,7 +14,7 @@ var stateGrowthRule = rule{
 			if g.window() != nil || g.unboundedSQL() != nil {
 				continue
 			}
-			f := g.at(j.growthHarm(g.vertex), NewNote("summary.state-growth", g.value()))
+			f := g.at(j.growthHarm(g), NewNote("summary.state-growth", g.value()))
 			f.Evidence = []Note{g.evidence()}
 			switch {
 			case !g.isKeyed():

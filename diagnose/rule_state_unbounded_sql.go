@@ -10,7 +10,7 @@ var unboundedSQLRule = rule{
 			if op == nil {
 				continue
 			}
-			f := g.at(j.growthHarm(g.vertex), NewNote("summary.unbounded-sql", Text("operator", op.Name)))
+			f := g.at(j.growthHarm(g), NewNote("summary.unbounded-sql", Text("operator", op.Name)))
 			f.Evidence = []Note{g.evidence(), NewNote("evidence.plan", Text("plan", op.Plan))}
 			f.Advice = []Advice{j.sqlTTLAdvice()}
 			if op.is("Join", "MultiJoin") {

@@ -153,6 +153,9 @@ type Subtask struct {
 	// InMinute is read only where a subtask of the vertex is busy.
 	BusyMinute Reading `json:"busy_minute,omitzero"`
 	InMinute   Reading `json:"in_minute,omitzero"`
+	// Chained is the records per second that pass between the chain's operators,
+	// all hops together. It is read only where a subtask of the vertex is busy.
+	Chained Reading `json:"chained,omitzero"`
 	// Records counts the input since the subtask started.
 	Records Reading `json:"records,omitzero"`
 	// WatermarkIn and WatermarkOut are nil where Flink has no such metric, as for

@@ -3,14 +3,11 @@ package diagnose
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 const (
 	// minGrowthCheckpoints is the fewest sizes that can show a trend.
 	minGrowthCheckpoints = 5
-	// A job younger than this may still be filling state that expires after a day.
-	matureAge = Millis(25 * time.Hour / time.Millisecond)
 	// Heap state of this share of the heap leaves little room for the collector.
 	heapShare = 0.25
 )
@@ -104,11 +101,13 @@ func (j *job) stateHarm(v *vertex) Severity {
 	return Info
 }
 
-func (j *job) growthHarm(v *vertex) Severity {
-	if v.Age >= matureAge {
-		return Warning
+// growthHarm does not blame a gentle rise for anything: over a few checkpoints,
+// state that follows the day's traffic rises just so. Only baselines can tell.
+func (j *job) growthHarm(g growingState) Severity {
+	if float64(g.to-g.from) < j.limit(stateGrowth)*float64(g.to) {
+		return Info
 	}
-	return j.stateHarm(v)
+	return j.stateHarm(g.vertex)
 }
 
 // window returns the vertex's window operator, or nil.

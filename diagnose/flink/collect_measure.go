@@ -200,6 +200,7 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 		if m.window > 0 && !sub.Finished {
 			elapsed = m.elapsed(m.before.subtasks[i].Counters, row.Counters, 1)
 			sub.Load = m.loadBetween(m.before.subtasks[i].Counters, row.Counters, 1, elapsed, sub.Load)
+			sub.Chained = scale(m.hopGrowth(i), 1000/elapsed)
 			sub.WatermarkIn, sub.WatermarkOut = m.watermark(i, "currentInputWatermark"), m.watermark(i, m.outputWatermarkMetric())
 		}
 		if m.isSource() {
@@ -229,6 +230,16 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 	} else {
 		v.Subtasks = nil
 	}
+}
+
+func (m measurement) hopGrowth(subtask int) (total diagnose.Reading) {
+	for _, metric := range m.hopMetrics() {
+		name := subtaskMetric(subtask, metric)
+		if grown := growth(m.before.hops[name].Value, m.now.hops[name].Value); grown.Known {
+			total = diagnose.Measured(total.Value + grown.Value)
+		}
+	}
+	return total
 }
 
 func (m measurement) watermark(subtask int, metric string) *diagnose.Watermark {

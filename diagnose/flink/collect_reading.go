@@ -44,20 +44,8 @@ type vertexReading struct {
 	gauges     backpressureDetail
 	// perSubtask is keyed "<index>.<metric>".
 	perSubtask map[string]metric
-	// minuteRates is keyed in the same way.
-	minuteRates map[string]metric
-}
-
-// chain is what does not change about a vertex during a collection.
-type chain struct {
-	inputs    []diagnose.Input
-	operators []diagnose.Operator
-	// feeds is set if another vertex reads this one's output.
-	feeds bool
-	// scopes has each operator's metric prefix; "" if it has none of its own.
-	scopes   []string
-	metrics  []string
-	detailed bool
+	// minuteRates and hops are keyed in the same way.
+	minuteRates, hops map[string]metric
 }
 
 func (col *collection) read(ctx context.Context, fresh refresh) *reading {
@@ -101,30 +89,6 @@ func (col *collection) read(ctx context.Context, fresh refresh) *reading {
 	return r
 }
 
-func readPlan(job *jobDetail) map[string]*chain {
-	nodes := make(map[string]planNode, len(job.Plan.Nodes))
-	for _, node := range job.Plan.Nodes {
-		nodes[node.ID] = node
-	}
-	chains := make(map[string]*chain, len(job.Vertices))
-	for _, v := range job.Vertices {
-		c := &chain{operators: parseChain(v.Name, nodes[v.ID].Description)}
-		c.scopes = make([]string, len(c.operators))
-		for _, input := range nodes[v.ID].Inputs {
-			c.inputs = append(c.inputs, diagnose.Input{From: input.ID, Ship: input.Ship})
-		}
-		chains[v.ID] = c
-	}
-	for _, c := range chains {
-		for _, input := range c.inputs {
-			if from := chains[input.From]; from != nil {
-				from.feeds = true
-			}
-		}
-	}
-	return chains
-}
-
 func (col *collection) readAggregates(ctx context.Context, v *vertexReading) (err error) {
 	path := vertexPath(col.jobID, v.detail.ID) + "/subtasks/metrics"
 	c := col.chains[v.detail.ID]
@@ -137,26 +101,6 @@ func (col *collection) readAggregates(ctx context.Context, v *vertexReading) (er
 	}
 	v.aggregates, err = col.metricValues(ctx, path, c.metrics)
 	return err
-}
-
-func (c *chain) chooseMetrics(listed map[string]bool) {
-	users := map[string]int{}
-	for i, op := range c.operators {
-		c.scopes[i] = operatorScope(op.Name, listed)
-		users[c.scopes[i]]++
-	}
-	c.metrics = []string{busyGauge, idleGauge, backpressuredGauge, inGauge, outGauge}
-	for i, scope := range c.scopes {
-		// Operators of one name overwrite each other's metrics.
-		if scope == "" || users[scope] > 1 {
-			c.scopes[i] = ""
-			continue
-		}
-		for _, name := range []string{"numRecordsIn", "numRecordsOut", inGauge, outGauge, "pendingRecords", "cache.hitCount", "cache.missCount"} {
-			c.metrics = append(c.metrics, scope+name)
-		}
-	}
-	c.metrics = slices.DeleteFunc(c.metrics, func(name string) bool { return !listed[name] })
 }
 
 // chooseDetailed puts the busy vertices first, then their backpressured victims.
@@ -193,12 +137,23 @@ func (col *collection) subtaskSteps(r *reading, v *vertexReading) []func(context
 		func(ctx context.Context) {
 			r.failed(diagnose.DataWatermarks, id, col.readPerSubtask(ctx, v))
 		},
-		func(ctx context.Context) {
-			// These only steady the judgement of skew, which can do without them.
-			if v.aggregates[busyGauge].Max.Value >= suspectBusy*1000 && v.detail.Parallelism > 1 && !col.chains[id].isSource() {
-				v.minuteRates, _ = col.metricValues(ctx, path+"/metrics", forSubtasks(v.detail.Parallelism, inGauge))
-			}
-		},
+		func(ctx context.Context) { col.readSuspect(ctx, v) },
+	}
+}
+
+// readSuspect adds what steadies the judgement of a busy vertex. The rules can do
+// without it, so a failure is no gap.
+func (col *collection) readSuspect(ctx context.Context, v *vertexReading) {
+	const maxHopMetrics = 300
+	path, c := vertexPath(col.jobID, v.detail.ID)+"/metrics", col.chains[v.detail.ID]
+	if v.aggregates[busyGauge].Max.Value < suspectBusy*1000 || c.isSource() {
+		return
+	}
+	if v.detail.Parallelism > 1 {
+		v.minuteRates, _ = col.metricValues(ctx, path, forSubtasks(v.detail.Parallelism, inGauge))
+	}
+	if names := forSubtasks(v.detail.Parallelism, c.hopMetrics()...); len(names) <= maxHopMetrics {
+		v.hops, _ = col.metricValues(ctx, path, names)
 	}
 }
 
@@ -224,27 +179,6 @@ func (c *Client) subtaskRows(ctx context.Context, jobID, vertexID string) ([]sub
 	}
 	slices.SortFunc(answer.Subtasks, func(a, b subtaskDetail) int { return a.Index - b.Index })
 	return answer.Subtasks, nil
-}
-
-func (c *chain) isSource() bool { return len(c.inputs) == 0 }
-
-// outputWatermarkMetric is that of the chain's last step, since any step may
-// assign watermarks. A chain that ends in a sink passes none on.
-func (c *chain) outputWatermarkMetric() string {
-	for i, op := range slices.Backward(c.operators) {
-		if !op.IsSink() && c.scopes[i] != "" && c.feeds {
-			return c.scopes[i] + "currentOutputWatermark"
-		}
-	}
-	return ""
-}
-
-// sourceMetric counts what a source reads, which its task counters leave out.
-func (c *chain) sourceMetric() string {
-	if !c.isSource() || c.scopes[0] == "" {
-		return ""
-	}
-	return c.scopes[0] + "numRecordsOut"
 }
 
 // forSubtasks names each subtask's copy of the metrics, leaving out empty names.
