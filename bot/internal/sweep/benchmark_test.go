@@ -86,6 +86,9 @@ func benchmarkFleet(b *testing.B, jobs int) (map[string]*fakeFlink, *Sweeper) {
 				for i, v := range job.vertices {
 					v.cost = j.vertices[i].perRecord / 2
 				}
+				if n > 0 {
+					job.like, job.vertices, job.answers = f.jobs[0], nil, nil
+				}
 				// One job in 72 refits in each sweep, and only those read their archive.
 				if w.track.Refit = time.Now().Add(time.Hour).UnixMilli(); (c*jobs/benchmarkClusters+n)%72 == 0 {
 					require.NoError(b, withArchive.Save(tx, key))

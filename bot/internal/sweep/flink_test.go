@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,6 +47,8 @@ type fakeJob struct {
 	vertices   []*fakeVertex
 	// answers are by path below the job's; old are those of before the last advance.
 	answers, old map[string][]byte
+	// like is a job whose answers stand for this one's, so that a fleet takes little memory.
+	like *fakeJob
 }
 
 type fakeVertex struct {
@@ -119,6 +122,9 @@ func (f *fakeFlink) advance(d time.Duration) {
 	defer f.mu.Unlock()
 	f.now, f.woken = f.now.Add(d), time.Time{}
 	for _, job := range f.jobs {
+		if job.like != nil {
+			continue
+		}
 		for i, v := range job.vertices {
 			records, clock := job.rate*d.Seconds(), float64(d.Milliseconds())*float64(v.parallelism)
 			busy, held := min(records*v.cost, clock), 0.0
@@ -199,6 +205,8 @@ func (f *fakeFlink) answer(r *http.Request) []byte {
 		f.woken = time.Now()
 	}
 	job, path := f.jobs[i], strings.TrimPrefix(r.URL.Path, "/jobs/"+f.jobs[i].id)
+	id := job.id
+	job = cmp.Or(job.like, job)
 	refreshing := f.cold && time.Since(f.woken) < 500*time.Millisecond && job.old != nil
 	switch {
 	case r.URL.Query().Has("get") && refreshing:
@@ -208,7 +216,7 @@ func (f *fakeFlink) answer(r *http.Request) []byte {
 	case path == "" && refreshing:
 		return job.stale()
 	case path == "":
-		return job.answers[path]
+		return bytes.Replace(job.answers[path], []byte(`"jid":"`+job.id), []byte(`"jid":"`+id), 1)
 	case strings.HasSuffix(path, "/backpressure"):
 		return encoded(object{"end-timestamp": f.now.Add(-time.Since(f.woken)).UnixMilli()})
 	case strings.HasSuffix(path, "/subtasks/metrics"):

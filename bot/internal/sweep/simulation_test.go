@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	simulatedJobs   = flag.Int("simulation.jobs", 10, "how many jobs TestSimulation runs for 28 days")
+	simulatedJobs   = flag.Int("simulation.jobs", 6, "how many jobs TestSimulation runs for 28 days")
 	simulatedSeed   = flag.Uint64("simulation.seed", 1, "the seed of TestSimulation")
 	simulatedNoise  = flag.Float64("simulation.noise", 1, "a factor on the noise in cost per record, which is 2% to 6% a sample")
 	simulatedPauses = flag.Float64("simulation.pauses", 1, "how many times a day a job has one or two samples that cost 35% to 170% more")

@@ -23,6 +23,9 @@ import (
 // that someone's command does not wait long behind a sweep.
 const jobsAtOnce = 3
 
+// tracksPerWrite bounds what a sweep holds in memory, however many jobs a cluster has.
+const tracksPerWrite = 8
+
 // worker sweeps one cluster.
 type worker struct {
 	*Sweeper
@@ -144,7 +147,10 @@ func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fle
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			samples = append(samples, sample)
+			// If the write fails, the last one tries again and reports it.
+			if samples = append(samples, sample); len(samples)%tracksPerWrite == 0 && w.flush(samples) == nil {
+				samples = nil
+			}
 			if len(healthy) < profiledPerSweep && w.profiler.wants(job, cfg) {
 				healthy = append(healthy, newCandidate(job, s))
 			}
@@ -186,7 +192,25 @@ func (w *worker) sampleOne(ctx context.Context, cfg *config.Config, client *flin
 	return s, out, err
 }
 
-// commit stores a whole sweep of the cluster, or nothing of it.
+func (w *worker) flush(samples []*sampled) error {
+	w.storing.Lock()
+	defer w.storing.Unlock()
+	return w.DB.Update(func(tx *store.Tx) error { return w.save(tx, samples) })
+}
+
+func (w *worker) save(tx *store.Tx, samples []*sampled) (err error) {
+	for _, s := range samples {
+		if s.damaged {
+			err = errors.Join(err, baseline.Forget(tx, s.key))
+		}
+		if !w.edited[s.key] {
+			err = errors.Join(err, s.track.Save(tx, s.key))
+		}
+	}
+	return err
+}
+
+// commit stores the cluster's result, with the samples that are not stored yet.
 func (w *worker) commit(result Cluster, samples []*sampled, forget []string, last bool) Cluster {
 	w.storing.Lock()
 	defer w.storing.Unlock()
@@ -203,15 +227,7 @@ func (w *worker) commit(result Cluster, samples []*sampled, forget []string, las
 		for _, key := range forget {
 			err = errors.Join(err, baseline.Forget(tx, key))
 		}
-		for _, s := range samples {
-			if s.damaged {
-				err = errors.Join(err, baseline.Forget(tx, s.key))
-			}
-			if !w.edited[s.key] {
-				err = errors.Join(err, s.track.Save(tx, s.key))
-			}
-		}
-		if last {
+		if err = errors.Join(err, w.save(tx, samples)); last {
 			return errors.Join(err, results.Delete(tx, result.Name))
 		}
 		return errors.Join(err, results.Put(tx, result.Name, result))
