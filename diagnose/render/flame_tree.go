@@ -79,8 +79,9 @@ type collapser struct {
 }
 
 func (c *collapser) collapse(profile *diagnose.Profile) *flame {
+	stack := make([]call, 0, 256) // shared by all paths, so that a step seldom allocates
 	for i := range profile.Root.Children {
-		c.visit(&profile.Root.Children[i], nil, caller{library: jdkLibrary, kept: true})
+		c.visit(&profile.Root.Children[i], stack, caller{library: jdkLibrary, kept: true})
 	}
 	return &c.root
 }
