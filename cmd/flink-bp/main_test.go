@@ -170,6 +170,17 @@ func zipped(t *testing.T, data []byte) []byte {
 	return out.Bytes()
 }
 
+func TestNoFieldOfFormat1IsLost(t *testing.T) {
+	file, err := os.Open("testdata/format-1.json.gz")
+	require.NoError(t, err)
+	defer file.Close()
+	data, err := readUnzipped(file)
+	require.NoError(t, err)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	assert.NoError(t, decoder.Decode(new(diagnose.Snapshot)), "saved snapshots have this field; keep reading it")
+}
+
 func TestSnapshotPastTheLimitIsRefused(t *testing.T) {
 	mebibyte := zipped(t, bytes.Repeat([]byte{' '}, 1<<20))
 	_, err := readSnapshot(bytes.NewReader(bytes.Repeat(mebibyte, 10*maxSnapshotMiB)))

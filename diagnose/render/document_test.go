@@ -69,7 +69,7 @@ func hotKeyReport() (*diagnose.Snapshot, *diagnose.Report) {
 		NotChecked: []diagnose.Skipped{
 			{Rule: "regression/cost", Reason: verbatim("No history.")}, {Rule: "host/gc", Reason: verbatim("No metrics.")}, {Rule: "regression/state", Reason: verbatim("No history.")},
 		},
-		Forecast: &diagnose.Forecast{VertexID: "v", Parallelism: 8, Now: 900, Expected: diagnose.Measured(3000), Lines: notes("Expect about 3k records/s.", "The sink saturates next.")},
+		Forecast: &diagnose.Forecast{Rule: "skew/hot-key", VertexID: "v", Parallelism: 8, Now: 900, Expected: diagnose.Measured(3000), Lines: notes("Expect about 3k records/s.", "The sink saturates next.")},
 	}
 }
 
@@ -90,6 +90,15 @@ func TestEveryFormatOfAReport(t *testing.T) {
 	assertGolden(t, "hot-key.txt", got.text)
 	assertGolden(t, "hot-key.md", got.markdown)
 	assertGolden(t, "hot-key.json", got.json)
+}
+
+func TestRiskStaysWithItsAdvice(t *testing.T) {
+	s, r := hotKeyReport()
+	r.Forecast.Rule, r.Forecast.Lines = "capacity/under-provisioned", notes("Or scale it out.")
+	d := worded(t, s, r)
+	want := []string{"Risk: Per-key order is lost.", "Or scale it out."}
+	assert.Equal(t, want, d.Root().Fields[2].Lines[1:3])
+	assert.Equal(t, want, d.Sections()[1].Items[0].Lines)
 }
 
 func TestHealthyJobGetsAShortAnswer(t *testing.T) {

@@ -93,10 +93,15 @@ type caller struct {
 }
 
 func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
-	if c.comparing && isWaitingForWork(frame.Name) {
+	if c.comparing && isWaitingForWork(frame.Name, stack) {
 		return
 	}
 	here := c.identify(frame.Name)
+	// A lambda's class, an overload or a bridge method only passes the call on.
+	if here.kind != userFrame && here.name == from.name || strings.Contains(frame.Name, "$$Lambda") && len(stack) > 0 {
+		c.descend(frame, stack, from)
+		return
+	}
 	crosses := here.library != from.library
 	if crosses && !from.kept && from.kind == flinkFrame {
 		stack = append(stack, from.call)
@@ -106,6 +111,11 @@ func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
 	if here.kept {
 		stack = append(stack, here.call)
 	}
+	c.descend(frame, stack, here)
+}
+
+// descend visits a frame's children, and adds the samples that end in the frame.
+func (c *collapser) descend(frame *diagnose.Frame, stack []call, here caller) {
 	on, off := frame.OnCPU, frame.OffCPU
 	for i := range frame.Children {
 		child := &frame.Children[i]
@@ -139,8 +149,12 @@ func isOperator(method string) bool {
 var generatedNumber = regexp.MustCompile(`\$\d+`)
 
 // isWaitingForWork reports whether Flink counts a frame as idle or backpressured.
-func isWaitingForWork(frame string) bool {
-	return strings.Contains(frame, ".TaskMailboxImpl.take:") || strings.Contains(frame, ".LocalBufferPool.requestMemorySegmentBlocking:")
+// Inside an operator, the wait for mail is that of a full async queue, and is work.
+func isWaitingForWork(frame string, stack []call) bool {
+	if strings.Contains(frame, ".TaskMailboxImpl.take:") {
+		return !slices.ContainsFunc(stack, func(c call) bool { return isOperator(c.name) })
+	}
+	return strings.Contains(frame, ".LocalBufferPool.requestMemorySegmentBlocking:")
 }
 
 func (c *collapser) identify(frame string) caller {
@@ -150,10 +164,6 @@ func (c *collapser) identify(frame string) caller {
 			method = frame
 		}
 		return caller{call: call{method, userFrame}}
-	}
-	// Lambda classes are numbered afresh in every JVM, and only pass the call on.
-	if class, _, isLambda := strings.Cut(method, "$$Lambda"); isLambda {
-		method = class + ".lambda"
 	}
 	if c.comparing {
 		method = generatedNumber.ReplaceAllString(method, "")

@@ -191,7 +191,8 @@ func (c *canvas) shipLabels(edges []edge, lines [][]point) {
 	for i, e := range edges {
 		ship, tip := shorten(Clean(e.ship), 16), lines[i][len(lines[i])-1]
 		width := c.measure(ship, style)
-		for _, label := range []box{{tip.x + 9, tip.y - 4, width, 9}, {tip.x - 9 - width, tip.y - 4, width, 9}} {
+		for _, offset := range []float64{9, -9 - width, 24, -24 - width} {
+			label := box{tip.x + offset, tip.y - 4, width, 9}
 			if label.x > 0 && label.right() < pageWidth && !slices.ContainsFunc(taken, label.grown(2).overlaps) {
 				taken = append(taken, label)
 				c.write(label.center(), ship, style.aligned(alignCenter))

@@ -57,7 +57,7 @@ const (
 )
 
 func TestFlameGraphCollapsesFrameworkFrames(t *testing.T) {
-	sleeping := stack(0, "java.lang.Thread.run:840", taskRun, mailboxLoop, mailboxLoop, streamMap, "com.acme.Job.map:7",
+	sleeping := stack(0, "java.lang.Thread.run:840", taskRun, mailboxLoop, mailboxLoop, streamMap, "com.acme.Job$$Lambda$7/0x08.map:-1", "com.acme.Job.map:7",
 		"java.util.concurrent.TimeUnit.sleep:446", "java.lang.Thread.sleep:344", "java.lang.Thread.sleep0:-2")
 	for f := &sleeping; f != nil; f = first(mapped(f.Children, func(diagnose.Frame) *diagnose.Frame { return &f.Children[0] })) {
 		f.OffCPU = 75

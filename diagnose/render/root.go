@@ -2,14 +2,16 @@ package render
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 const (
 	// maxRootExtras is how many further causes the root names.
-	maxRootExtras = 2
-	maxJobName    = 120
+	maxRootExtras   = 2
+	maxRootEvidence = 2
+	maxJobName      = 120
 )
 
 // Root is the part of a Document that answers the question alone.
@@ -44,13 +46,13 @@ func (d *Document) Root() Root {
 	}
 	main, bottleneck := d.mainFinding(), first(d.Bottlenecks)
 	if main != nil && (bottleneck.Where == "" || main.VertexID != bottleneck.VertexID) {
-		add("section.evidence", first(main.Evidence))
+		add("section.evidence", main.Evidence[:min(len(main.Evidence), maxRootEvidence)]...)
 	}
 	add("root.bottleneck", bottleneck.Where)
 	add("root.hot-spot", bottleneck.HotSpot)
 	if main != nil && len(main.Advice) > 0 {
 		advice := main.Advice[0]
-		add("root.do-this", advice.Action, first(d.forecastLines()), d.risk(advice), first(main.WontHelp))
+		add("root.do-this", slices.Concat([]string{advice.Action}, d.outlook(advice, 1), []string{first(main.WontHelp)})...)
 	}
 	add("root.also", d.otherCauses()...)
 	return root
@@ -104,11 +106,18 @@ func (d *Document) otherCauses() []string {
 	return d.capped(summaries, maxRootExtras)
 }
 
-func (d *Document) forecastLines() []string {
+// outlook is up to limit lines of forecast, and the risk of the first advice. A
+// forecast for another finding's fix goes last, or the risk would seem to be its.
+func (d *Document) outlook(advice Advice, limit int) []string {
+	risk := nonEmpty(d.risk(advice))
 	if d.Forecast == nil {
-		return nil
+		return risk
 	}
-	return d.Forecast.Lines
+	forecast := d.Forecast.Lines[:min(len(d.Forecast.Lines), limit)]
+	if d.Forecast.Rule != d.Findings[0].Rule {
+		return slices.Concat(risk, forecast)
+	}
+	return slices.Concat(forecast, risk)
 }
 
 func (d *Document) risk(a Advice) string {

@@ -91,12 +91,11 @@ func (d *Document) advice() []Item {
 				continue
 			}
 			seen[a.Action] = true
-			item := Item{Rule: f.Rule, Snippet: a.Snippet}
+			item := Item{Rule: f.Rule, Snippet: a.Snippet, Lines: nonEmpty(d.risk(a))}
 			item.Title = d.words.text("report.step", exact("number", len(items)+1)) + " " + a.Action
 			if i == 0 && j == 0 {
-				item.Lines = slices.Clone(d.forecastLines())
+				item.Lines = d.outlook(a, maxItemLines)
 			}
-			item.Lines = append(item.Lines, nonEmpty(d.risk(a))...)
 			items = append(items, item)
 		}
 		for _, line := range f.WontHelp {
@@ -122,6 +121,7 @@ func (d *Document) notChecked() []Item {
 		rules[skipped.Reason] = append(rules[skipped.Reason], string(skipped.Rule))
 	}
 	return mapped(reasons, func(reason string) Item {
+		slices.Sort(rules[reason])
 		return Item{Title: reason, Lines: []string{d.words.join(rules[reason])}}
 	})
 }

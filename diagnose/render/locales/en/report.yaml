@@ -20,7 +20,7 @@ root.hot-spot: "Hot spot"
 root.do-this: "Do this"
 root.also: "Also"
 
-notice.first-look: "First look, from Flink's one-minute averages. Not confirmed by counters or stack samples."
+notice.first-look: "First look, from one reading. Not confirmed by fresh counters or stack samples."
 notice.synthetic: "Synthetic data: this snapshot was not recorded from Flink."
 notice.measured: "Measured over {{.window}} at {{.time}}{{if .version}} on Flink {{.version}}{{end}}."
 

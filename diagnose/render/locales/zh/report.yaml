@@ -18,7 +18,7 @@ root.hot-spot: "热点代码"
 root.do-this: "建议"
 root.also: "其他问题"
 
-notice.first-look: "初步判断，依据 Flink 的一分钟均值，未经计数器和线程栈采样确认。"
+notice.first-look: "初步判断，只有一次读数，未经最新计数器和线程栈采样确认。"
 notice.synthetic: "合成数据：此快照并非采集自真实的 Flink。"
 notice.measured: "采样于 {{.time}}，历时 {{.window}}{{if .version}}，Flink {{.version}}{{end}}。"
 
