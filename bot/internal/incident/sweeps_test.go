@@ -1,0 +1,168 @@
+package incident
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
+)
+
+func TestSustainedTroubleGetsOneThreadUntilItRecovers(t *testing.T) {
+	timeline(t, "routes: [{jobs: [calls], channel: C0TEAM, owner: U0OWNER}]", func(t *testing.T, w *world) {
+		job, began := w.deploy("calls", "station"), time.Now()
+		assert.Empty(t, w.added(func() { w.sweeps(2, seen(job, sweep.Pending)) }))
+		w.sweeps(1, seen(job, sweep.Troubled, backpressure))
+		root := w.root("C0TEAM")
+		assert.Contains(t, root.Versions[0].Text, "<@U0OWNER>")
+		assert.Contains(t, root.Text, "backpressured 90% of the time")
+		assert.Contains(t, root.Text, "hot key")
+		assert.Equal(t, root.TS, w.slack.WaitFiles().Thread)
+		assert.True(t, w.desk.InIncident(job))
+
+		assert.Empty(t, w.added(func() {
+			w.sweeps(3, seen(job, sweep.Troubled, backpressure))
+			w.restart()
+			w.sweeps(1, seen(job, sweep.Troubled, backpressure))
+			w.sweeps(4, seen(job, sweep.Unchecked, backpressure))
+		}), "repeats, a restart and blind sweeps are no news")
+		assert.Equal(t, root.Versions, w.root("C0TEAM").Versions)
+		require.Len(t, w.desk.Recent(began), 1)
+		assert.Zero(t, w.desk.Recent(began)[0].Recovered)
+
+		fixed := w.redeploy(job, "healthy")
+		assert.Contains(t, w.one(func() { w.sweeps(1, seen(fixed, sweep.Pending, backpressure)) }), "has been redeployed")
+		assert.Empty(t, w.added(func() { w.sweeps(2, seen(fixed, sweep.Clear)) }))
+		assert.Contains(t, w.root("C0TEAM").Text, "Recovering")
+		closing := w.one(func() { w.sweeps(1, seen(fixed, sweep.Clear)) })
+		assert.Contains(t, closing, "skew/hot-key is gone")
+		assert.Regexp(t, `Worst backpressure: \d+% → 0%`, closing)
+		assert.Regexp(t, `^:white_check_mark: \*Resolved: calls \(prod\)\*\n•`, w.root("C0TEAM").Text)
+		assert.False(t, w.desk.InIncident(fixed))
+		assert.NotZero(t, w.desk.Recent(began)[0].Recovered)
+		assert.Empty(t, w.desk.Recent(time.Now()))
+		assert.Empty(t, w.added(func() { w.restart(); w.sweeps(2, seen(fixed, sweep.Clear)) }))
+	})
+}
+
+func TestFlappingStaysInOneQuietThread(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		job := w.deploy("orders", "healthy")
+		flap := func() {
+			w.sweeps(3, seen(job, sweep.Troubled, backpressure))
+			w.sweeps(3, seen(job, sweep.Clear))
+		}
+		flap()
+		assert.Contains(t, w.root(ops).Text, "Resolved")
+		assert.Contains(t, w.one(func() {
+			for range 12 {
+				flap()
+			}
+		}), "It is back")
+		assert.Contains(t, w.one(func() { w.sweeps(4, seen(job, sweep.Clear)) }), "Resolved")
+		assert.Contains(t, w.root(ops).Text, "Came back once")
+
+		w.pass(reopenWithin)
+		w.sweeps(1, seen(job, sweep.Troubled, backpressure))
+		assert.Len(t, w.threads(ops), 2, "much later it is a new incident")
+	})
+}
+
+func TestAChangeIsToldOnceAndANewCauseGetsANewReport(t *testing.T) {
+	timeline(t, "routes: [{jobs: [calls], owner: U0OWNER}]", func(t *testing.T, w *world) {
+		job := w.deploy("calls", "station")
+		w.sweeps(3, seen(job, sweep.Troubled, backpressure))
+		worse := backpressure
+		worse.Severity = diagnose.Critical
+		assert.Contains(t, w.one(func() {
+			for range 3 {
+				w.sweeps(1, seen(job, sweep.Troubled, worse))
+				w.sweeps(1, seen(job, sweep.Troubled, backpressure))
+			}
+		}), "<@U0OWNER>")
+
+		w.sweeps(3, seen(w.redeploy(job, "fan-out"), sweep.Troubled, backpressure))
+		assert.NotContains(t, w.root(ops).Text, "hot key")
+		assert.Contains(t, w.root(ops).Text, "Bottleneck")
+		assert.Equal(t, 2, w.slack.Calls("files.completeUploadExternal"))
+	})
+}
+
+func TestTwinsHaveAThreadEach(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		a, b := seen(w.deploy("orders", "healthy"), sweep.Clear), seen(w.deploy("orders", "healthy"), sweep.Clear)
+		b.Key += "#2"
+		w.send(alert("Slow", b.Job))
+		a.Status, a.Troubles = sweep.Troubled, []sweep.Trouble{backpressure}
+		w.sweeps(1, a, b)
+		w.send(alert("Lag", a.Job), alert("Lag", b.Job))
+		roots := w.threads(ops)
+		require.Len(t, roots, 2)
+		assert.NotContains(t, roots[0].Text, "backpressured 90%")
+		assert.NotContains(t, roots[1].Text, "Slow")
+	})
+}
+
+func TestAVanishedJobIsReportedOnce(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		gone := w.cancel(w.deploy("orders", "healthy"))
+		assert.Contains(t, w.one(func() {
+			w.sweeps(3, seen(gone, sweep.Vanished))
+			w.restart()
+			w.sweeps(3, seen(gone, sweep.Vanished))
+			w.sweeps(3)
+		}), "no longer runs")
+		assert.Contains(t, w.root(ops).Versions[0].Text, "was cancelled, and nothing has replaced it")
+		assert.Empty(t, w.desk.Recent(time.Time{}), "it did not recover")
+	})
+}
+
+func TestAVanishedJobThatReturnsIsResolved(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		w.sweeps(1, seen(w.cancel(w.deploy("orders", "healthy")), sweep.Vanished))
+		assert.Contains(t, w.one(func() { w.sweeps(1, seen(w.deploy("orders", "healthy"), sweep.Pending)) }), "Resolved")
+	})
+}
+
+func TestAnUnreachableClusterIsReportedOnceToThoseConcerned(t *testing.T) {
+	const yaml = `
+routes: [{jobs: [orders], channel: C0TEAM}, {jobs: [other], channel: C0OTHER}]
+channels: [{id: C0TEAM, language: zh}]`
+	timeline(t, yaml, func(t *testing.T, w *world) {
+		job := w.deploy("orders", "healthy")
+		failed := sweep.Cluster{Name: "prod", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route")), Jobs: []sweep.Job{seen(job, sweep.Unchecked)}}
+		fail := func(n int) {
+			for range n {
+				w.desk.Swept(t.Context(), failed)
+				w.pass(5 * time.Minute)
+			}
+		}
+		assert.Empty(t, w.added(func() { fail(2); w.sweeps(1); fail(2) }))
+		assert.Len(t, w.added(func() { fail(3); w.restart(); w.sweeps(1); fail(5) }), 2)
+		assert.Contains(t, w.root(ops).Text, "Cluster prod cannot be reached")
+		assert.Contains(t, w.root(ops).Text, "no route")
+		assert.Contains(t, w.root("C0TEAM").Text, "无法连接集群 prod")
+		assert.Len(t, w.added(func() { w.sweeps(4, seen(job, sweep.Clear)) }), 2)
+		assert.Contains(t, w.root(ops).Text, "can be reached again")
+	})
+}
+
+func TestOldIncidentsLeaveTheStore(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		a := alert("Slow", w.deploy("orders", "healthy"))
+		w.send(a)
+		w.send(a.over())
+		w.stop()
+		w.pass(keepFor)
+		w.start()
+		w.pass(time.Second)
+		keys, err := records.Keys(w.desk.DB, "")
+		require.NoError(t, err)
+		assert.Empty(t, keys)
+	})
+}

@@ -1,0 +1,267 @@
+package incident
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/bot/internal/ask"
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/bot/internal/watch"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const ops = slacktest.Channel
+
+// world is a Desk on a fake clock, with the real store, pacing and investigations,
+// between the Slack stand-in and recordings of Flink.
+type world struct {
+	t      *testing.T
+	slack  *slacktest.Server
+	config atomic.Pointer[config.Config]
+	desk   *Desk
+	router *command.Router
+	path   string
+	stop   func()
+
+	mu   sync.Mutex
+	runs []run
+	down bool
+}
+
+// run is a job that behaves as a recording does.
+type run struct {
+	diagnose.Job
+	recording *flinktest.Recording
+	replay    *flinktest.Cluster
+}
+
+// timeline runs a test in a world whose default channel is ops.
+func timeline(t *testing.T, yaml string, test func(*testing.T, *world)) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		w := &world{t: t, slack: slacktest.NewInMemory(t), path: filepath.Join(t.TempDir(), "test.db")}
+		w.configure(yaml)
+		w.start()
+		defer func() {
+			if w.stop(); t.Failed() || os.Getenv("TRANSCRIPT") != "" {
+				t.Log("\n" + w.slack.Transcript())
+			}
+		}()
+		test(t, w)
+	})
+}
+
+func (w *world) configure(yaml string) {
+	cfg, err := config.Parse("test.yaml", []byte("channel: "+ops+"\nclusters: [{name: prod, url: 'http://flink.invalid'}]\n"+yaml))
+	require.NoError(w.t, err)
+	w.config.Store(cfg)
+}
+
+var fonts = sync.OnceValues(func() (*render.Fonts, error) { return render.LoadFonts("") })
+
+func (w *world) start() {
+	log, metrics := slog.New(slog.DiscardHandler), prometheus.NewRegistry()
+	db, err := store.Open(w.path)
+	require.NoError(w.t, err)
+	clusters, err := fleet.New(w.config.Load(), fleet.Options{Log: log, Transport: w})
+	require.NoError(w.t, err)
+	faces, err := fonts()
+	require.NoError(w.t, err)
+	slack := chat.New(chat.Options{Token: slacktest.BotToken, APIURL: w.slack.APIURL(), Transport: w.slack, Log: log, Metrics: metrics})
+	runner := investigate.New(investigate.Options{Config: w.config.Load, Fleet: clusters, Chat: slack, Store: db, Fonts: faces, Log: log, Metrics: metrics})
+	watches := watch.New(db, log)
+	w.router = command.NewRouter(command.Options{Config: w.config.Load, Fleet: clusters, Chat: slack, Log: log, Metrics: metrics})
+	w.router.Register(slices.Concat(ask.New(runner, w.router, db, log).Commands(), watches.Commands())...)
+	w.desk, err = New(Options{
+		Config: w.config.Load, DB: db, Fleet: clusters, Chat: slack.Background(), Investigations: runner,
+		Watches: watches, Log: log, Metrics: metrics, Tick: 10 * time.Second,
+	})
+	require.NoError(w.t, err)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { w.desk.Run(ctx, ctx) })
+	w.stop = func() {
+		cancel()
+		running.Wait()
+		w.router.Drain()
+		time.Sleep(time.Minute) // for the timers of interrupted work
+		require.NoError(w.t, db.Close())
+	}
+}
+
+func (w *world) restart() {
+	w.stop()
+	w.start()
+}
+
+// deploy starts a job that behaves like a lab scenario, beside any others.
+func (w *world) deploy(name, scenario string) diagnose.Job {
+	recording, err := flinktest.Load("2.2.0/" + scenario)
+	require.NoError(w.t, err)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	job := diagnose.Job{ID: fmt.Sprintf("%032x", 0xabc000+len(w.runs)), Name: name, Cluster: "prod", State: "RUNNING", Started: time.Now().UTC().Truncate(time.Millisecond)}
+	w.runs = append(w.runs, run{job, recording, flinktest.Replay(recording)})
+	return job
+}
+
+func (w *world) cancel(job diagnose.Job) diagnose.Job {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	r := &w.runs[slices.IndexFunc(w.runs, func(r run) bool { return r.ID == job.ID })]
+	r.State = "CANCELED"
+	return r.Job
+}
+
+func (w *world) redeploy(job diagnose.Job, scenario string) diagnose.Job {
+	return w.deploy(w.cancel(job).Name, scenario)
+}
+
+func (w *world) setDown(down bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.down = down
+}
+
+// RoundTrip is Flink.
+func (w *world) RoundTrip(req *http.Request) (*http.Response, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.down {
+		return nil, syscall.ECONNREFUSED
+	}
+	i := max(0, slices.IndexFunc(w.runs, func(r run) bool { return strings.Contains(req.URL.Path, r.ID) }))
+	r, inner := w.runs[i], req.Clone(req.Context())
+	inner.URL.Path = strings.ReplaceAll(req.URL.Path, r.ID, r.recording.JobID)
+	resp, err := r.replay.RoundTrip(inner)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(resp.Body)
+	if req.URL.Path == "/jobs/overview" {
+		var jobs []map[string]any
+		for _, r := range w.runs {
+			jobs = append(jobs, map[string]any{"jid": r.ID, "name": r.Name, "state": r.State, "start-time": r.Started.UnixMilli()})
+		}
+		body, err = json.Marshal(map[string]any{"jobs": jobs})
+	}
+	rename := strings.NewReplacer(r.recording.JobID, r.ID, `"name":"`+r.recording.JobName+`"`, `"name":"`+r.Name+`"`)
+	resp.Body, resp.ContentLength = io.NopCloser(strings.NewReader(rename.Replace(string(body)))), -1
+	return resp, err
+}
+
+func (w *world) pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+var backpressure = sweep.Trouble{
+	Rule: "backpressure/bottleneck", Severity: diagnose.Warning,
+	Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Number("share", diagnose.UnitShare, 0.9)),
+}
+
+func seen(job diagnose.Job, status sweep.Status, troubles ...sweep.Trouble) sweep.Job {
+	return sweep.Job{Key: "prod/" + job.Name, Job: job, Status: status, Troubles: troubles, Reason: diagnose.NewNote("history.gone.canceled")}
+}
+
+// sweeps reports the same jobs n times, five minutes apart.
+func (w *world) sweeps(n int, jobs ...sweep.Job) {
+	for range n {
+		w.desk.Swept(w.t.Context(), sweep.Cluster{Name: "prod", At: time.Now(), Jobs: jobs})
+		w.pass(5 * time.Minute)
+	}
+}
+
+func alert(name string, job diagnose.Job) Match {
+	return Match{Alert{Series: name + job.ID, Starts: time.Now(), Rule: Rule{Name: name, Severity: diagnose.Warning}}, []diagnose.Job{job}}
+}
+
+func (m Match) over() Match {
+	m.Resolved, m.Jobs = true, nil
+	return m
+}
+
+func (w *world) deliver(matches ...Match) {
+	var listed []diagnose.Job
+	w.mu.Lock()
+	for _, r := range w.runs {
+		listed = append(listed, r.Job)
+	}
+	w.mu.Unlock()
+	for i := range matches {
+		matches[i].Received = time.Now()
+	}
+	require.NoError(w.t, w.desk.Alerted(matches, listed))
+}
+
+// send delivers alerts and lets a minute pass.
+func (w *world) send(matches ...Match) {
+	w.deliver(matches...)
+	w.pass(time.Minute)
+}
+
+func (w *world) command(user, channel, text string) {
+	w.router.Handle(w.t.Context(), inbound.Request{
+		Kind: inbound.Slash, User: user, Channel: channel, Command: "/flink-bp", Text: text, ResponseURL: w.slack.NewResponseURL(channel),
+	})
+	w.pass(time.Second)
+}
+
+// threads returns a channel's roots, without the answers to commands.
+func (w *world) threads(channel string) []slacktest.Message {
+	return slices.DeleteFunc(w.slack.Roots(channel), func(m slacktest.Message) bool { return strings.Contains(m.Text, "Asked by") })
+}
+
+// root returns a channel's one thread.
+func (w *world) root(channel string) slacktest.Message {
+	w.t.Helper()
+	roots := w.threads(channel)
+	require.Len(w.t, roots, 1)
+	return roots[0]
+}
+
+// added returns what f makes the bot post, as one text for each message.
+func (w *world) added(f func()) (texts []string) {
+	before := len(w.slack.Messages())
+	f()
+	for _, m := range w.slack.Messages()[before:] {
+		texts = append(texts, m.String())
+	}
+	return texts
+}
+
+// one returns the single message that f makes the bot post.
+func (w *world) one(f func()) string {
+	w.t.Helper()
+	texts := w.added(f)
+	require.Len(w.t, texts, 1)
+	return texts[0]
+}
