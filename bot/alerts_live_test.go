@@ -53,15 +53,13 @@ func TestLiveAlertFromPrometheusToResolvedThread(t *testing.T) {
 	assert.Equal(t, "station_calls", labels["job_name"])
 	byName, byHost := firing("ByName", "job_name", labels["job_name"]), firing("ByHost", "tm_id", labels["tm_id"])
 	r.alert(byName, byHost)
-	r.slack.WaitFor("both alerts in the thread", func(m slacktest.Message) bool {
-		return m.Thread == root.TS && strings.Contains(m.Text, "ByName") && strings.Contains(m.Text, "ByHost")
-	})
+	r.waitReply(root, "ByName")
+	r.waitReply(root, "ByHost")
 	r.alert(byName.resolved(), byHost.resolved())
 
 	lab.Cancel(first)
 	lab.Submit("station-fixed", job)
-	assert.Equal(t, root.TS, r.slack.WaitText("The job has been redeployed").Thread)
-	r.slack.WaitText("Resolved: station-calls (local)")
+	assert.Contains(t, r.waitReply(root, "Resolved: station-calls (local)").Text, "has been redeployed")
 	roots := r.slack.Roots(ops)
 	require.Len(t, roots, 1)
 	assert.Regexp(t, `^:white_check_mark: \*Resolved.*\n(.*\n)*• Worst backpressure: \d+% → `, roots[0].Text)

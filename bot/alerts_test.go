@@ -73,6 +73,11 @@ func (r *rig) alert(alerts ...webhookAlert) {
 	require.Equal(r.t, http.StatusAccepted, postAlerts(r.url, alerts...))
 }
 
+func (r *rig) waitReply(root slacktest.Message, text string) slacktest.Message {
+	r.t.Helper()
+	return r.slack.WaitFor("a reply with "+text, func(m slacktest.Message) bool { return m.Thread == root.TS && strings.Contains(m.Text, text) })
+}
+
 func TestAnAlertGetsOneThreadFromDiagnosisToResolution(t *testing.T) {
 	t.Parallel()
 	first := recorded(t, "station", "station-calls v2.1", 1)
@@ -99,8 +104,7 @@ func TestAnAlertGetsOneThreadFromDiagnosisToResolution(t *testing.T) {
 	r.start().alert(alert)
 	r.flink.Set(recorded(t, "healthy", "station-calls v2.2", 2))
 	r.alert(alert.resolved())
-	closing := r.slack.WaitText("skew/hot-key is gone")
-	assert.Equal(t, root.TS, closing.Thread)
+	r.waitReply(root, "skew/hot-key is gone")
 	roots := r.slack.Roots("C0TEAM")
 	require.Len(t, roots, 1)
 	assert.Regexp(t, `^:white_check_mark: \*Resolved: station-calls v2.2 \(prod\)\*\n(.*\n)*• Worst backpressure: \d+% → `, roots[0].Text)

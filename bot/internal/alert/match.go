@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// Slow clusters get longer than quickLook only if some alert's job was not found.
+	// quickLook is what a slow cluster may add to the alerts of the others.
 	quickLook, longLook = 500 * time.Millisecond, 3 * time.Second
 	// lookups is how many TaskManagers are asked about at once.
 	lookups = 16
@@ -40,23 +40,23 @@ func spellings(name string) []string {
 	return []string{text(name, maxLabel), text(replacedInLabels.ReplaceAllString(name, "_"), maxLabel)}
 }
 
-// findJobs looks for all targets in one listing, which it also returns.
-func findJobs(ctx context.Context, f *fleet.Fleet, targets []target) (map[target]finding, []diagnose.Job) {
-	found := map[target]finding{}
-	if len(targets) == 0 {
-		return found, nil
-	}
-	var s *search
-	for _, patience := range []time.Duration{quickLook, longLook} {
-		listing, cancel := context.WithTimeout(ctx, patience)
-		s = newSearch(f, f.Jobs(listing, nil))
-		cancel()
-		s.findAll(ctx, targets, found)
-		if !slices.ContainsFunc(targets, func(t target) bool { return len(found[t].failed) > 0 }) {
-			break
+// findJobs looks for the jobs of all firing alerts in one listing, which it also returns.
+func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, patience time.Duration) (map[target]finding, []diagnose.Job) {
+	targets := map[target]bool{}
+	for _, n := range notices {
+		if !n.Resolved {
+			targets[n.About] = true
 		}
 	}
-	return found, s.Jobs
+	if len(targets) == 0 {
+		return nil, nil
+	}
+	listing, cancelListing := context.WithTimeout(ctx, patience)
+	defer cancelListing()
+	s := newSearch(f, f.Jobs(listing, nil))
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return s.findAll(ctx, targets), s.Jobs
 }
 
 // search is one look at the fleet.
@@ -77,19 +77,13 @@ func newSearch(f *fleet.Fleet, listing fleet.Listing) *search {
 	return s
 }
 
-func (s *search) findAll(ctx context.Context, targets []target, found map[target]finding) {
-	ctx, cancel := context.WithTimeout(ctx, longLook)
-	defer cancel()
+func (s *search) findAll(ctx context.Context, targets map[target]bool) map[target]finding {
+	found := map[target]finding{}
 	hosts := sync.OnceValues(func() ([]host, []fleet.Failure) { return s.hosts(ctx) })
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(lookups)
-	started := map[target]bool{}
-	for _, t := range targets {
-		if started[t] {
-			continue
-		}
-		started[t] = true
+	for t := range targets {
 		group.Go(func() error {
 			var f finding
 			if t.JobID != "" || t.JobName != "" {
@@ -105,6 +99,7 @@ func (s *search) findAll(ctx context.Context, targets []target, found map[target
 		})
 	}
 	_ = group.Wait()
+	return found
 }
 
 // within reports whether t may be on a cluster. A label that names none of the

@@ -49,70 +49,96 @@ func (rc *Receiver) enqueue(notices []notice) error {
 	return err
 }
 
-// Dispatch passes stored alerts on to their incidents until ctx ends.
-func (rc *Receiver) Dispatch(ctx context.Context) {
-	// held has the spells that wait for a cluster. Only time brings them up again.
-	held := map[string]bool{}
-	retry := time.NewTicker(rc.Retry)
-	defer retry.Stop()
+// Dispatch passes new alerts on to their incidents until ctx ends. It waits
+// for no slow cluster: alerts that might be about one are held for Pursue.
+func (rc *Receiver) Dispatch(ctx context.Context) { rc.work(ctx, rc.queued, false) }
+
+// Pursue keeps looking for the jobs of held alerts until ctx ends.
+func (rc *Receiver) Pursue(ctx context.Context) { rc.work(ctx, rc.handedOver, true) }
+
+func (rc *Receiver) work(ctx context.Context, signal chan struct{}, patient bool) {
 	for {
-		if err := rc.dispatch(ctx, held); err != nil && ctx.Err() == nil {
+		if err := rc.dispatch(ctx, patient); err != nil && ctx.Err() == nil {
 			rc.Log.Error("could not pass alerts on; they stay queued", "error", err)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-rc.queued:
-		case <-retry.C:
-			clear(held)
+		case <-signal:
+		case <-time.After(rc.Retry):
 		}
 	}
 }
 
-// dispatch takes an alert off the queue only when its incident or explanation is on disk.
-func (rc *Receiver) dispatch(ctx context.Context, held map[string]bool) error {
+// take returns the queued notices that are held, or those that are not.
+func (rc *Receiver) take(held bool) (notices []notice, err error) {
+	rc.mu.Lock()
+	defer rc.mu.Unlock()
 	queued, err := queue.List(rc.DB, "")
-	queued = slices.DeleteFunc(queued, func(q store.Record[notice]) bool { return held[q.Value.spell()] })
-	if err != nil || len(queued) == 0 {
-		return err
-	}
-	var targets []target
 	for _, q := range queued {
-		if !q.Value.Resolved {
-			targets = append(targets, q.Value.About)
+		if rc.held[q.Value.spell()] == held {
+			notices = append(notices, q.Value)
 		}
 	}
-	found, listed := findJobs(ctx, rc.Fleet, targets)
+	return notices, err
+}
+
+// dispatch takes an alert off the queue only when its incident or explanation is on disk.
+func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
+	notices, err := rc.take(patient)
+	if err != nil || len(notices) == 0 {
+		return err
+	}
+	patience := quickLook
+	if patient {
+		patience = longLook
+	}
+	found, listed := findJobs(ctx, rc.Fleet, notices, patience)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 
 	var matches []incident.Match
 	var strays []stray
-	done := map[string]string{}
-	for _, q := range queued {
-		n, result := q.Value, "matched"
+	results, hold := map[string]string{}, map[string]bool{}
+	for _, n := range notices {
+		result := "matched"
 		switch f := found[n.About]; {
-		case held[n.spell()]:
+		case hold[n.spell()]:
 			continue
 		case n.Resolved:
 			matches, result = append(matches, incident.Match{Alert: n.Alert}), "resolved"
 		case len(f.jobs) > 0:
 			matches = append(matches, incident.Match{Alert: n.Alert, Jobs: f.jobs})
 		case rc.Incidents.Repeated(n.Alert):
+		case len(f.failed) > 0 && !patient:
+			hold[n.spell()] = true
+			continue
 		case len(f.failed) > 0 && time.Since(n.Received) < longestWait:
-			strays, held[n.spell()] = append(strays, rc.stray(n, f)), true
+			strays, hold[n.spell()] = append(strays, rc.stray(n, f)), true
 			continue
 		default:
 			strays, result = append(strays, rc.stray(n, f)), "unmatched"
 		}
-		done[q.Key] = result
+		results[n.key()] = result
 	}
-	if err := cmp.Or(rc.Incidents.Alerted(matches, listed), rc.keepStrays(strays)); err != nil || len(done) == 0 {
+	if err := cmp.Or(rc.Incidents.Alerted(matches, listed), rc.keepStrays(strays)); err != nil {
 		return err
 	}
+	if err := rc.dequeue(results); err != nil {
+		return err
+	}
+	rc.handOver(notices, hold)
+	return nil
+}
+
+// dequeue takes the results of notices, by key.
+func (rc *Receiver) dequeue(results map[string]string) error {
+	if len(results) == 0 {
+		return nil
+	}
 	return rc.DB.Update(func(tx *store.Tx) error {
-		for key, result := range done {
+		for key, result := range results {
 			if err := queue.Delete(tx, key); err != nil {
 				return err
 			}
@@ -120,6 +146,23 @@ func (rc *Receiver) dispatch(ctx context.Context, held map[string]bool) error {
 		}
 		return nil
 	})
+}
+
+// handOver records which of the notices' spells are now held, and wakes whoever gains one.
+func (rc *Receiver) handOver(notices []notice, hold map[string]bool) {
+	rc.mu.Lock()
+	defer rc.mu.Unlock()
+	for _, n := range notices {
+		switch spell := n.spell(); {
+		case hold[spell] && !rc.held[spell]:
+			rc.held[spell] = true
+			wake(rc.handedOver)
+		case !hold[spell] && rc.held[spell]:
+			// Its resolution may have been queued meanwhile.
+			delete(rc.held, spell)
+			wake(rc.queued)
+		}
+	}
 }
 
 func wake(signal chan struct{}) {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -59,14 +60,18 @@ type Receiver struct {
 	// Strangers can make the bot read a body by claiming to have signed it, so
 	// signed bodies cannot use up the room of the others.
 	reading, readingSigned *semaphore.Weighted
-	// queued and unmatched wake Dispatch and Explain.
-	queued, unmatched chan struct{}
-	complaints        rate.Sometimes
+	// These wake Dispatch, Pursue and Explain.
+	queued, handedOver, unmatched chan struct{}
+	complaints                    rate.Sometimes
+
+	mu sync.Mutex
+	// held has the spells that are left to Pursue.
+	held map[string]bool
 
 	requests, alerts *prometheus.CounterVec
 }
 
-// New returns a Receiver. Its owner runs Dispatch and Explain.
+// New returns a Receiver. Its owner runs Dispatch, Pursue and Explain.
 func New(o Options) *Receiver {
 	metrics := promauto.With(o.Metrics)
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_alerts_queued", Help: "Alerts that are stored but not yet matched with a job."},
@@ -74,7 +79,8 @@ func New(o Options) *Receiver {
 	return &Receiver{
 		Options: o, limiter: rate.NewLimiter(requestsPerSecond, requestBurst),
 		reading: semaphore.NewWeighted(maxReading), readingSigned: semaphore.NewWeighted(maxReading),
-		queued: make(chan struct{}, 1), unmatched: make(chan struct{}, 1), complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
+		queued: make(chan struct{}, 1), handedOver: make(chan struct{}, 1), unmatched: make(chan struct{}, 1),
+		held: map[string]bool{}, complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 		requests: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "flink_bp_alert_requests_total", Help: "Requests to the alert webhook, by HTTP status.",
 		}, []string{"code"}),

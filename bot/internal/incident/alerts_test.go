@@ -39,7 +39,7 @@ func TestAnAlertThatEndsIsNotTakenForARecovery(t *testing.T) {
 		assert.Contains(t, w.one(func() { w.send(a.over()); w.pass(20 * time.Minute) }), "Not fixed: skew/hot-key")
 		assert.Contains(t, w.root(ops).Text, "so this stays open")
 		w.redeploy(job, "healthy")
-		assert.Contains(t, w.one(func() { w.pass(lingerPause + time.Minute) }), "Resolved")
+		assert.Contains(t, w.one(func() { w.pass(lingerPause + time.Minute) }), "Resolved: calls (prod)* (after 21 min)")
 	})
 }
 

@@ -46,6 +46,7 @@ func (t *thread) lookAgain(ctx context.Context) {
 		// A quiet moment does not replace a diagnosis.
 		if r.Before == nil || r.Before.Health == diagnose.Unknown || troubled(now.Health) && mainRule(now) != mainRule(r.Before) {
 			r.Investigated, r.Thread.Replies = false, nil
+			r.Revisions++
 		}
 	})
 }
@@ -55,7 +56,7 @@ func (t *thread) checkRecovery(ctx context.Context) {
 	quiet, how := t.r.Quiet, t.r.presumedEnding()
 	var after *investigate.Outcome
 	var err error
-	if !t.r.aboutCluster() {
+	if !t.r.aboutCluster() && how != waived {
 		after, err = t.measure(ctx)
 	}
 	if ctx.Err() != nil {
@@ -63,7 +64,7 @@ func (t *thread) checkRecovery(ctx context.Context) {
 	}
 	blind := after == nil || after.Health == diagnose.Unknown
 	switch {
-	case blind && how != resolved && t.r.Job.State != "FINISHED" && t.blind+1 < blindChecks:
+	case blind && how != resolved && how != waived && t.r.Job.State != "FINISHED" && t.blind+1 < blindChecks:
 		t.checkAt = time.Now().Add(blindPause << t.blind)
 		t.blind++
 		return
@@ -82,9 +83,9 @@ func (t *thread) checkRecovery(ctx context.Context) {
 			return
 		}
 		r.After = after
-		// Sweeps know what a user has accepted as normal, so their word is final.
+		// Several good sweeps outweigh one look.
 		if how == remains && r.presumedEnding() != resolved && time.Since(quiet) < lingerFor {
-			t.checkAt = time.Now().Add(lingerPause)
+			r.Lingered, t.checkAt = time.Now(), time.Now().Add(lingerPause)
 			return
 		}
 		t.close(r, how, time.Now())

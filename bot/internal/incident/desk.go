@@ -98,7 +98,7 @@ func New(o Options) (*Desk, error) {
 
 	metrics := promauto.With(o.Metrics)
 	d.events = metrics.NewCounterVec(prometheus.CounterOpts{
-		Name: "flink_bp_incidents_total", Help: "Incidents that were opened, and closed as resolved, remains, unconfirmed or ended.",
+		Name: "flink_bp_incidents_total", Help: "Incidents that were opened, and closed as resolved, remains, unconfirmed, waived or ended.",
 	}, []string{"event"})
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_incidents_open", Help: "Incidents that are open."},
 		func() float64 { return d.count((*record).open) })

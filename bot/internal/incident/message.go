@@ -7,7 +7,6 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
-	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -70,7 +69,7 @@ func (r *record) period(w words.Words) chat.Text {
 }
 
 func (r *record) span() diagnose.Value {
-	return words.Span("span", max(r.Quiet.Sub(r.Opened).Round(time.Second), time.Second))
+	return words.Span("span", max(r.Quiet.Sub(r.Opened), r.Lingered.Sub(r.Opened), time.Second).Round(time.Second))
 }
 
 // root puts the incident's state above the report.
@@ -83,7 +82,7 @@ func (t *thread) root(report chat.Message) chat.Message {
 		}
 	}
 	if !r.open() {
-		return past(w, r, report).Under(chat.Lines(r.headline(w), r.figures(w)))
+		return past(w, r, report).Under(chat.Lines(r.headline(w), r.comparison(w)))
 	}
 	lines := r.causeLines(w)
 	if more := len(lines) - maxCauseLines; more > 1 {
@@ -121,13 +120,6 @@ func past(w words.Words, r *record, report chat.Message) chat.Message {
 		m = m.Aside(chat.Lines(w.Text("incident.diagnosis-then"), chat.Text(text)))
 	}
 	return m.With(report.Controls...)
-}
-
-func (r *record) figures(w words.Words) chat.Text {
-	if r.Before == nil || r.After == nil {
-		return ""
-	}
-	return investigate.Figures(w, *r.Before, *r.After)
 }
 
 // causeLines has what is wrong now, and then the alerts that have ended.

@@ -43,13 +43,14 @@ func (t *thread) news() (all []news) {
 	}
 	add := func(c cause, line chat.Text) {
 		// Getting worse is news, but getting better is left to the root.
-		for level := range rank(c.Severity) + 1 {
-			n := news{key: fmt.Sprint(c.Kind, " ", level, " ", r.Returns)}
-			if level == rank(c.Severity) {
-				n.text, n.urgent, n.changesJob = ":heavy_plus_sign: "+line, c.Severity == diagnose.Critical, true
-			}
-			all = append(all, n)
+		for milder := range rank(c.Severity) {
+			all = append(all, news{key: r.causeKey(c.Kind, milder)})
 		}
+		lead := "incident.now-also"
+		if slices.Contains(r.Told, r.causeKey(c.Kind, 0)) {
+			lead = "incident.now-" + string(c.Severity)
+		}
+		all = append(all, news{r.causeKey(c.Kind, rank(c.Severity)), w.Text(lead) + " " + line, c.Severity == diagnose.Critical, true})
 	}
 	for _, c := range r.Troubles {
 		add(c, c.line(w))
@@ -59,15 +60,22 @@ func (t *thread) news() (all []news) {
 			add(a.cause(), a.line(w))
 		}
 	}
+	if r.Revisions > 0 && !r.Verdict.IsZero() {
+		all = append(all, news{key: fmt.Sprint("revised ", r.Revisions), text: w.Text("incident.revised", words.Nested("verdict", r.Verdict))})
+	}
 	if r.lingers() {
 		all = append(all, news{key: fmt.Sprint("lingers ", r.Returns), text: chat.Lines(w.Text("incident.lingers"), r.comparison(w))})
 	}
 	return all
 }
 
+func (r *record) causeKey(kind string, rank int) string {
+	return fmt.Sprint(kind, " ", rank, " ", r.Returns)
+}
+
 // farewell is empty for a job whose end was the incident, and has been reported.
 func (r *record) farewell(w words.Words) chat.Text {
-	if r.Ending == ended && slices.Contains(r.Told, fmt.Sprint(vanished, " 0 ", r.Returns)) {
+	if r.Ending == ended && slices.Contains(r.Told, r.causeKey(vanished, 0)) {
 		return ""
 	}
 	lasted := w.Text("incident.took", r.span())

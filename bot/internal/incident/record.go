@@ -48,20 +48,28 @@ type record struct {
 	Seen     time.Time `json:"seen,omitzero"`
 	Clear    int       `json:"clear,omitempty"`
 	Swept    bool      `json:"swept,omitempty"`
+	// Recovery is the last one that sweeps knew of while they found trouble. Trouble
+	// that ends without a newer one was Waived: someone accepted it as normal.
+	Recovery time.Time `json:"recovery,omitzero"`
+	Waived   bool      `json:"waived,omitempty"`
 	// Alarms has the alerts, by name.
 	Alarms []alarm `json:"alarms,omitempty"`
 
 	// Quiet is since when nothing has been reported wrong; zero while something is.
-	Quiet   time.Time `json:"quiet,omitzero"`
-	Closed  time.Time `json:"closed,omitzero"`
-	Ending  ending    `json:"ending,omitempty"`
-	Returns int       `json:"returns,omitempty"`
+	Quiet time.Time `json:"quiet,omitzero"`
+	// Lingered is when a closing check last found the problem still there.
+	Lingered time.Time `json:"lingered,omitzero"`
+	Closed   time.Time `json:"closed,omitzero"`
+	Ending   ending    `json:"ending,omitempty"`
+	Returns  int       `json:"returns,omitempty"`
 
 	// Before is the diagnosis in the root, and After that of the closing check.
 	Before *investigate.Outcome `json:"before,omitempty"`
 	After  *investigate.Outcome `json:"after,omitempty"`
 	// Verdict is Before in one clause.
 	Verdict diagnose.Note `json:"verdict,omitzero"`
+	// Revisions counts the reports that replaced an earlier one.
+	Revisions int `json:"revisions,omitempty"`
 	// Looked is when the job was last diagnosed; Stale that it has changed since.
 	Looked time.Time `json:"looked,omitzero"`
 	Stale  bool      `json:"stale,omitempty"`
@@ -121,6 +129,8 @@ const (
 	remains ending = "remains"
 	// unconfirmed means that the reports have stopped, and nothing was measured.
 	unconfirmed ending = "unconfirmed"
+	// waived means that the job is as it was, and someone has called that normal.
+	waived ending = "waived"
 	// ended means that the job no longer runs.
 	ended ending = "ended"
 )
@@ -171,13 +181,13 @@ func (r *record) reconsider(now time.Time) {
 		r.Returns++
 		r.Closed, r.Ending, r.Settled, r.Stale, r.Looked, r.Waiting = time.Time{}, "", false, true, time.Time{}, now
 	}
-	r.Quiet, r.After = time.Time{}, nil
+	r.Quiet, r.After, r.Waived = time.Time{}, nil, false
 }
 
 // closable reports whether the incident has been quiet for long enough.
 func (r *record) closable(now time.Time) bool {
 	var hold time.Duration
-	if r.Returns > 0 {
+	if r.Returns > 0 && !r.Waived {
 		hold = min(firstHold<<min(r.Returns-1, 8), reopenWithin)
 	}
 	return r.open() && !r.Quiet.IsZero() && now.Sub(r.Quiet) >= hold
@@ -188,6 +198,8 @@ func (r *record) presumedEnding() ending {
 	switch {
 	case r.Job.Ended():
 		return ended
+	case r.Waived:
+		return waived
 	case r.Swept && r.Clear >= sweepsUntilRecovered:
 		return resolved
 	}

@@ -74,6 +74,7 @@ func (r *record) swept(job sweep.Job, now time.Time) {
 			causes = append(causes, cause{string(t.Rule), t.Severity, t.Summary})
 		}
 		r.troubled(now, causes...)
+		r.Recovery = job.RecoveredAt
 	case sweep.Vanished:
 		severity := diagnose.Critical
 		if job.Job.State == "CANCELED" {
@@ -81,6 +82,9 @@ func (r *record) swept(job sweep.Job, now time.Time) {
 		}
 		r.troubled(now, cause{vanished, severity, job.Reason})
 	case sweep.Clear:
+		if len(r.Troubles) > 0 && !r.has(vanished) && job.RecoveredAt.Equal(r.Recovery) {
+			r.Troubles, r.Waived = nil, true
+		}
 		r.cleared()
 	case sweep.Pending:
 		r.Clear = 0

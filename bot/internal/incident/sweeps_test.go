@@ -42,7 +42,7 @@ func TestSustainedTroubleGetsOneThreadUntilItRecovers(t *testing.T) {
 		closing := w.one(func() { w.sweeps(1, seen(fixed, sweep.Clear)) })
 		assert.Contains(t, closing, "skew/hot-key is gone")
 		assert.Regexp(t, `Worst backpressure: \d+% → 0%`, closing)
-		assert.Regexp(t, `^:white_check_mark: \*Resolved: calls \(prod\)\*\n•`, w.root("C0TEAM").Text)
+		assert.Regexp(t, `^:white_check_mark: \*Resolved: calls \(prod\)\*\n(.*\n)+• Worst backpressure`, w.root("C0TEAM").Text)
 		assert.False(t, w.desk.InIncident(fixed))
 		assert.NotZero(t, w.desk.Recent(began)[0].Recovered)
 		assert.Empty(t, w.desk.Recent(time.Now()))
@@ -84,12 +84,25 @@ func TestAChangeIsToldOnceAndANewCauseGetsANewReport(t *testing.T) {
 				w.sweeps(1, seen(job, sweep.Troubled, worse))
 				w.sweeps(1, seen(job, sweep.Troubled, backpressure))
 			}
-		}), "<@U0OWNER>")
+		}), "Now critical: *Sweep*  backpressured 90% of the time\n<@U0OWNER>")
 
 		w.sweeps(3, seen(w.redeploy(job, "fan-out"), sweep.Troubled, backpressure))
 		assert.NotContains(t, w.root(ops).Text, "hot key")
 		assert.Contains(t, w.root(ops).Text, "Bottleneck")
+		assert.Contains(t, w.slack.Transcript(), "the diagnosis has changed")
 		assert.Equal(t, 2, w.slack.Calls("files.completeUploadExternal"))
+	})
+}
+
+func TestAcceptingTroubleAsNormalIsNoRecovery(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		job := w.deploy("calls", "station")
+		w.sweeps(1, seen(job, sweep.Troubled, backpressure))
+		accepted := seen(job, sweep.Clear)
+		accepted.RecoveredAt = time.Time{}
+		assert.Contains(t, w.one(func() { w.sweeps(1, accepted) }), "accepted as normal")
+		assert.False(t, w.desk.InIncident(job))
+		assert.Empty(t, w.desk.Recent(time.Time{}))
 	})
 }
 
@@ -98,7 +111,7 @@ func TestTwinsHaveAThreadEach(t *testing.T) {
 		a, b := seen(w.deploy("orders", "healthy"), sweep.Clear), seen(w.deploy("orders", "healthy"), sweep.Clear)
 		b.Key += "#2"
 		w.send(alert("Slow", b.Job))
-		a.Status, a.Troubles = sweep.Troubled, []sweep.Trouble{backpressure}
+		a = seen(a.Job, sweep.Troubled, backpressure)
 		w.sweeps(1, a, b)
 		w.send(alert("Lag", a.Job), alert("Lag", b.Job))
 		roots := w.threads(ops)

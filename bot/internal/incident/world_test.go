@@ -189,7 +189,14 @@ var backpressure = sweep.Trouble{
 }
 
 func seen(job diagnose.Job, status sweep.Status, troubles ...sweep.Trouble) sweep.Job {
-	return sweep.Job{Key: "prod/" + job.Name, Job: job, Status: status, Troubles: troubles, Reason: diagnose.NewNote("history.gone.canceled")}
+	s := sweep.Job{Key: "prod/" + job.Name, Job: job, Status: status, Troubles: troubles}
+	switch status {
+	case sweep.Clear:
+		s.RecoveredAt = time.Now()
+	case sweep.Vanished:
+		s.Reason = diagnose.NewNote("history.gone.canceled")
+	}
+	return s
 }
 
 // sweeps reports the same jobs n times, five minutes apart.

@@ -1,0 +1,160 @@
+package alert
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
+)
+
+func TestLabelsLeadToJobs(t *testing.T) {
+	for labels, want := range map[string][]string{
+		"job_id=a1":                            {"prod/a1"},
+		"job_id=d2,job_name=billing":           {"test/d2"},
+		"job_id=a0":                            {"prod/a1"},
+		"job_id=gone,job_name=orders_etl_v2_1": {"prod/a1"},
+		"job_id=00,job_name=second_app":        {"test/00"},
+		"job_name=orders_etl_v2_1":             {"prod/a1"},
+		"job_name=orders-etl v2.1":             {"prod/a1"},
+		"job_name=___stats":                    {"prod/b1"},
+		"job_name=click.count":                 {"prod/c1"},
+		"job_name=billing,cluster=test":        {"test/d2"},
+		"job_name=crashed,cluster=eu-west-1":   {"prod/e1"},
+		"tm_id=10_0_0_7:6122_ab12cd":           {"prod/d1", "prod/a1"},
+		"tm_id=10_0_0_7:6122_ab12cd,job_id=a1": {"prod/a1"},
+	} {
+		t.Run(labels, func(t *testing.T) {
+			onRig(t, "", func(t *testing.T, s *rig) {
+				s.run()
+				s.fire(labels)
+				assert.Equal(t, want, s.after(0))
+				assert.Empty(t, s.queuedKeys())
+				assert.Empty(t, s.slack.Messages())
+			})
+		})
+	}
+}
+
+func TestLabelNamesAreConfigurable(t *testing.T) {
+	onRig(t, "alerts: {labels: {job_name: flink_job, cluster: site}}", func(t *testing.T, s *rig) {
+		s.run()
+		s.fire("flink_job=billing,site=prod,job_name=crashed")
+		assert.Equal(t, []string{"prod/d1"}, s.after(0))
+	})
+}
+
+func TestAnAlertWithoutAJobIsExplainedOnce(t *testing.T) {
+	for labels, want := range map[string]string{
+		"job_name=nothing":                     `has a job "nothing"`,
+		"job_id=a1,cluster=test":               `has a job "a1"`,
+		"job_id=00,job_name=third_app":         `has a job "third_app"`,
+		"job_name=click_count":                 "click.count (prod)",
+		"job_name=billing":                     "billing (test)",
+		"tm_id=spare":                          "is running no job",
+		"tm_id=dead":                           `has a TaskManager "dead"`,
+		"job=billing":                          "none of the labels job_id, job_name and tm_id",
+		"alertname=TestAlert,instance=Grafana": "this contact point works",
+		"alertname=DatasourceError":            "could not evaluate",
+	} {
+		t.Run(labels, func(t *testing.T) {
+			onRig(t, "", func(t *testing.T, s *rig) {
+				s.run()
+				for range 3 {
+					s.fire(labels)
+					assert.Empty(t, s.after(5*time.Minute))
+				}
+				require.Len(t, s.slack.Roots(slacktest.Channel), 1)
+				assert.Contains(t, s.slack.Transcript(), want)
+			})
+		})
+	}
+}
+
+func TestExplanationsFollowRoutesAndAccess(t *testing.T) {
+	const yaml = `
+routes: [{jobs: ["pay*", billing], channel: C0PAY}]
+channels: [{id: C0PAY, clusters: [prod], language: zh}, {id: C0OPS, jobs: ["orders*"]}]`
+	onRig(t, yaml, func(t *testing.T, s *rig) {
+		s.run()
+		s.fire("job_name=payroll,cluster=prod", "job_name=billing", "job_name=secret_project")
+		s.after(time.Minute)
+		assert.Empty(t, s.slack.Roots(slacktest.Channel))
+		assert.Contains(t, s.slack.Transcript(), "都没有作业“payroll”")
+		assert.Contains(t, s.slack.Transcript(), "billing (prod)")
+		assert.NotContains(t, s.slack.Transcript(), "billing (test)")
+	})
+}
+
+func TestAStormOfUnmatchedAlertsMakesAFewMessages(t *testing.T) {
+	onRig(t, "", func(t *testing.T, s *rig) {
+		s.run()
+		for _, labels := range numbered(100, "job_name=unknown_%d") {
+			s.fire(labels)
+			s.after(100 * time.Millisecond)
+		}
+		s.after(10 * time.Minute)
+		assert.Len(t, s.slack.Messages(), explainBurst+1)
+		assert.Contains(t, s.slack.Transcript(), "And 92 more")
+	})
+}
+
+func TestAnAlertWaitsForItsCluster(t *testing.T) {
+	onRig(t, "", func(t *testing.T, s *rig) {
+		s.trouble["prod"] = "refuses"
+		s.run()
+		// The other cluster has a job of this name, but not of this id.
+		const labels = "job_id=d1,job_name=billing"
+		s.fire(labels)
+		s.after(time.Minute)
+		s.post(body("resolved", labels))
+		assert.Empty(t, s.after(20*time.Minute))
+		require.Len(t, s.slack.Messages(), 1)
+		assert.Contains(t, s.slack.Transcript(), "connection was refused")
+
+		s.change(func() { clear(s.trouble) })
+		assert.Equal(t, []string{"prod/d1", "resolved"}, s.after(time.Minute))
+		assert.Empty(t, s.queuedKeys())
+	})
+}
+
+func TestAnAlertDoesNotWaitForEver(t *testing.T) {
+	onRig(t, "", func(t *testing.T, s *rig) {
+		s.trouble["prod"] = "refuses"
+		s.run()
+		s.fire("job_id=a1")
+		s.after(longestWait + explainAgainAfter)
+		assert.Empty(t, s.queuedKeys())
+		assert.Len(t, s.slack.Messages(), 1)
+	})
+}
+
+func TestAHangingClusterHoldsUpNoOtherAlert(t *testing.T) {
+	onRig(t, "", func(t *testing.T, s *rig) {
+		s.trouble["test"] = "hangs"
+		s.run()
+		s.fire("job_id=a1", "job_id=d2")
+		assert.Equal(t, []string{"prod/a1"}, s.after(quickLook))
+		for i, labels := range numbered(40, "job_id=b1,n=%d") {
+			s.fire(labels)
+			require.Len(t, s.after(2*quickLook), i+2)
+		}
+	})
+}
+
+func TestNothingIsDroppedWhileTheStoreOrSlackFails(t *testing.T) {
+	onRig(t, "", func(t *testing.T, s *rig) {
+		s.refuse = errors.New("disk full")
+		s.slack.Inject("*", slacktest.Fault{Status: 503})
+		s.run()
+		s.fire("job_id=a1", "job_name=nothing")
+		assert.Empty(t, s.after(2*time.Hour))
+		s.change(func() { s.refuse = nil })
+		s.slack.Heal()
+		assert.Equal(t, []string{"prod/a1"}, s.after(time.Minute))
+		assert.Len(t, s.slack.Messages(), 1)
+	})
+}
