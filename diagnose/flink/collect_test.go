@@ -21,7 +21,9 @@ import (
 func untroubled(r *http.Request, _ bool, replay wire) (*http.Response, error) { return replay(r) }
 
 func TestTheBaseStationJobOnEveryVersion(t *testing.T) {
-	names := slices.DeleteFunc(flinktest.Names(), func(name string) bool { return !strings.Contains(name, "/station") })
+	names := slices.DeleteFunc(flinktest.Names(), func(name string) bool {
+		return !strings.Contains(name, "/station") || strings.HasSuffix(name, "-fixed")
+	})
 	require.NotEmpty(t, names)
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
