@@ -84,7 +84,7 @@ func withRig(t *testing.T, yaml string, test func(t *testing.T, r *rig)) {
 // run keeps the bot up for a while, and restarts it all the time.
 func (r *rig) run(d time.Duration) {
 	for range d / (5 * time.Minute) {
-		r.Service = New(r.Service.Options)
+		r.Service = New(r.Options)
 		r.Deliver(r.t.Context())
 		time.Sleep(5 * time.Minute)
 	}
