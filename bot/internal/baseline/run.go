@@ -20,7 +20,7 @@ type run struct {
 	Seen        int64              `json:"seen"`
 	Vertices    []vertex           `json:"vertices,omitempty"`
 	Checkpoints checkpointSettings `json:"checkpoints,omitzero"`
-	// Triggered identifies the latest completed checkpoint.
+	// Triggered identifies the latest checkpoint that is in a row.
 	Triggered int64            `json:"triggered,omitempty"`
 	Restarts  diagnose.Reading `json:"restarts,omitzero"`
 }
@@ -55,8 +55,8 @@ func (r *run) vertex(s slot) vertex {
 }
 
 // follow brings the run up to date with a sample and notes what changed. It
-// returns the restarts since the previous one, and whether a checkpoint has completed.
-func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading, newCheckpoint bool) {
+// returns the restarts since the previous one.
+func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading) {
 	old, at := t.Run, s.Taken
 	t.Run.JobID, t.Run.Started, t.Run.Seen = s.Job.ID, s.Job.Started.UnixMilli(), s.Taken.UnixMilli()
 	// A job can keep its id across deployments, but not its start time.
@@ -78,10 +78,7 @@ func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading, newChe
 		t.followPlan(s.Vertices, at)
 	}
 	t.followCheckpoints(s.Checkpoints, at)
-	if latest := s.Checkpoints.LatestCompleted(); latest != nil {
-		t.Run.Triggered = latest.Triggered.UnixMilli()
-	}
-	return restarted, t.Run.Triggered != old.Triggered
+	return restarted
 }
 
 func (t *Track) note(c diagnose.Change) {

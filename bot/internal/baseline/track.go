@@ -60,7 +60,7 @@ type memory struct {
 // rates, with incomplete metrics or taken during warm-up only counts restarts.
 // Settle must follow.
 func (t *Track) Add(s *diagnose.Snapshot, o Options) (measured bool) {
-	restarted, newCheckpoint := t.follow(s)
+	restarted := t.follow(s)
 	r := row{at: s.Taken.UnixMilli(), cells: make([]cell, 1, 1+len(s.Vertices))}
 	if len(t.recent) > 0 {
 		// Rows stay in order even if the clock is set back.
@@ -68,6 +68,11 @@ func (t *Track) Add(s *diagnose.Snapshot, o Options) (measured bool) {
 	}
 	r.cells[0].set(restarts, restarted)
 	if measured = usable(s, o.Warmup); measured {
+		latest := s.Checkpoints.LatestCompleted()
+		newCheckpoint := latest != nil && latest.Triggered.UnixMilli() != t.Run.Triggered
+		if newCheckpoint {
+			t.Run.Triggered = latest.Triggered.UnixMilli()
+		}
 		fill := func(c *cell, v *diagnose.Vertex) {
 			for col := range restarts {
 				// A checkpoint counts once, however many sweeps see it.

@@ -129,6 +129,7 @@ func TestRatesComeFromFreshCounters(t *testing.T) {
 				r.sweeps(1)
 				assert.InDelta(t, 2000, r.job().Figures.Throughput.Value, 1)
 				assert.InDelta(t, 0.5, r.job().Figures.Busy.Value, 0.001)
+				assert.Len(t, r.history().Find(diagnose.MeasureCheckpoint, "").Points, 1, "each checkpoint counts once")
 				assert.Zero(t, r.prod.asked("flamegraph")+r.prod.asked("thread-dump"))
 			})
 		})
