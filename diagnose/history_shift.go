@@ -120,10 +120,10 @@ func (d departure) stepped(points []Point) bool {
 	if len(points) > n && d.changed.After(points[len(points)-n-1].At) && !d.changed.After(points[len(points)-n].At) {
 		bands = changedBands
 	}
-	lowest, middle, highest := d.parts(latestPoints(points, n), bands)
+	lowest, middle, highest := d.parts(d.fromLevelBefore(points), bands)
 	if lowest >= stepFloor && (lowest+middle+highest)/3 >= 1 {
 		// A step is a new level. Samples that disagree may be two pauses side by side.
-		if highest-lowest <= 0.7/bands {
+		if highest-lowest <= 1/bands {
 			return true
 		}
 		if lowest, middle, _ = d.parts(latestPoints(points, n+2), 1); len(points) >= n+2 && lowest >= stepFloor && middle >= 1 {
@@ -135,6 +135,25 @@ func (d departure) stepped(points []Point) bool {
 	}
 	_, middle, _ = d.parts(latestPoints(points, noisySamples), noisyBands)
 	return middle >= 1
+}
+
+// fromLevelBefore returns the last points of a cost measured mostly from
+// where the cost stood just before them. A job's host and data
+// keep it a few percent off its baseline for hours, and a step starts from there.
+func (d departure) fromLevelBefore(points []Point) []Point {
+	const trust, furthest = 0.7, 0.1
+	points = latestPoints(points, noisySamples)
+	before, latest := points[:len(points)-d.samples], latestPoints(points, d.samples)
+	if d.measure != MeasureCost || len(before) < 2*d.samples {
+		return latest
+	}
+	_, middle, _ := d.parts(before, 0)
+	by := math.Exp(trust * min(max(middle*d.limit, -furthest), furthest))
+	latest = slices.Clone(latest)
+	for i := range latest {
+		latest[i].Value /= by
+	}
+	return latest
 }
 
 // step looks for a new step at the end of a series, and returns its points.
@@ -253,9 +272,9 @@ func (j *job) harmedBy(shift Shift, s *Series) bool {
 	case MeasureCheckpoint:
 		// A slow rise comes with a job filling its state. It matters if it heads
 		// for the timeout, which the forecast tells.
-		return !shift.Gradual && shift.After >= j.limit(checkpointMatters)
+		return !shift.Gradual && shift.After >= j.limit(checkpointMatters) && !j.followsTraffic(shift)
 	case MeasureState:
-		return !shift.Gradual && shift.After >= j.limit(stateMatters)
+		return !shift.Gradual && shift.After >= j.limit(stateMatters) && !j.followsTraffic(shift)
 	case MeasureThroughput:
 		_, lagging := j.lagGrowth()
 		// Only a weekly baseline knows that the job never rests at this hour.
@@ -263,6 +282,16 @@ func (j *job) harmedBy(shift Shift, s *Series) bool {
 		return lagging || stopped || j.heldBack(stepSamples) || j.fellWithRedeploy(shift, s)
 	}
 	return true
+}
+
+// followsTraffic reports whether a measure has grown no more than the job's input.
+func (j *job) followsTraffic(shift Shift) bool {
+	points := j.jobPoints(MeasureThroughput, slowSamples)
+	if len(points) == 0 {
+		return false
+	}
+	usual, now := typicalValues(points)
+	return usual > 0 && shift.After/shift.Before <= 1.1*now/usual
 }
 
 // fellWithRedeploy reports whether throughput was normal just before a redeploy and low just after.
