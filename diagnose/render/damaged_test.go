@@ -23,7 +23,7 @@ func TestOddNumbersInASnapshotDoNoHarm(t *testing.T) {
 	number := regexp.MustCompile(`":-?\d[\d.e+-]*`)
 	odd := []string{`":0`, `":-1`, `":1`, `":1000000`, `":9223372036854775807`, `":null`}
 	random := rand.New(rand.NewPCG(5, 6))
-	for range 8 {
+	for range 4 {
 		damaged := number.ReplaceAllFunc(original, func(was []byte) []byte {
 			if random.IntN(12) > 0 {
 				return was

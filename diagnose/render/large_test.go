@@ -1,10 +1,13 @@
 package render
 
 import (
+	"bytes"
+	"image/png"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -16,8 +19,9 @@ func TestLargeJobSaysWhatItLeftOut(t *testing.T) {
 	alts := map[string]string{}
 	for _, p := range pictures {
 		alts[p.Name] = p.Alt
-		size := decoded(t, p).Bounds().Size()
-		assert.LessOrEqual(t, size.Y, size.X*8/5, "%s would shrink in a preview", p.Name)
+		size, err := png.DecodeConfig(bytes.NewReader(p.PNG))
+		require.NoError(t, err)
+		assert.LessOrEqual(t, size.Height, size.Width*8/5, "%s would shrink in a preview", p.Name)
 		assert.LessOrEqual(t, utf8.RuneCountInString(p.Alt), maxAlt)
 		assert.Contains(t, p.Alt, "Synthetic data")
 	}

@@ -22,17 +22,12 @@ import (
 
 var painter = Painter{Words: In(English)}
 
-func decoded(t *testing.T, p Picture) image.Image {
-	t.Helper()
-	img, err := png.Decode(bytes.NewReader(p.PNG))
-	require.NoError(t, err)
-	return img
-}
-
 // area counts the points of a picture that have exactly the colour.
 func area(t *testing.T, p Picture, want color.RGBA) (points int) {
 	t.Helper()
-	img := decoded(t, p).(*image.RGBA)
+	decoded, err := png.Decode(bytes.NewReader(p.PNG))
+	require.NoError(t, err)
+	img := decoded.(*image.RGBA)
 	for y := 0; y < img.Rect.Dy(); y += pixelsPerPoint {
 		for x := 0; x < img.Rect.Dx(); x += pixelsPerPoint {
 			if img.RGBAAt(x, y) == want {
