@@ -152,18 +152,23 @@ func axisTicks(highest float64, unit diagnose.Unit) []float64 {
 func (c *canvas) valueAxis(plot box, highest float64, unit diagnose.Unit) func(float64) float64 {
 	ticks := axisTicks(highest, unit)
 	y := func(v float64) float64 { return plot.bottom() - plot.h*clampShare(v/ticks[len(ticks)-1]) }
-	if unit == diagnose.UnitRate {
-		unit = diagnose.UnitCount // The heading has room for "records/s"; the axis has not.
-	}
 	for _, tick := range ticks {
 		c.rect(box{plot.x, y(tick) - 0.5, plot.w, 1}, hairline)
-		label := c.amount(unit, tick)
-		if tick == 0 {
-			label = "0"
-		}
-		c.write(point{plot.x - 6, y(tick)}, label, smallText.aligned(alignRight))
+		c.write(point{plot.x - 6, y(tick)}, c.tickLabel(tick, unit), smallText.aligned(alignRight))
 	}
 	return y
+}
+
+func (w Words) tickLabel(tick float64, unit diagnose.Unit) string {
+	switch {
+	case tick == 0:
+		return "0"
+	case unit == diagnose.UnitRate:
+		return compact(tick) // The heading has room for "records/s"; the axis has not.
+	case unit == diagnose.UnitShare:
+		return rounded(tick*100) + "%" // Whole percents would repeat on a short axis.
+	}
+	return w.amount(unit, tick)
 }
 
 // segment is one part of a stacked bar, as a share of the bar's full length.

@@ -135,6 +135,7 @@ func TestAxisTicksAreRound(t *testing.T) {
 	assert.Equal(t, []float64{0, 2000, 4000, 6000, 8000}, axisTicks(6600, diagnose.UnitCount))
 	assert.Equal(t, []float64{0, 5 * 60e3, 10 * 60e3}, axisTicks(600e3, diagnose.UnitMillis))
 	assert.Equal(t, []float64{0, 1 << 30, 2 << 30, 3 << 30}, axisTicks(2.5*(1<<30), diagnose.UnitBytes))
+	assert.Equal(t, "1.5%", painter.Words.tickLabel(0.015, diagnose.UnitShare))
 }
 
 func TestMissingGlyphsAreReported(t *testing.T) {
