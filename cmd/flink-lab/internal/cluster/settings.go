@@ -90,7 +90,8 @@ func (c *Cluster) enableTLS(ctx context.Context) error {
 func prometheusSettings(port int) settings {
 	return settings{
 		"metrics.reporter.prom.factory.class": "org.apache.flink.metrics.prometheus.PrometheusReporterFactory",
-		"metrics.reporter.prom.port":          strconv.Itoa(port),
+		// A range, because Flink 2 ignores a reporter setting that YAML reads as a number.
+		"metrics.reporter.prom.port": fmt.Sprintf("%d-%d", port, port),
 	}
 }
 
