@@ -34,6 +34,11 @@ func alertedBy(t testing.TB, lab *labtest.Lab) *rig {
 func TestLiveAlertFromPrometheusToResolvedThread(t *testing.T) {
 	lab := labtest.Start(t, "--prometheus")
 	r := alertedBy(t, lab)
+	for _, address := range lab.MetricsAddrs {
+		conn, err := net.Dial("tcp", address)
+		require.NoError(t, err, "Flink's reporter did not start")
+		conn.Close()
+	}
 	prometheus := startMonitoring(t, lab, r.url)
 	// The reporter turns the hyphen into an underscore.
 	const job = "name=station-calls"
