@@ -90,8 +90,8 @@ func (c *Cluster) enableTLS(ctx context.Context) error {
 func prometheusSettings(port int) settings {
 	return settings{
 		"metrics.reporter.prom.factory.class": "org.apache.flink.metrics.prometheus.PrometheusReporterFactory",
-		// A range, because Flink 2 ignores a reporter setting that YAML reads as a number.
-		"metrics.reporter.prom.port": fmt.Sprintf("%d-%d", port, port),
+		// The reporter ignores what YAML reads as a number, and refuses a range of one.
+		"metrics.reporter.prom.port": fmt.Sprintf("%d,%d", port, port),
 	}
 }
 
