@@ -56,6 +56,7 @@ func diagnoseThrough(t *testing.T, recording *flinktest.Recording, through troub
 	t.Helper()
 	report = &diagnose.Report{Health: diagnose.Unknown}
 	synctest.Test(t, func(t *testing.T) {
+		defer time.Sleep(time.Minute) // a thread dump is shared, so it may outlive the collection
 		var late atomic.Bool
 		replay := flinktest.Replay(recording)
 		c := wiredClient(t, func(r *http.Request) (*http.Response, error) { return through(r, late.Load(), replay.RoundTrip) })
@@ -119,6 +120,24 @@ func TestEachEndpointFailingInTurn(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestThreadDumpsFailingCostOnlyTheStacks(t *testing.T) {
+	recording := recorded(t, "station-thread-dumps")
+	for name, fault := range injectedFaults {
+		t.Run(name, func(t *testing.T) {
+			s, report := diagnoseThrough(t, recording, func(r *http.Request, _ bool, replay wire) (*http.Response, error) {
+				if strings.HasSuffix(r.URL.Path, "/thread-dump") {
+					return fault(r)
+				}
+				return replay(r)
+			})
+			require.NotNil(t, s)
+			assert.Empty(t, s.Profiles)
+			assert.True(t, slices.ContainsFunc(s.Gaps, func(g diagnose.Gap) bool { return g.Data == diagnose.DataStacks }))
+			assert.Contains(t, alarms(report), diagnose.RuleID("skew/hot-key"))
+		})
 	}
 }
 
