@@ -42,7 +42,8 @@ type model struct {
 
 	Level float64 `json:"level"`
 	// Season has an int16 for each hour of the day or week, in UTC, or nothing.
-	Season []byte `json:"season,omitempty"`
+	// It is stored after the JSON, where it costs nothing to parse.
+	Season []byte `json:"-"`
 	// Spread is the standard deviation of a healthy sample; zero until fitted.
 	Spread   float64  `json:"spread,omitempty"`
 	Overhead overhead `json:"overhead,omitzero"`
@@ -88,7 +89,7 @@ func (m *model) seasonAt(hourNumber int64) float64 {
 }
 
 func (m *model) setSeason(season []float64) {
-	m.Season = m.Season[:0]
+	m.Season = make([]byte, 0, 2*len(season))
 	for _, x := range season {
 		steps := min(max(math.Round(x/seasonStep), math.MinInt16), math.MaxInt16)
 		m.Season = binary.LittleEndian.AppendUint16(m.Season, uint16(int16(steps)))

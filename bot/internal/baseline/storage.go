@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// tracks holds a line of JSON and then the recent rows, under the job's key.
+	// tracks holds, under the job's key: a line of JSON, each model's season after
+	// a byte that counts its hours, and the recent rows.
 	tracks = store.Table[[]byte]("history.tracks")
 	// days holds the hourly rows of one day in UTC, under the key, a NUL and the date.
 	days = store.Table[[]byte]("history.days")
@@ -43,14 +44,26 @@ func Load(db *store.DB, key string) (*Track, error) {
 		}
 		return hours, nil
 	}}
-	text, rows, _ := bytes.Cut(data, []byte("\n"))
-	if err = json.Unmarshal(text, &t.memory); err == nil {
-		t.recent, err = decodeRows(make([]row, 0, recentRows+1), rows)
-	}
-	if err != nil {
+	if err := t.unpack(data); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return t, nil
+}
+
+func (t *Track) unpack(data []byte) (err error) {
+	text, data, _ := bytes.Cut(data, []byte("\n"))
+	if err := json.Unmarshal(text, &t.memory); err != nil {
+		return err
+	}
+	for _, m := range t.Models {
+		if m == nil || m.Column >= columns || len(data) == 0 || len(data) <= 2*int(data[0]) {
+			return errCutShort
+		}
+		end := 1 + 2*int(data[0])
+		m.Season, data = data[1:end], data[end:]
+	}
+	t.recent, err = decodeRows(make([]row, 0, recentRows+1), data)
+	return err
 }
 
 // Packed is a Track made ready for storing, which takes far less memory.
@@ -62,7 +75,12 @@ type Packed struct {
 // Pack encodes the track and the hours that were rolled up since the last Pack.
 func (t *Track) Pack() (Packed, error) {
 	text, err := json.Marshal(t.memory)
-	p := Packed{bytes.Clone(appendRows(append(text, '\n'), t.recent...)), t.unsaved}
+	size := len(text) + 1 + len(t.Models)*(1+2*hoursPerWeek) + len(t.recent)*(rowHeader+(1+len(t.Run.Vertices))*(cellHeader+4*int(columns)))
+	data := append(append(make([]byte, 0, size), text...), '\n')
+	for _, m := range t.Models {
+		data = append(append(data, byte(len(m.Season)/2)), m.Season...)
+	}
+	p := Packed{appendRows(data, t.recent...), t.unsaved}
 	t.unsaved = nil
 	return p, err
 }

@@ -24,12 +24,22 @@ import (
 
 const benchmarkClusters = 50
 
-// BenchmarkSweep sweeps ten-vertex jobs with mature baselines over loopback HTTP,
-// beside a bare client that fetches the same answers, four at a time from each cluster.
+// BenchmarkSweep sweeps ten-vertex jobs with mature baselines, beside a bare client
+// that fetches the same answers, four at a time from each cluster. Over loopback,
+// both ends of HTTP share this machine's cores.
 func BenchmarkSweep(b *testing.B) {
-	for _, jobs := range []int{1000, 10_000} {
-		b.Run(fmt.Sprint(jobs), func(b *testing.B) {
-			clusters, s := benchmarkFleet(b, jobs)
+	for _, c := range []struct {
+		way  string
+		jobs int
+	}{{"memory", 1000}, {"memory", 10_000}, {"loopback", 1000}} {
+		b.Run(fmt.Sprint(c.way, "-", c.jobs), func(b *testing.B) {
+			var inMemory network
+			bare := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4}}
+			if c.way == "memory" {
+				inMemory = network{}
+				bare.Transport = inMemory
+			}
+			clusters, s := benchmarkFleet(b, c.jobs, inMemory)
 			var swept, fetched time.Duration
 			var memory uint64
 			inFlight := 0
@@ -46,7 +56,7 @@ func BenchmarkSweep(b *testing.B) {
 					inFlight = max(inFlight, f.mostInFlight)
 				}
 				began = time.Now()
-				fetchAgain(b, clusters)
+				fetchAgain(b, bare, clusters)
 				fetched += time.Since(began)
 			}
 			for _, c := range s.Results() {
@@ -63,7 +73,8 @@ func BenchmarkSweep(b *testing.B) {
 	}
 }
 
-func benchmarkFleet(b *testing.B, jobs int) (map[string]*fakeFlink, *Sweeper) {
+// benchmarkFleet puts the clusters on inMemory, or on loopback if that is nil.
+func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeFlink, *Sweeper) {
 	db := openStore(b, filepath.Join(b.TempDir(), "db"))
 	j, w := newSimulatedJob(1, 0, 10, 1), new(watched)
 	j.calm, j.swing, j.weekend, j.now = true, 0, 1, time.Now().Add(-35*day)
@@ -73,12 +84,20 @@ func benchmarkFleet(b *testing.B, jobs int) (map[string]*fakeFlink, *Sweeper) {
 	require.NoError(b, err)
 
 	clusters, yaml := map[string]*fakeFlink{}, "clusters:\n"
+	var options fleet.Options
 	for c := range benchmarkClusters {
 		f := &fakeFlink{now: time.Now(), latency: 20 * time.Millisecond}
-		server := httptest.NewServer(f)
-		b.Cleanup(server.Close)
-		clusters[server.URL] = f
-		yaml += fmt.Sprintf("- {name: c%d, url: %q}\n", c, server.URL)
+		host := fmt.Sprintf("c%d.invalid", c)
+		url := "http://" + host
+		if inMemory != nil {
+			inMemory[host], options.Transport = f, inMemory
+		} else {
+			server := httptest.NewServer(f)
+			b.Cleanup(server.Close)
+			url = server.URL
+		}
+		clusters[url] = f
+		yaml += fmt.Sprintf("- {name: c%d, url: %q}\n", c, url)
 		require.NoError(b, db.Update(func(tx *store.Tx) error {
 			for n := range jobs / benchmarkClusters {
 				job, key := f.submit(fmt.Sprint("job-", n), vertexNames[1:]...), fmt.Sprintf("c%d/job-%d", c, n)
@@ -104,7 +123,7 @@ func benchmarkFleet(b *testing.B, jobs int) (map[string]*fakeFlink, *Sweeper) {
 	}
 	cfg, err := config.Parse("benchmark.yaml", []byte(yaml))
 	require.NoError(b, err)
-	all, err := fleet.New(cfg, fleet.Options{})
+	all, err := fleet.New(cfg, options)
 	require.NoError(b, err)
 	s, err := New(Options{DB: db, Fleet: all, Config: func() *config.Config { return cfg }, Log: slog.New(slog.DiscardHandler)})
 	require.NoError(b, err)
@@ -113,9 +132,7 @@ func benchmarkFleet(b *testing.B, jobs int) (map[string]*fakeFlink, *Sweeper) {
 	return clusters, s
 }
 
-var bareClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4}}
-
-func fetchAgain(b *testing.B, clusters map[string]*fakeFlink) {
+func fetchAgain(b *testing.B, client *http.Client, clusters map[string]*fakeFlink) {
 	var wg sync.WaitGroup
 	for url, f := range clusters {
 		requests := f.requests
@@ -124,7 +141,7 @@ func fetchAgain(b *testing.B, clusters map[string]*fakeFlink) {
 			group.SetLimit(4)
 			for _, path := range requests {
 				group.Go(func() error {
-					resp, err := bareClient.Get(url + path)
+					resp, err := client.Get(url + path)
 					if err != nil {
 						return err
 					}
