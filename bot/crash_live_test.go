@@ -1,0 +1,7 @@
+//go:build live && unix
+
+package bot
+
+import "testing"
+
+func TestLiveKillAtAHundredPoints(t *testing.T) { killAndRestart(t, 100) }
