@@ -87,7 +87,7 @@ func killAndRestart(t *testing.T, rounds int) {
 		routes = append(routes, fmt.Sprintf("{jobs: [job-%d], channel: CALERT%d}", i, i))
 		channels = append(channels, fmt.Sprintf("{id: CDIGEST%d, jobs: [job-%d], digest: '@every 24h'}", i, i))
 	}
-	c.configureForChild(fmt.Sprintf("sweep: {schedule: '@every 1s'}\nalerts: {token: crash-test-token}\nroutes: [%s]\nchannels: [%s]",
+	c.configureForChild(alertsOn(t)+fmt.Sprintf("sweep: {schedule: '@every 1s'}\nroutes: [%s]\nchannels: [%s]",
 		strings.Join(routes, ", "), strings.Join(channels, ", ")), func() { c.killer.Load().event(atFlink) })
 	c.slack.Observe(func(method string, _ bool) {
 		if method != "auth.test" {
@@ -139,24 +139,10 @@ func (c *crashTest) runAndKill(round int, k *killer) {
 	close(k.armed)
 	// A round may have fewer requests than the killer waits for.
 	defer time.AfterFunc(time.Second, k.kill).Stop()
-	c.accepted = append(c.accepted, c.alert(round))
+	status := postAlerts(c.url, firing("Slow", "job_id", c.jobs[round].JobID))
+	require.Contains(c.t, []int{0, http.StatusAccepted}, status)
+	c.accepted = append(c.accepted, status != 0)
 	<-dead
-}
-
-// alert reports whether the bot lived to accept the round's alert.
-func (c *crashTest) alert(round int) bool {
-	body := fmt.Sprintf(`{"version":"4","status":"firing","alerts":[{"status":"firing","fingerprint":"%x","startsAt":%q,
-		"labels":{"alertname":"Slow","job_id":%q}}]}`, round, time.Now().Format(time.RFC3339), c.jobs[round].JobID)
-	request, err := http.NewRequest(http.MethodPost, c.url+"/alerts", strings.NewReader(body))
-	require.NoError(c.t, err)
-	request.Header.Set("Authorization", "Bearer crash-test-token")
-	resp, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return false
-	}
-	defer resp.Body.Close()
-	require.Less(c.t, resp.StatusCode, 300)
-	return true
 }
 
 func hasVerdict(m slacktest.Message) bool { return slices.Contains(m.Controls(), "Re-check") }
