@@ -14,6 +14,8 @@ type Target struct {
 	Job      diagnose.Job
 	Client   *flink.Client
 	Settings diagnose.Settings
+	// Language and Font are the configuration's.
+	Language, Font string
 }
 
 // FindJob resolves query, as flink.Resolve does, among the clusters of a
@@ -34,5 +36,5 @@ func FindJob(ctx context.Context, configPath, flinkURL, query string) (*Target, 
 	if err != nil {
 		return nil, err
 	}
-	return &Target{Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job)}, nil
+	return &Target{Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job), Language: cfg.Language, Font: cfg.Font}, nil
 }

@@ -103,15 +103,8 @@ func leadingForecast(r *Report) *Forecast {
 		r.Bottlenecks = slices.Insert(slices.Delete(r.Bottlenecks, i, i+1), 0, first)
 	}
 	for _, f := range r.Findings {
-		if f.forecast == nil || f.VertexID != lead {
-			continue
-		}
-		f.forecast.Rule = f.Rule
-		switch f.Rule {
-		case r.Findings[0].Rule:
-			return f.forecast
-		case underProvisionedID:
-			f.forecast.Lines[0] = NewNote("forecast.instead", nested("forecast", f.forecast.Lines[0]))
+		if f.forecast != nil && f.VertexID == lead && (f.Rule == r.Findings[0].Rule || f.Rule == underProvisionedID) {
+			f.forecast.Rule = f.Rule
 			return f.forecast
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ type diagnoseCmd struct {
 	outputFlags
 }
 
-func (c *diagnoseCmd) Run(ctx context.Context, con *console) error {
+func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	unnamed := c.Flink == "" && c.Config == ""
 	if unnamed {
 		c.Flink = localFlink
@@ -39,6 +40,7 @@ func (c *diagnoseCmd) Run(ctx context.Context, con *console) error {
 		}
 		return errors.New(strings.Join(lines, "\n"))
 	}
+	con.words, con.font = render.In(cmp.Or(flags.Lang, render.Lang(target.Language))), cmp.Or(flags.Font, target.Font)
 	snapshot, err := c.collect(ctx, con, target)
 	if ctx.Err() != nil {
 		return errors.New(con.words.Say(diagnose.NewNote("cli.interrupted")))

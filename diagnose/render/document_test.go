@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -94,11 +95,17 @@ func TestEveryFormatOfAReport(t *testing.T) {
 
 func TestRiskStaysWithItsAdvice(t *testing.T) {
 	s, r := hotKeyReport()
-	r.Forecast.Rule, r.Forecast.Lines = "capacity/under-provisioned", notes("Or scale it out.")
+	r.Forecast.Rule, r.Forecast.Lines = "capacity/under-provisioned", notes("Expect twice as much.")
+	r.Findings = append(r.Findings, diagnose.Finding{
+		Rule: r.Forecast.Rule, VertexID: r.Forecast.VertexID, Severity: diagnose.Warning,
+		Summary: notes("too few subtasks")[0], Advice: []diagnose.Advice{{Action: notes("Add subtasks.")[0]}},
+	})
 	d := worded(t, s, r)
-	want := []string{"Risk: Per-key order is lost.", "Or scale it out."}
-	assert.Equal(t, want, d.Root().Fields[2].Lines[1:3])
-	assert.Equal(t, want, d.Sections()[1].Items[0].Lines)
+	assert.Equal(t, []string{"Risk: Per-key order is lost.", "Or scale it out. Expect twice as much."}, d.Root().Fields[2].Lines[1:3])
+	steps := d.Sections()[1].Items
+	assert.Equal(t, []string{"Risk: Per-key order is lost."}, steps[0].Lines)
+	scaling := slices.IndexFunc(steps, func(step Item) bool { return step.Rule == r.Forecast.Rule })
+	assert.Equal(t, []string{"Expect twice as much."}, steps[scaling].Lines)
 }
 
 func TestHealthyJobGetsAShortAnswer(t *testing.T) {

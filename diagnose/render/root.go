@@ -52,7 +52,7 @@ func (d *Document) Root() Root {
 	add("root.hot-spot", bottleneck.HotSpot)
 	if main != nil && len(main.Advice) > 0 {
 		advice := main.Advice[0]
-		add("root.do-this", slices.Concat([]string{advice.Action}, d.outlook(advice, 1), []string{first(main.WontHelp)})...)
+		add("root.do-this", slices.Concat([]string{advice.Action}, d.outlook(advice), []string{first(main.WontHelp)})...)
 	}
 	add("root.also", d.otherCauses()...)
 	return root
@@ -106,18 +106,18 @@ func (d *Document) otherCauses() []string {
 	return d.capped(summaries, maxRootExtras)
 }
 
-// outlook is up to limit lines of forecast, and the risk of the first advice. A
-// forecast for another finding's fix goes last, or the risk would seem to be its.
-func (d *Document) outlook(advice Advice, limit int) []string {
+// outlook is the forecast in one line, and the risk of the first advice. A forecast
+// for scaling out instead goes last, or the risk would seem to be its.
+func (d *Document) outlook(advice Advice) []string {
 	risk := nonEmpty(d.risk(advice))
 	if d.Forecast == nil {
 		return risk
 	}
-	forecast := d.Forecast.Lines[:min(len(d.Forecast.Lines), limit)]
+	forecast := first(d.Forecast.Lines)
 	if d.Forecast.Rule != d.Findings[0].Rule {
-		return slices.Concat(risk, forecast)
+		return append(risk, d.words.text("forecast.instead", diagnose.Text("forecast", forecast)))
 	}
-	return slices.Concat(forecast, risk)
+	return append([]string{forecast}, risk...)
 }
 
 func (d *Document) risk(a Advice) string {

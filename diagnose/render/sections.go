@@ -85,7 +85,10 @@ func (d *Document) advice() []Item {
 	var items []Item
 	var wontHelp []string
 	seen := map[string]bool{}
-	for i, f := range d.Findings {
+	// What cures a cause comes before what only eases a symptom.
+	cures := func(f Finding) bool { return f.CausedBy == "" && f.Severity != diagnose.Info }
+	eases := func(f Finding) bool { return !cures(f) }
+	for _, f := range slices.Concat(slices.DeleteFunc(slices.Clone(d.Findings), eases), slices.DeleteFunc(slices.Clone(d.Findings), cures)) {
 		for j, a := range f.Advice {
 			if seen[a.Action] {
 				continue
@@ -93,8 +96,8 @@ func (d *Document) advice() []Item {
 			seen[a.Action] = true
 			item := Item{Rule: f.Rule, Snippet: a.Snippet, Lines: nonEmpty(d.risk(a))}
 			item.Title = d.words.text("report.step", exact("number", len(items)+1)) + " " + a.Action
-			if i == 0 && j == 0 {
-				item.Lines = d.outlook(a, maxItemLines)
+			if fc := d.Forecast; j == 0 && fc != nil && fc.Rule == f.Rule && fc.VertexID == f.VertexID {
+				item.Lines = slices.Concat(d.capped(fc.Lines, maxItemLines), item.Lines)
 			}
 			items = append(items, item)
 		}
