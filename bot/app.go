@@ -85,7 +85,7 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 
 func (b *app) addCommands() {
 	b.commands = command.NewRouter(command.Options{
-		Config: b.config, Fleet: b.fleet, Chat: b.chat, Log: b.log, Metrics: b.metrics,
+		Config: b.config, Fleet: b.fleet, Chat: b.chat, Store: b.db, Log: b.log, Metrics: b.metrics,
 		Subject: func(thread chat.Ref) (diagnose.Job, render.Lang, bool) {
 			subject, found := b.investigations.Subject(thread)
 			return subject.Job, subject.Lang, found

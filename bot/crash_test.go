@@ -73,9 +73,11 @@ func (k *killer) event(place int) {
 // and a digest, so that whatever is lost shows as an empty channel.
 type crashTest struct {
 	*rig
-	killer   atomic.Pointer[killer]
-	jobs     []*flinktest.Recording
-	accepted []bool
+	killer atomic.Pointer[killer]
+	jobs   []*flinktest.Recording
+	// accepted says for each round whether its alert got a 2xx, and stored whether
+	// its command had reached the disk when the kill came.
+	accepted, stored []bool
 }
 
 // killAndRestart kills a bot with SIGKILL at seeded points, while it does new work
@@ -98,19 +100,47 @@ func killAndRestart(t *testing.T, rounds int) {
 	for round := range rounds {
 		c.prepare(round)
 		c.runAndKill(round, newKiller(random))
+		c.inspect(round)
+		// Otherwise old work would use up every countdown before new work got far.
+		if round%4 == 3 || round == rounds-1 {
+			c.runToTheEnd()
+		}
 	}
+	c.checkDuplicates()
+}
 
+func (c *crashTest) runToTheEnd() {
 	spared := &killer{armed: make(chan struct{}), place: -1}
 	close(spared.armed)
 	c.killer.Store(spared)
 	bot := c.startChild()
 	c.slack.Until("the work to be finished", func() bool { return c.unfinished() == "" })
-	bot.terminate(t)
-	require.Empty(t, c.unfinished())
-	c.checkDuplicates()
+	bot.terminate(c.t)
+	require.Empty(c.t, c.unfinished())
 }
 
-// prepare starts the round's job, and checks the store while making a digest overdue.
+func (c *crashTest) openStore() *store.DB {
+	db, err := store.Open(filepath.Join(filepath.Dir(c.options.ConfigPath), storeFile))
+	require.NoError(c.t, err, "after %d kills", len(c.accepted))
+	return db
+}
+
+// inspect opens the store as the kill left it.
+func (c *crashTest) inspect(round int) {
+	db := c.openStore()
+	defer db.Close()
+	stored := false
+	for _, table := range []store.Table[[]byte]{"requests", "pending"} {
+		records, err := table.List(db, "")
+		require.NoError(c.t, err)
+		for _, r := range records {
+			stored = stored || strings.Contains(string(r.Value), fmt.Sprintf(`"CASK%d"`, round))
+		}
+	}
+	c.stored = append(c.stored, stored)
+}
+
+// prepare starts the round's job, and makes its digest overdue.
 func (c *crashTest) prepare(round int) {
 	scenario := "healthy"
 	if round%8 == 3 {
@@ -119,8 +149,7 @@ func (c *crashTest) prepare(round int) {
 	c.jobs = append(c.jobs, recorded(c.t, scenario, fmt.Sprint("job-", round), 1))
 	c.flink.Set(c.jobs...)
 
-	db, err := store.Open(filepath.Join(filepath.Dir(c.options.ConfigPath), storeFile))
-	require.NoError(c.t, err, "after %d kills", round)
+	db := c.openStore()
 	defer db.Close()
 	const digests = store.Table[map[string]time.Time]("digest.deliveries")
 	require.NoError(c.t, digests.Put(db, fmt.Sprint("CDIGEST", round), map[string]time.Time{"at": time.Now().Add(-25 * time.Hour)}))
@@ -152,10 +181,13 @@ func (c *crashTest) unfinished() string {
 	if c.count(working) > 0 {
 		return "a message says that the bot is working"
 	}
+	messages := c.slack.Messages()
 	for round, accepted := range c.accepted {
-		asked := c.slack.Roots(fmt.Sprint("CASK", round))
+		channel := fmt.Sprint("CASK", round)
+		asked := c.slack.Roots(channel)
+		told := slices.ContainsFunc(messages, func(m slacktest.Message) bool { return m.Channel == channel })
 		switch {
-		case len(asked) > 0 && !slices.ContainsFunc(asked, hasVerdict):
+		case c.stored[round] && !told, len(asked) > 0 && !slices.ContainsFunc(asked, hasVerdict):
 			return fmt.Sprint("the verdict of command ", round)
 		case accepted && !slices.ContainsFunc(c.slack.Roots(fmt.Sprint("CALERT", round)), hasVerdict):
 			return fmt.Sprint("the thread of alert ", round)
@@ -179,6 +211,6 @@ func (c *crashTest) checkDuplicates() {
 		}
 	}
 	assert.NotContains(c.t, c.log.String(), "panic")
-	c.t.Logf("%d kills: %d commands answered, %d alert threads, %d digests, %d repeated roots",
+	c.t.Logf("%d kills: %d command threads, %d alert threads, %d digests, %d repeated roots",
 		len(c.accepted), answered["CASK"], answered["CALERT"], answered["CDIGEST"], repeated)
 }

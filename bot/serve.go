@@ -87,6 +87,7 @@ func Serve(ctx context.Context, o Options) error {
 	if err := b.fleet.Discover(ctx); err != nil {
 		b.log.Error("discovery failed", "error", err)
 	}
+	b.commands.Replay(work)
 	b.receive(o)
 	return b.run(ctx, listener, abort)
 }

@@ -17,10 +17,6 @@ import (
 )
 
 const (
-	// After this long nobody is waiting, and the response URL is about to expire.
-	resumeWithin = 25 * time.Minute
-	// An investigation that keeps being cut short may be what kills the bot.
-	maxAttempts = 3
 	// A root that Slack has not let the bot close for this long is given up.
 	keepFor = 7 * 24 * time.Hour
 	// Only the first records after the disk fills up can be in the store at all.
@@ -64,7 +60,8 @@ func (d *Desk) start(ctx context.Context, c *command.Call, p pending, answered f
 // is unfinished. Without a store it still runs, but would not survive a crash.
 func (d *Desk) run(ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result)) error {
 	save := func() {
-		if err := unfinished.Put(d.db, key, p); err != nil {
+		err := d.db.Update(func(tx *store.Tx) error { return errors.Join(unfinished.Put(tx, key, p), c.HandOver(tx)) })
+		if err != nil {
 			d.log.Error("could not store an investigation; it will not survive a restart", "error", err)
 		}
 	}
@@ -128,12 +125,12 @@ func (d *Desk) resume(ctx context.Context, key string) {
 	c := d.router.NewCall(inbound.Request{
 		User: p.Request.User, ResponseURL: p.Request.ResponseURL, Channel: p.Thread.Channel, Thread: p.Thread.Parent,
 	}, p.Lang)
-	if p.Attempts < maxAttempts && time.Since(p.Asked) < resumeWithin && c.Channel.Sees(p.Job) {
+	if p.Attempts < command.MaxAttempts && time.Since(p.Asked) < command.ResumeWithin && c.Channel.Sees(p.Job) {
 		d.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
 		_ = d.run(ctx, c, key, p, nil) // It is logged, and the record stays if another try could help.
 		return
 	}
-	if !p.Answered && (p.Thread.Root != "" || time.Since(p.Asked) < resumeWithin) {
+	if !p.Answered && (p.Thread.Root != "" || time.Since(p.Asked) < command.ResumeWithin) {
 		err = d.runner.Abandon(ctx, p.request(c))
 	}
 	if !mayPass(err) || time.Since(p.Asked) > keepFor {

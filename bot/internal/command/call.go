@@ -41,6 +41,8 @@ type Call struct {
 
 	chat *chat.Client
 	log  *slog.Logger
+	// key is that of the request in the journal, if it is there.
+	key string
 }
 
 // Slash returns the name of the slash command, which an app may have changed.

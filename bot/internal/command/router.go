@@ -6,7 +6,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -24,8 +23,8 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/inbound"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
-	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
 )
 
 // Default is the command that a bare job name stands for.
@@ -36,8 +35,6 @@ const (
 	// A call may wait in the queue and for Slack's pacing, but must leave time to
 	// report its failure before the response URL expires at 30 minutes.
 	callTimeout = 20 * time.Minute
-	// A failure is reported even while the bot shuts down, if that is quick.
-	lastWords = 3 * time.Second
 )
 
 // Options is what a Router needs.
@@ -45,6 +42,7 @@ type Options struct {
 	Config  func() *config.Config
 	Fleet   *fleet.Fleet
 	Chat    *chat.Client
+	Store   *store.DB
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
 	// Subject returns the job that a thread is about, and the thread's language.
@@ -88,21 +86,26 @@ func (r *Router) lookup(name string) (Command, bool) {
 
 // Handle answers a request in the background, for as long as ctx lasts.
 func (r *Router) Handle(ctx context.Context, request inbound.Request) {
-	if request.Kind == inbound.Click && request.Action == chat.LinkAction {
-		return
+	if request.Kind != inbound.Click || request.Action != chat.LinkAction {
+		r.start(ctx, newEntry(request))
 	}
+}
+
+func (r *Router) start(ctx context.Context, e entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.draining {
-		go r.serve(ctx, request, Refuse("command.restarting"))
+		go r.serve(ctx, e, Refuse("command.restarting"))
 		return
 	}
 	var refused error
 	if r.active++; r.active > maxCalls {
 		refused = Refuse("command.overloaded")
+	} else if e.Attempts >= MaxAttempts {
+		refused = Refuse("command.restarting")
 	}
 	r.finished.Go(func() {
-		r.serve(ctx, request, refused)
+		r.serve(ctx, e, refused)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.active--
@@ -132,12 +135,15 @@ func (c *Call) speak(lang render.Lang) {
 	c.Words = words.In(cmp.Or(lang, render.Lang(c.Channel.Language)), c.Channel.Timezone.Location)
 }
 
-func (r *Router) serve(ctx context.Context, request inbound.Request, err error) {
-	started, c, name := time.Now(), r.NewCall(request, ""), "none"
+func (r *Router) serve(ctx context.Context, e entry, err error) {
+	started, c, name := time.Now(), r.NewCall(e.Request, ""), "none"
 	if err == nil {
+		c.key = e.key
+		r.enter(e)
 		name, err = r.run(ctx, c)
 	}
 	result := c.finish(ctx, err)
+	r.strike(e)
 	r.calls.WithLabelValues(name, result).Inc()
 	c.log.Info("command", "command", name, "cluster", c.Job.Cluster, "job", c.Job.Name, "result", result, "took", time.Since(started))
 }
@@ -218,58 +224,4 @@ func (r *Router) choose(l line, inThread bool) (command Command, rest []string) 
 // commandWord also lets a button's label be typed, such as "Re-check".
 func commandWord(typed string) string {
 	return strings.ReplaceAll(strings.TrimRight(keyword(typed), "?!.:,。"), "-", "")
-}
-
-// finish tells the caller of any error, and returns the result for metrics.
-func (c *Call) finish(ctx context.Context, err error) (result string) {
-	if err == nil {
-		return "ok"
-	}
-	result = "refused"
-	note, explained := Explain(err)
-	if ctx.Err() != nil {
-		note = diagnose.NewNote("command.restarting")
-	} else if !explained {
-		result = "failed"
-		c.log.Error("command failed", "error", err)
-	}
-	m := c.Words.Message(":warning: " + chat.Plain(c.Words.Say(note)))
-	if r, ok := errors.AsType[*refusal](err); ok && !r.message.IsZero() {
-		m = r.message
-	}
-	ctx, cancel := Linger(ctx)
-	defer cancel()
-	if err := c.Reply(ctx, m); err != nil {
-		c.log.Error("could not tell the user of a failure", "error", err)
-	}
-	return result
-}
-
-// Linger returns a context that ends a moment after ctx, for saying why.
-func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
-	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })
-	return longer, func() {
-		stop()
-		cancel()
-	}
-}
-
-// Explain returns what to tell a user about err. It reports false for a failure
-// of the bot's own, whose details belong in the log.
-func Explain(err error) (diagnose.Note, bool) {
-	var worded interface{ Note() diagnose.Note }
-	var fromFlink *flink.Error
-	var fromSlack *chat.Error
-	switch {
-	case errors.As(err, &fromFlink):
-		return flink.Explain(err), true
-	case errors.As(err, &worded):
-		return worded.Note(), true
-	case errors.As(err, &fromSlack):
-		return diagnose.NewNote("command.slack-failed", diagnose.Text("error", fromSlack.Code)), false
-	case errors.Is(err, context.DeadlineExceeded):
-		return diagnose.NewNote("command.timed-out"), false
-	}
-	return diagnose.NewNote("command.failed"), false
 }

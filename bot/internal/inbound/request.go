@@ -22,21 +22,23 @@ const (
 	Mention Kind = "mention"
 )
 
-// Request is something that a user asked of the bot.
+// Request is something that a user asked of the bot. It is stored until answered.
 type Request struct {
-	Kind          Kind
-	User, Channel string
+	Kind    Kind   `json:"kind"`
+	User    string `json:"user"`
+	Channel string `json:"channel"`
 	// Thread is the root of the thread in which to answer; empty for a slash
 	// command and for a click on a message that only the user sees.
-	Thread string
+	Thread string `json:"thread,omitempty"`
 	// Command is the slash command's name, such as "/flink-bp".
-	Command string
+	Command string `json:"command,omitempty"`
 	// Text is what was typed, as Slack sends it.
-	Text string
+	Text string `json:"text,omitempty"`
 	// Action and Value are those of the control that was used.
-	Action, Value string
+	Action string `json:"action,omitempty"`
+	Value  string `json:"value,omitempty"`
 	// ResponseURL is empty for a mention. It is a secret.
-	ResponseURL string
+	ResponseURL string `json:"response_url,omitempty"`
 }
 
 // Receiver turns Slack's payloads into Requests.

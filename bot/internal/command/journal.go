@@ -1,0 +1,78 @@
+package command
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const (
+	// ResumeWithin is how long after a request a restart still takes it up. Later,
+	// nobody is waiting and the response URL is about to expire.
+	ResumeWithin = 25 * time.Minute
+	// MaxAttempts is for work that keeps being cut short, which may be what kills the bot.
+	MaxAttempts = 3
+)
+
+// journal has the requests that were acknowledged and are not answered yet.
+// Slack does not send those again.
+const journal = store.Table[entry]("requests")
+
+type entry struct {
+	Request  inbound.Request `json:"request"`
+	Received time.Time       `json:"received"`
+	Attempts int             `json:"attempts"`
+
+	key string
+}
+
+func newEntry(request inbound.Request) entry {
+	return entry{Request: request, Received: time.Now(), key: rand.Text()}
+}
+
+// Replay takes up the requests that a crash left unanswered. Call it once,
+// before the first Handle.
+func (r *Router) Replay(ctx context.Context) {
+	records, err := journal.List(r.Store, "")
+	if err != nil {
+		r.Log.Error("could not read the unanswered requests", "error", err)
+	}
+	for _, record := range records {
+		e := record.Value
+		if e.key = record.Key; time.Since(e.Received) > ResumeWithin {
+			r.strike(e)
+		} else {
+			r.start(ctx, e)
+		}
+	}
+}
+
+// enter records an attempt. Without a store the request is still answered.
+func (r *Router) enter(e entry) {
+	e.Attempts++
+	if err := journal.Put(r.Store, e.key, e); err != nil {
+		r.Log.Error("could not store a request; it will not survive a crash", "error", err)
+	}
+}
+
+func (r *Router) strike(e entry) {
+	// Reading first saves a write for a request that was handed over or never stored.
+	if _, found, err := journal.Get(r.Store, e.key); err == nil && !found {
+		return
+	}
+	if err := journal.Delete(r.Store, e.key); err != nil {
+		r.Log.Error("could not remove an answered request from the store", "error", err)
+	}
+}
+
+// HandOver stops a restart from running the call again. It is for a command that
+// stores its own record of the work in the same transaction.
+func (c *Call) HandOver(tx *store.Tx) error {
+	if c.key == "" {
+		return nil
+	}
+	return journal.Delete(tx, c.key)
+}
