@@ -90,7 +90,9 @@ func (b *app) addCommands() {
 			subject, found := b.investigations.Subject(thread)
 			return subject.Job, subject.Lang, found
 		},
+		Remember: b.investigations.Remember,
 	})
+	b.commands.Recall(b.watches.Watched)
 	desk := ask.New(b.investigations, b.commands, b.db, b.log)
 	b.commands.Register(desk.Commands()...)
 	b.commands.Register(b.watches.Commands()...)

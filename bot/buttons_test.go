@@ -1,6 +1,9 @@
 package bot
 
 import (
+	"net/http"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -99,4 +102,26 @@ func TestAMentionIsAnsweredInItsThread(t *testing.T) {
 	assert.Contains(t, r.mention(question, "")[0].Text, "orders (prod)", "the thread keeps its job")
 	assert.Contains(t, r.mention(question, "mute 2h")[0].Text, "orders (prod) is muted")
 	assert.Len(t, r.slack.Roots(ops), 1)
+}
+
+func TestMuteAndUnwatchNeedNoFlink(t *testing.T) {
+	t.Parallel()
+	r := stationRig(t).configure("sweep: {schedule: '@every 1h'}\nchannels: [{id: C0LIMITED, jobs: [station-calls]}]").start()
+	r.eventually("the first sweep", func() bool { return strings.Contains(shown(r.command(ops, "digest")), "2 jobs") })
+	r.onFlink(func(*http.Request) (*http.Response, error) { return nil, syscall.ECONNREFUSED })
+
+	notice := r.command(ops, "mute orders 1h")[0]
+	assert.Contains(t, notice.Text, "orders (prod) is muted")
+	assert.Contains(t, shown(r.click(notice, "Unmute")), "no longer muted")
+	assert.Contains(t, shown(r.mention(notice, "watch")), "You are watching orders")
+	assert.Contains(t, shown(r.mention(notice, "skew")), "refused")
+	assert.NotContains(t, shown(r.command("C0LIMITED", "mute orders")), "orders (prod)")
+}
+
+func TestAWatchCanBeEndedAfterItsJob(t *testing.T) {
+	t.Parallel()
+	r := stationRig(t).start()
+	r.command(ops, "watch orders")
+	r.flink.Set()
+	assert.Contains(t, shown(r.command(ops, "unwatch orders")), "no longer watching")
 }

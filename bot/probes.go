@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -113,16 +114,27 @@ func (b *app) checkSlack(ctx context.Context) error {
 
 // flinkMetrics returns the function that counts each request to Flink.
 func (b *app) flinkMetrics() func(cluster, outcome string, took time.Duration) {
-	// Discovered clusters come and go without limit, so only failures name theirs.
+	// Discovered clusters come and go without limit, so only failures name theirs,
+	// and only for as long as it exists.
 	failures := promauto.With(b.metrics).NewCounterVec(prometheus.CounterOpts{
 		Name: "flink_bp_flink_errors_total", Help: "Requests to Flink that failed, by cluster and cause.",
 	}, []string{"cluster", "cause"})
 	durations := promauto.With(b.metrics).NewHistogram(prometheus.HistogramOpts{
 		Name: "flink_bp_flink_request_seconds", Help: "How long requests to Flink took.",
 	})
+	var failing sync.Map
+	b.every("forget clusters", time.Hour, func(context.Context) {
+		for cluster := range failing.Range {
+			if name := cluster.(string); b.fleet.Cluster(name) == nil {
+				failing.Delete(name)
+				failures.DeletePartialMatch(prometheus.Labels{"cluster": name})
+			}
+		}
+	})
 	return func(cluster, outcome string, took time.Duration) {
 		durations.Observe(took.Seconds())
 		if outcome != "ok" {
+			failing.Store(cluster, nil)
 			failures.WithLabelValues(cluster, outcome).Inc()
 		}
 	}

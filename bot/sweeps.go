@@ -23,6 +23,14 @@ func (b *app) addSweeps() error {
 	}
 	b.spawn("sweeps", sweeps.Run)
 	b.onReload(func(*config.Config) { sweeps.Reload() })
+	b.commands.Recall(func() (jobs []diagnose.Job) {
+		for _, cluster := range sweeps.Results() {
+			for _, seen := range cluster.Jobs {
+				jobs = append(jobs, seen.Job)
+			}
+		}
+		return jobs
+	})
 	b.investigations.Suspects = sweeps.Suspects
 	b.investigations.Enrich = func(s *diagnose.Snapshot) {
 		history, err := sweeps.History(s)

@@ -122,7 +122,7 @@ func (d *Desk) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnos
 	}
 	source := w.Text("flame.from-"+string(profile.Source), words.Count(profile.Root.Samples()))
 	m := w.Message(":fire: " + chat.Bold(w.Label("flame.title", what...))).
-		Aside(chat.Join(" ", source, warning, w.Text("thread.asked-by"), chat.Mention(c.Request.User)))
+		Aside(chat.Join(" ", source, warning))
 	return c.Post(ctx, m.With(investigate.FlameMenu(w, snapshot, want)), files...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/inbound"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
 // Command is something that users can type, or reach through a Button or Menu.
@@ -21,6 +22,9 @@ type Command struct {
 	// Job makes the router find the job that is meant, among those that the
 	// channel may see. Args allows more text after it.
 	Job, Args bool
+	// Offline is for a command that needs nothing from Flink. It also works on a
+	// job that is only remembered, because its cluster is down or it has gone.
+	Offline bool
 	// Run answers the call. If it returns an error, the user is told: in the
 	// words of a Refuse, or else that the bot failed.
 	Run func(ctx context.Context, c *Call) error
@@ -39,8 +43,9 @@ type Call struct {
 	// Args is the rest of the text, or the value of the button or menu entry.
 	Args string
 
-	chat *chat.Client
-	log  *slog.Logger
+	chat     *chat.Client
+	log      *slog.Logger
+	remember func(chat.Ref, diagnose.Job, render.Lang)
 	// key is that of the request in the journal, if it is there.
 	key string
 }
@@ -50,6 +55,11 @@ func (c *Call) Slash() string { return cmp.Or(c.Request.Command, "/flink-bp") }
 
 // Place returns where a public answer goes: the thread, if there is one.
 func (c *Call) Place() chat.Ref { return chat.Ref{Channel: c.Request.Channel, TS: c.Request.Thread} }
+
+// Credit says who asked.
+func (c *Call) Credit() chat.Text {
+	return c.Words.Text("thread.asked-by") + " " + chat.Mention(c.Request.User)
+}
 
 // Reply answers the caller alone, in up to three messages. A mention is public,
 // and so is the answer to it.
@@ -92,11 +102,11 @@ func (c *Call) Hint(ctx context.Context, text chat.Text) {
 	}
 }
 
-// Post answers where everyone can see it, with any files in the thread. Where
-// the bot cannot post, the caller alone gets the answer and is told why, and the
-// files go to the caller's direct messages.
+// Post answers where everyone can see it and who asked, with any files in the
+// thread. Where the bot cannot post, the caller alone gets the answer and is told
+// why, and the files go to the caller's direct messages.
 func (c *Call) Post(ctx context.Context, m chat.Message, files ...chat.File) error {
-	posted, err := c.chat.Post(ctx, c.Place(), m)
+	posted, err := c.chat.Post(ctx, c.Place(), m.Aside(c.Credit()))
 	if err != nil {
 		note := WhyPrivate(c.Words, err)
 		if len(files) > 0 {
@@ -105,6 +115,9 @@ func (c *Call) Post(ctx context.Context, m chat.Message, files ...chat.File) err
 		return c.Reply(ctx, m.Aside(note))
 	}
 	thread := chat.Ref{Channel: posted.Channel, TS: cmp.Or(c.Request.Thread, posted.TS)}
+	if c.Job.ID != "" {
+		c.remember(thread, c.Job, c.Words.Lang())
+	}
 	if err := c.chat.Upload(ctx, thread, files...); err != nil {
 		return Refuse("slack.no-pictures", diagnose.Text("error", chat.Reason(err)))
 	}

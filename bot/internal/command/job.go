@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,7 +29,7 @@ func (r *Router) findJob(ctx context.Context, c *Call, command Command, all, res
 		if subject == nil {
 			return command, Refuse("command.needs-job", diagnose.Text("usage", usage(c, command)))
 		}
-		c.Job, err = r.follow(ctx, c, refTo(*subject))
+		c.Job, err = r.follow(ctx, c, command, refTo(*subject))
 		return command, err
 	}
 	c.Job, err = r.Fleet.Resolve(ctx, spellings(rest)[0], c.Channel)
@@ -36,11 +37,14 @@ func (r *Router) findJob(ctx context.Context, c *Call, command Command, all, res
 	if !ok {
 		return command, err
 	}
-	if unresolved.Answered == 0 || unresolved.Ambiguous {
+	if unresolved.Ambiguous {
 		return command, r.noJob(c, command, all, unresolved)
 	}
 
-	jobs := r.Fleet.Jobs(ctx, c.Channel).Jobs
+	var jobs []diagnose.Job
+	if unresolved.Answered > 0 {
+		jobs = r.Fleet.Jobs(ctx, c.Channel).Jobs
+	}
 	if len(all) > len(rest) {
 		// A job may be called "mute filter".
 		if job, miss := resolve(all, jobs); miss == nil {
@@ -48,6 +52,9 @@ func (r *Router) findJob(ctx context.Context, c *Call, command Command, all, res
 			command, _ = r.lookup(Default)
 			return command, nil
 		}
+	}
+	if command.Offline {
+		jobs = r.withRemembered(c, jobs)
 	}
 	for n := len(rest); n > 0 && len(rest)-n <= maxArgWords && (command.Args || n == len(rest)); n-- {
 		job, miss := resolve(rest[:n], jobs)
@@ -65,7 +72,7 @@ func (r *Router) findJob(ctx context.Context, c *Call, command Command, all, res
 	}
 	if subject != nil && command.Args {
 		c.Args = strings.Join(rest, " ")
-		c.Job, err = r.follow(ctx, c, refTo(*subject))
+		c.Job, err = r.follow(ctx, c, command, refTo(*subject))
 		return command, err
 	}
 	return command, r.noJob(c, command, all, unresolved)
@@ -94,7 +101,7 @@ func (r *Router) noJob(c *Call, command Command, typed []string, e *fleet.Resolv
 	switch {
 	case e.Ambiguous:
 		m = m.Add(w.Text("job.ambiguous", query, words.Count(len(e.Matches))))
-	case e.Answered == 0 && len(e.Failed) > 0:
+	case e.Answered == 0 && len(e.Failed) > 0 && len(e.Matches) == 0:
 	case len(e.Matches) > 0:
 		m = m.Add(w.Text("job.unknown-nearest", query))
 	default:
@@ -128,18 +135,49 @@ func (r *Router) didYouMean(c *Call, typed []string) chat.Text {
 	return c.Words.Text("command.did-you-mean") + " " + chat.Code(usage(c, best))
 }
 
-// follow returns the run that a thread or a button now means: the same one while
-// it lives, then its successor, and failing that how it ended.
-func (r *Router) follow(ctx context.Context, c *Call, ref jobRef) (diagnose.Job, error) {
-	clusters := r.Fleet.Clusters()
-	i := slices.IndexFunc(clusters, func(cl *fleet.Cluster) bool { return digest(cl.Name) == ref.cluster })
-	if i < 0 || !c.Channel.SeesCluster(clusters[i].Name) {
-		return diagnose.Job{}, Refuse("job.gone", diagnose.Text("command", c.Slash()))
+// withRemembered adds to jobs those that the channel may see and Flink does not list.
+func (r *Router) withRemembered(c *Call, jobs []diagnose.Job) []diagnose.Job {
+	var remembered []diagnose.Job
+	if job, _, found := r.Subject(c.Place()); found {
+		remembered = append(remembered, job)
 	}
-	jobs, err := clusters[i].Jobs(ctx)
-	if err != nil {
-		return diagnose.Job{}, err
+	for _, recall := range r.memories {
+		remembered = append(remembered, recall()...)
 	}
+	listed := map[[2]string]bool{}
+	for _, job := range jobs {
+		listed[[2]string{job.Cluster, job.Name}] = true
+	}
+	for _, job := range remembered {
+		if key := [2]string{job.Cluster, job.Name}; !listed[key] && c.Channel.Sees(job) {
+			jobs, listed[key] = append(jobs, job), true
+		}
+	}
+	return jobs
+}
+
+// follow returns the run that a thread or a button now means.
+func (r *Router) follow(ctx context.Context, c *Call, command Command, ref jobRef) (diagnose.Job, error) {
+	var jobs []diagnose.Job
+	var err error
+	for _, cluster := range r.Fleet.Clusters() {
+		if digest(cluster.Name) == ref.cluster && c.Channel.SeesCluster(cluster.Name) {
+			jobs, err = cluster.Jobs(ctx)
+		}
+	}
+	job, found := ref.current(c, jobs)
+	if !found && command.Offline {
+		job, found = ref.current(c, r.withRemembered(c, nil))
+	}
+	if found {
+		return job, nil
+	}
+	return job, cmp.Or(err, Refuse("job.gone", diagnose.Text("command", c.Slash())))
+}
+
+// current returns the same run while it lives, then its successor, and failing
+// that how it ended.
+func (ref jobRef) current(c *Call, jobs []diagnose.Job) (diagnose.Job, bool) {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !c.Channel.Sees(j) || digest(Lineage(j)) != ref.lineage })
 	for _, means := range []func(diagnose.Job) bool{
 		func(j diagnose.Job) bool { return !j.Ended() && j.ID == ref.id },
@@ -149,8 +187,8 @@ func (r *Router) follow(ctx context.Context, c *Call, ref jobRef) (diagnose.Job,
 	} {
 		matches := slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !means(j) })
 		if len(matches) > 0 {
-			return slices.MaxFunc(matches, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) }), nil
+			return slices.MaxFunc(matches, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) }), true
 		}
 	}
-	return diagnose.Job{}, Refuse("job.gone", diagnose.Text("command", c.Slash()))
+	return diagnose.Job{}, false
 }

@@ -47,12 +47,15 @@ type Options struct {
 	Metrics prometheus.Registerer
 	// Subject returns the job that a thread is about, and the thread's language.
 	Subject func(thread chat.Ref) (job diagnose.Job, lang render.Lang, found bool)
+	// Remember makes a job the subject of a thread that has none.
+	Remember func(thread chat.Ref, job diagnose.Job, lang render.Lang)
 }
 
 // Router runs commands. Register them all before the first Handle.
 type Router struct {
 	Options
 	commands []Command
+	memories []func() []diagnose.Job
 	calls    *prometheus.CounterVec
 
 	mu       sync.Mutex
@@ -72,6 +75,9 @@ func NewRouter(o Options) *Router {
 
 // Register adds commands.
 func (r *Router) Register(commands ...Command) { r.commands = append(r.commands, commands...) }
+
+// Recall adds a source of the jobs that Offline commands fall back on.
+func (r *Router) Recall(jobs func() []diagnose.Job) { r.memories = append(r.memories, jobs) }
 
 // Commands returns what has been registered.
 func (r *Router) Commands() []Command { return r.commands }
@@ -124,7 +130,7 @@ func (r *Router) Drain() {
 // the channel's.
 func (r *Router) NewCall(request inbound.Request, lang render.Lang) *Call {
 	c := &Call{
-		Request: request, Channel: r.Config().ChannelFor(request.Channel), chat: r.Chat,
+		Request: request, Channel: r.Config().ChannelFor(request.Channel), chat: r.Chat, remember: r.Remember,
 		log: r.Log.With("kind", request.Kind, "user", request.User, "channel", request.Channel),
 	}
 	c.speak(lang)
@@ -177,7 +183,7 @@ func (r *Router) understandClick(ctx context.Context, c *Call) (command Command,
 	}
 	c.Args = c.Request.Value
 	if command.Job {
-		c.Job, err = r.follow(ctx, c, a.job)
+		c.Job, err = r.follow(ctx, c, command, a.job)
 	}
 	return command, err
 }

@@ -21,16 +21,16 @@ func (s *Service) Commands() []command.Command {
 	return []command.Command{
 		{Name: "digest", Run: s.digest},
 		{Name: "top", Run: s.top},
-		{Name: "history", Job: true, Run: s.history},
+		{Name: "history", Job: true, Offline: true, Run: s.history},
 		{Name: "accept", Job: true, Run: s.accept},
-		{Name: "reset", Job: true, Run: s.reset},
+		{Name: "reset", Job: true, Offline: true, Run: s.reset},
 	}
 }
 
 func (s *Service) digest(ctx context.Context, c *command.Call) error {
 	now := time.Now()
 	o := s.survey(audienceOf(s.Config(), c.Channel), now.Add(-day), now)
-	return c.Post(ctx, signed(c, o.message(c.Words, now)), s.picture(c.Words, o)...)
+	return c.Post(ctx, o.message(c.Words, now), s.picture(c.Words, o)...)
 }
 
 // top ranks all jobs that the channel may see, muted ones too: someone has asked.
@@ -122,7 +122,7 @@ func (s *Service) accept(ctx context.Context, c *command.Call) error {
 		return c.Reply(ctx, m.Add(troubleList(w, "accept.left", left)))
 	}
 	m := w.Message(":ballot_box_with_check: "+w.Text("accept.done", words.Job(c.Job)), troubleList(w, "accept.ended", accepted), troubleList(w, "accept.left", left))
-	return c.Post(ctx, signed(c, m))
+	return c.Post(ctx, m)
 }
 
 func (s *Service) reset(ctx context.Context, c *command.Call) error {
@@ -130,7 +130,7 @@ func (s *Service) reset(ctx context.Context, c *command.Call) error {
 		return s.refusal(c, err)
 	}
 	text := c.Words.Text("reset.done", words.Job(c.Job), words.Count(s.Config().Baseline.MinSamples))
-	return c.Post(ctx, signed(c, c.Words.Message(":arrows_counterclockwise: "+text)))
+	return c.Post(ctx, c.Words.Message(":arrows_counterclockwise: "+text))
 }
 
 func troubleList(w words.Words, title string, troubles []sweep.Trouble) chat.Text {
@@ -156,8 +156,4 @@ func (s *Service) refusal(c *command.Call, err error) error {
 		return command.Refuse("digest.sweeps-off")
 	}
 	return command.Refuse("past.none", words.Job(c.Job))
-}
-
-func signed(c *command.Call, m chat.Message) chat.Message {
-	return m.Aside(c.Words.Text("thread.asked-by") + " " + chat.Mention(c.Request.User))
 }

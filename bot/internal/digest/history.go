@@ -37,7 +37,7 @@ func (s *Service) history(ctx context.Context, c *command.Call) error {
 		m = m.With(command.Button(w, "accept", c.Job, ""))
 	}
 	files, warning := investigate.Files(s.Draw(w, func(p render.Painter) []render.Picture { return []render.Picture{p.History(title, h)} })...)
-	return c.Post(ctx, signed(c, m.Aside(warning)), files...)
+	return c.Post(ctx, m.Aside(warning), files...)
 }
 
 // comparisons sets the latest value of the job's series, and of its dearest vertices, beside the usual.

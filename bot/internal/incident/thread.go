@@ -174,6 +174,9 @@ func (t *thread) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if at.TS != r.Thread.Root && !r.aboutCluster() {
+		t.Investigations.Remember(chat.Ref{Channel: r.Thread.Channel, TS: at.TS}, r.Job, t.words().Lang())
+	}
 	if at != (posted{r.Thread.Root, r.Shown}) {
 		t.update(func(r *record) {
 			if r.Thread.Root != at.TS {

@@ -133,7 +133,7 @@ func Compare(w words.Words, before, after Outcome) chat.Text {
 	if after.redeployedSince(before) {
 		since = "recheck.since-redeploy"
 	}
-	return chat.Lines(headline, w.Text(since, words.Time("time", before.At)), Figures(w, before, after))
+	return chat.Lines(headline, w.Text(since, words.Time("time", before.At)), figures(w, before, after))
 }
 
 // judge never calls a problem fixed when it could merely not be seen, or when
@@ -165,8 +165,8 @@ func judge(before, after Outcome) (icon chat.Text, id string) {
 	return ":white_check_mark:", "recheck.gone"
 }
 
-// Figures has a line for each figure that is known both before and after.
-func Figures(w words.Words, before, after Outcome) chat.Text {
+// figures has a line for each figure that is known both before and after.
+func figures(w words.Words, before, after Outcome) chat.Text {
 	var lines []chat.Text
 	add := func(id string, unit diagnose.Unit, before, after diagnose.Reading) {
 		if before.Known && after.Known {

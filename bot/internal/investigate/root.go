@@ -43,7 +43,7 @@ func (w *writer) failure(reason diagnose.Note) chat.Message {
 // credit ends m with small print, and with who asked.
 func (w *writer) credit(m chat.Message, smallPrint ...chat.Text) chat.Message {
 	if w.Caller != nil && !w.private {
-		smallPrint = append(smallPrint, w.Words.Text("thread.asked-by")+" "+chat.Mention(w.Caller.Request.User))
+		smallPrint = append(smallPrint, w.Caller.Credit())
 	}
 	return m.Aside(chat.Join(" ", smallPrint...))
 }

@@ -36,19 +36,26 @@ func (r *Runner) Subject(thread chat.Ref) (Subject, bool) {
 	return subject, found && err == nil
 }
 
-// remember records the thread's job, and with evidence its state. A question
-// about another job does not change what the thread is about.
+// Remember makes a job the subject of a thread. A question about another job does
+// not change what a thread is about.
+func (r *Runner) Remember(thread chat.Ref, job diagnose.Job, lang render.Lang) {
+	r.remember(thread, job, lang, nil)
+}
+
 func (w *writer) remember(e *Evidence) {
-	if w.private {
-		return
+	if !w.private {
+		w.runner.remember(w.inside(), w.Job, w.Words.Lang(), e)
 	}
-	key := subjectKey(w.inside())
-	err := w.runner.Store.Update(func(tx *store.Tx) error {
+}
+
+func (r *Runner) remember(thread chat.Ref, job diagnose.Job, lang render.Lang, e *Evidence) {
+	key := subjectKey(thread)
+	err := r.Store.Update(func(tx *store.Tx) error {
 		subject, found, err := subjects.Get(tx, key)
-		if err != nil || found && command.Lineage(subject.Job) != command.Lineage(w.Job) {
+		if err != nil || found && command.Lineage(subject.Job) != command.Lineage(job) {
 			return err
 		}
-		subject.Job, subject.Lang, subject.Used = w.Job, cmp.Or(subject.Lang, w.Words.Lang()), time.Now()
+		subject.Job, subject.Lang, subject.Used = job, cmp.Or(subject.Lang, lang), time.Now()
 		if e != nil {
 			if now := e.Outcome(); subject.Before == nil || now.troubled() {
 				subject.Before = &now
@@ -57,7 +64,7 @@ func (w *writer) remember(e *Evidence) {
 		return subjects.Put(tx, key, subject)
 	})
 	if err != nil {
-		w.runner.Log.Error("could not store a thread's record; mentions there must name the job", "error", err)
+		r.Log.Error("could not store a thread's record; mentions there must name the job", "error", err)
 	}
 }
 

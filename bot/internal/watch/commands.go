@@ -22,10 +22,10 @@ const (
 // Commands returns watch, unwatch, mute and unmute.
 func (l *List) Commands() []command.Command {
 	return []command.Command{
-		{Name: "watch", Job: true, Run: l.watch},
-		{Name: "unwatch", Job: true, Run: l.unwatch},
-		{Name: "mute", Job: true, Args: true, Run: l.mute},
-		{Name: "unmute", Job: true, Run: l.unmute},
+		{Name: "watch", Job: true, Offline: true, Run: l.watch},
+		{Name: "unwatch", Job: true, Offline: true, Run: l.unwatch},
+		{Name: "mute", Job: true, Offline: true, Args: true, Run: l.mute},
+		{Name: "unmute", Job: true, Offline: true, Run: l.unmute},
 	}
 }
 
@@ -39,7 +39,7 @@ func Controls(w words.Words, job diagnose.Job) []chat.Control {
 }
 
 func (l *List) watch(ctx context.Context, c *command.Call) error {
-	if err := watchers.Put(l.db, jobKey(c.Job)+c.Request.User, Watcher{c.Request.User, c.Request.Channel}); err != nil {
+	if err := watchers.Put(l.db, jobKey(c.Job)+c.Request.User, watch{Watcher{c.Request.User, c.Request.Channel}, c.Job}); err != nil {
 		return l.notSaved(err)
 	}
 	m := c.Words.Message(":eyes: " + c.Words.Text("watch.started", words.Job(c.Job)))
@@ -71,7 +71,7 @@ func (l *List) mute(ctx context.Context, c *command.Call) error {
 		return l.notSaved(err)
 	}
 	m := c.Words.Message(":mute: " + c.Words.Text("mute.started", words.Job(c.Job), words.Time("until", until)))
-	return c.Post(ctx, signed(c, m).With(command.Button(c.Words, "unmute", c.Job, "")))
+	return c.Post(ctx, m.With(command.Button(c.Words, "unmute", c.Job, "")))
 }
 
 func (l *List) unmute(ctx context.Context, c *command.Call) error {
@@ -81,11 +81,7 @@ func (l *List) unmute(ctx context.Context, c *command.Call) error {
 	if err := l.setMute(c.Job, nil); err != nil {
 		return l.notSaved(err)
 	}
-	return c.Post(ctx, signed(c, c.Words.Message(":loud_sound: "+c.Words.Text("mute.stopped", words.Job(c.Job)))))
-}
-
-func signed(c *command.Call, m chat.Message) chat.Message {
-	return m.Aside(c.Words.Text("thread.asked-by") + " " + chat.Mention(c.Request.User))
+	return c.Post(ctx, c.Words.Message(":loud_sound: "+c.Words.Text("mute.stopped", words.Job(c.Job))))
 }
 
 func (l *List) notSaved(err error) error {

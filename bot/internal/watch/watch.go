@@ -18,6 +18,11 @@ type Watcher struct {
 	Channel string `json:"channel"`
 }
 
+type watch struct {
+	Watcher
+	Job diagnose.Job `json:"job"`
+}
+
 type mute struct {
 	Name  string    `json:"name"`
 	Since time.Time `json:"since"`
@@ -26,7 +31,7 @@ type mute struct {
 }
 
 const (
-	watchers = store.Table[Watcher]("watchers")
+	watchers = store.Table[watch]("watchers")
 	mutes    = store.Table[mute]("mutes")
 )
 
@@ -83,7 +88,20 @@ func (l *List) Watchers(job diagnose.Job) (found []Watcher) {
 		l.log.Error("could not read the watchers", "error", err)
 	}
 	for _, r := range records {
-		found = append(found, r.Value)
+		found = append(found, r.Value.Watcher)
 	}
 	return found
+}
+
+// Watched returns the jobs that anyone watches, as they were then, so that a
+// watch can be ended after its job has.
+func (l *List) Watched() (jobs []diagnose.Job) {
+	records, err := watchers.List(l.db, "")
+	if err != nil {
+		l.log.Error("could not read the watchers", "error", err)
+	}
+	for _, r := range records {
+		jobs = append(jobs, r.Value.Job)
+	}
+	return jobs
 }
