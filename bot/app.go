@@ -17,7 +17,6 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
-	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/store"
 )
@@ -86,11 +85,7 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 func (b *app) addCommands() {
 	b.commands = command.NewRouter(command.Options{
 		Config: b.config, Fleet: b.fleet, Chat: b.chat, Store: b.db, Log: b.log, Metrics: b.metrics,
-		Subject: func(thread chat.Ref) (diagnose.Job, render.Lang, bool) {
-			subject, found := b.investigations.Subject(thread)
-			return subject.Job, subject.Lang, found
-		},
-		Remember: b.investigations.Remember,
+		Subject: b.investigations.ThreadJob, Remember: b.investigations.Remember,
 	})
 	b.commands.Recall(b.watches.Watched)
 	desk := ask.New(b.investigations, b.commands, b.db, b.log)

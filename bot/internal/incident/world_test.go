@@ -97,7 +97,10 @@ func (w *world) start() {
 	slack := chat.New(chat.Options{Token: slacktest.BotToken, APIURL: w.slack.APIURL(), Transport: w.slack, Log: log, Metrics: metrics})
 	runner := investigate.New(investigate.Options{Config: w.config.Load, Fleet: clusters, Chat: slack, Store: db, Fonts: faces, Log: log, Metrics: metrics})
 	watches := watch.New(db, log)
-	w.router = command.NewRouter(command.Options{Config: w.config.Load, Fleet: clusters, Chat: slack, Log: log, Metrics: metrics})
+	w.router = command.NewRouter(command.Options{
+		Config: w.config.Load, Fleet: clusters, Chat: slack, Store: db, Log: log, Metrics: metrics,
+		Subject: runner.ThreadJob, Remember: runner.Remember,
+	})
 	w.router.Register(slices.Concat(ask.New(runner, w.router, db, log).Commands(), watches.Commands())...)
 	w.desk, err = New(Options{
 		Config: w.config.Load, DB: db, Fleet: clusters, Chat: slack.Background(), Investigations: runner,

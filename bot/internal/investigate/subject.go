@@ -36,6 +36,12 @@ func (r *Runner) Subject(thread chat.Ref) (Subject, bool) {
 	return subject, found && err == nil
 }
 
+// ThreadJob is Subject for those who need only the job and the language.
+func (r *Runner) ThreadJob(thread chat.Ref) (diagnose.Job, render.Lang, bool) {
+	subject, found := r.Subject(thread)
+	return subject.Job, subject.Lang, found
+}
+
 // Remember makes a job the subject of a thread. A question about another job does
 // not change what a thread is about.
 func (r *Runner) Remember(thread chat.Ref, job diagnose.Job, lang render.Lang) {
