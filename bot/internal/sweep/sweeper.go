@@ -35,6 +35,7 @@ type Options struct {
 type Sweeper struct {
 	Options
 	metrics  metrics
+	writer   groupWriter
 	reloaded chan struct{}
 	// background has the profiling that outlasts a sweep.
 	background sync.WaitGroup

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -283,6 +284,29 @@ func TestScheduleAndAStuckCluster(t *testing.T) {
 		assert.Equal(t, 5, r.sweepsOf("prod"))
 		stop()
 		running.Wait()
+	})
+}
+
+func TestEveryJobOfALargeClusterIsStored(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		for n := range 2*tracksPerWrite + 3 {
+			r.prod.submit(fmt.Sprint("shard-", n), "enrich")
+		}
+		r.sweeps(3)
+		for _, job := range r.cluster().Jobs {
+			h, err := r.History(&diagnose.Snapshot{Job: job.Job})
+			require.NoError(t, err)
+			assert.Equal(t, 2, h.Samples, job.Key)
+		}
+		assert.LessOrEqual(t, r.prod.mostInFlight, 4)
+	})
+}
+
+func TestASweepThatCannotBeStoredIsNotCalledHealthy(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.learned("orders")
+		require.NoError(t, r.DB.Close())
+		assert.Equal(t, []Status{Unchecked}, r.sweeps(1))
 	})
 }
 

@@ -129,6 +129,17 @@ func (c *Cluster) reached(err error) bool {
 
 func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fleet.Cluster, result *Cluster, live []int) (samples []*sampled, healthy []candidate) {
 	cursors := make(map[string]*flink.Cursor, len(live))
+	// Sampling goes on while the disk is written. What fails to be written is left
+	// for the cluster's last write, which reports it.
+	judged := make(chan *sampled, tracksPerWrite)
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		for sample := range judged {
+			if samples = append(samples, sample); len(samples)%tracksPerWrite == 0 && w.flush(samples) == nil {
+				samples = nil
+			}
+		}
+	})
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(jobsAtOnce)
@@ -145,12 +156,9 @@ func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fle
 				job.become(Unchecked, flink.Explain(err), result.At)
 				return nil
 			}
+			judged <- sample
 			mu.Lock()
 			defer mu.Unlock()
-			// If the write fails, the last one tries again and reports it.
-			if samples = append(samples, sample); len(samples)%tracksPerWrite == 0 && w.flush(samples) == nil {
-				samples = nil
-			}
 			if len(healthy) < profiledPerSweep && w.profiler.wants(job, cfg) {
 				healthy = append(healthy, newCandidate(job, s))
 			}
@@ -158,6 +166,8 @@ func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fle
 		})
 	}
 	_ = group.Wait() // each job keeps its own error
+	close(judged)
+	writing.Wait()
 	w.cursors = cursors
 	return samples, healthy
 }
@@ -195,7 +205,7 @@ func (w *worker) sampleOne(ctx context.Context, cfg *config.Config, client *flin
 func (w *worker) flush(samples []*sampled) error {
 	w.storing.Lock()
 	defer w.storing.Unlock()
-	return w.DB.Update(func(tx *store.Tx) error { return w.save(tx, samples) })
+	return w.writer.update(w.DB, func(tx *store.Tx) error { return w.save(tx, samples) })
 }
 
 func (w *worker) save(tx *store.Tx, samples []*sampled) (err error) {
@@ -223,7 +233,7 @@ func (w *worker) commit(result Cluster, samples []*sampled, forget []string, las
 			result.Jobs[i] = job
 		}
 	}
-	err := w.DB.Update(func(tx *store.Tx) (err error) {
+	err := w.writer.update(w.DB, func(tx *store.Tx) (err error) {
 		for _, key := range forget {
 			err = errors.Join(err, baseline.Forget(tx, key))
 		}
