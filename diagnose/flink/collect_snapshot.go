@@ -13,7 +13,7 @@ func (col *collection) snapshot(before, now *reading) *diagnose.Snapshot {
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
-		Job:         diagnose.Job{ID: job.ID, Name: job.Name, Cluster: col.name, State: job.State, Started: time.UnixMilli(job.Started).UTC()},
+		Job:         diagnose.Job{ID: job.ID, Name: Mask(job.Name), Cluster: col.name, State: job.State, Started: time.UnixMilli(job.Started).UTC()},
 		Cluster:     col.cluster,
 		Checkpoints: now.checkpoints,
 		Failures:    now.failures,

@@ -246,3 +246,11 @@ func TestRefreshInterval(t *testing.T) {
 		assert.Equal(t, want, refreshInterval(map[string]string{refreshIntervalKey: text}), text)
 	}
 }
+
+func TestJobNamesAreMasked(t *testing.T) {
+	c := wiredClient(t, answers(http.StatusOK, `{"jobs":[{"jid":"1","state":"RUNNING","name":"cdc jdbc:mysql://app:hunter2@db"},{"jid":"2","state":"RUNNING","name":"token-refresh"}]}`))
+	jobs, err := c.Jobs(t.Context())
+	require.NoError(t, err)
+	assert.NotContains(t, jobs[0].Name, "hunter2")
+	assert.Equal(t, "token-refresh", jobs[1].Name)
+}

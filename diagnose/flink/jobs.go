@@ -35,7 +35,7 @@ func (c *Client) Jobs(ctx context.Context) ([]diagnose.Job, error) {
 		if j.ID == "" || j.State == "" {
 			return nil, c.unusable(path, unexpected, nil)
 		}
-		jobs[i] = diagnose.Job{ID: j.ID, Name: j.Name, Cluster: c.name, State: j.State}
+		jobs[i] = diagnose.Job{ID: j.ID, Name: Mask(j.Name), Cluster: c.name, State: j.State}
 		if j.Started > 0 {
 			jobs[i].Started = time.UnixMilli(j.Started).UTC()
 		}

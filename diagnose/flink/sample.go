@@ -49,7 +49,7 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
-		Job:         diagnose.Job{ID: job.ID, Name: job.Name, Cluster: c.name, State: job.State, Started: time.UnixMilli(job.Started).UTC()},
+		Job:         diagnose.Job{ID: job.ID, Name: Mask(job.Name), Cluster: c.name, State: job.State, Started: time.UnixMilli(job.Started).UTC()},
 		Checkpoints: now.checkpoints,
 		Failures:    &diagnose.Failures{Restarts: now.restarts},
 	}
