@@ -9,6 +9,8 @@ const (
 	// strained is how busy a subtask must be to explain HIGH backpressure when
 	// none is saturated: bursts and full channels leave it idle now and then.
 	strained = 0.7
+	// nearlySaturated is how far below the threshold a saturated subtask's peer still counts.
+	nearlySaturated = 0.08
 	// minRate, in records per second, is the least that counts as moving.
 	minRate = 0.01
 	// Lag of fewer seconds of input than this is the source's own batching.
@@ -52,6 +54,11 @@ func (j *job) tryChoke(v *vertex, minBusy, minPressure float64) {
 	if len(c.hot) == 0 && (len(v.Subtasks) > 0 || !isHot(v.Peak)) {
 		return
 	}
+	c.pressure = c.feederPressure()
+	// Subtasks that share a limit take turns at it, so within one window some read a little lower.
+	c.hot = filter(v.active, func(sub Subtask) bool {
+		return isHot(sub.Load) || sub.Busy.atLeast(j.limit(saturated)-nearlySaturated) && !sub.Backpressured.above(levelOK)
+	})
 	slices.SortStableFunc(c.hot, func(a, b Subtask) int {
 		return cmp.Or(cmp.Compare(min(b.Busy.Value, 0.98), min(a.Busy.Value, 0.98)), cmp.Compare(b.In.Value, a.In.Value))
 	})
@@ -59,7 +66,6 @@ func (j *job) tryChoke(v *vertex, minBusy, minPressure float64) {
 	if v.spot != nil && v.spot.working >= 0.5 {
 		c.spot = v.spot
 	}
-	c.pressure = c.feederPressure()
 	if v.isSource() && !j.sourceIsChoke(c) || !v.isSource() && c.pressure <= minPressure && !j.hangs(c) {
 		return
 	}

@@ -82,6 +82,12 @@ func TestKeyGroupsAsFlinkAssignsThem(t *testing.T) {
 	}
 }
 
+func TestSaturationWithoutStacksClaimsNoCause(t *testing.T) {
+	r := Diagnose(snapshotOf(blockedSource(3), chainOf(3, "a").from("source", "HASH").rates(100, 90, 70).busy(1, 0.86, 0.7)), Settings{})
+	assert.Equal(t, "summary.evenly-saturated", r.Verdict.ID)
+	assert.Equal(t, []int{0, 1}, r.Bottlenecks[0].Subtasks)
+}
+
 func TestBottleneckWithoutSubtaskRows(t *testing.T) {
 	s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04))
 	s.Vertices[1].Subtasks = nil

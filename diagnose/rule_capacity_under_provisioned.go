@@ -20,8 +20,13 @@ var underProvisionedRule = rule{
 		if d := j.demandAt(c.vertex); d.rate.Known {
 			f.Evidence = append(f.Evidence, NewNote("evidence.demand", rate("demand", d.rate.Value)))
 		}
+		// Subtasks that queue for a lock or a slow database are evenly saturated too.
+		if c.spot == nil {
+			f.Summary = NewNote("summary.evenly-saturated", j.subject(c))
+			f.Evidence = append(f.Evidence, NewNote("evidence.unsampled"))
+		}
 		j.adviseScaling(c, &f)
-		if c.spot != nil && c.spot.activity == blockedOnCall && f.forecast != nil {
+		if (c.spot == nil || c.spot.activity == blockedOnCall) && f.forecast != nil {
 			f.forecast.Lines = append(f.forecast.Lines, NewNote("forecast.external"))
 		}
 		if j.sharesSlotsWithBusyVertex(c.vertex) && !c.isSQL() {

@@ -16,8 +16,8 @@ const (
 )
 
 const (
-	// flameGraphPatience covers Flink's default of 100 samples, 50 ms apart.
-	flameGraphPatience = 10 * time.Second
+	// Flink takes 100 samples, 50 ms apart, and three times as long on a starved host.
+	flameGraphPatience = 18 * time.Second
 	// Flink serves an older graph while it takes a new one, which is worth the wait.
 	flameGraphMaxAge = time.Minute
 )

@@ -21,6 +21,7 @@ summary.async-capacity: "the async queue of {{.operator}} is full"
 summary.stuck: "{{.operator}} is stuck"
 summary.slow-sink: "the sink {{.operator}} cannot write fast enough"
 summary.under-provisioned: "{{.operator}} has too few subtasks for its traffic"
+summary.evenly-saturated: "{{.operator}} is evenly saturated, and there are no stack samples to say why"
 summary.source-lag: "lag grows at {{.vertex}} while the job could take more"
 summary.no-headroom: "{{.vertex}} keeps up, with little room to catch up after a restart"
 summary.gc: "TaskManager {{.host}} loses its time to garbage collection"
@@ -86,6 +87,7 @@ evidence.stuck: "No record passed through {{.subtasks}} in {{.window}}, and the 
 evidence.true-rate:
   one: "Its one subtask can process {{.each}}."
   other: "Its {{.count}} subtasks are evenly loaded. Each can process {{.each}}; together they do {{.total}}."
+evidence.unsampled: "More subtasks help unless these are waiting for a lock or another system, which only stacks can show."
 evidence.demand: "The sources would deliver {{.demand}} here."
 evidence.reads:
   one: "Its one reader takes {{.rate}} and is not backpressured."
