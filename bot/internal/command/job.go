@@ -161,7 +161,7 @@ func (r *Router) follow(ctx context.Context, c *Call, command Command, ref jobRe
 	var jobs []diagnose.Job
 	var err error
 	for _, cluster := range r.Fleet.Clusters() {
-		if digest(cluster.Name) == ref.cluster && c.Channel.SeesCluster(cluster.Name) {
+		if digest(cluster.Name) == ref.cluster && c.Channel.Searches(cluster.Name) {
 			jobs, err = cluster.Jobs(ctx)
 		}
 	}

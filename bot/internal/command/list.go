@@ -82,7 +82,11 @@ func describe(w words.Words, job diagnose.Job) chat.Text {
 func failures(w words.Words, failed []fleet.Failure) chat.Text {
 	var lines []chat.Text
 	for _, f := range failed[:min(len(failed), maxFailures)] {
-		lines = append(lines, ":warning: "+w.Text("jobs.cluster-failed", diagnose.Text("cluster", f.Cluster), words.Nested("reason", flink.Explain(f.Err))))
+		note := flink.Explain(f.Err)
+		if f.Cluster != "" {
+			note = diagnose.NewNote("jobs.cluster-failed", diagnose.Text("cluster", f.Cluster), words.Nested("reason", note))
+		}
+		lines = append(lines, ":warning: "+w.Text(note.ID, note.Values...))
 	}
 	if n := len(failed) - maxFailures; n > 0 {
 		lines = append(lines, w.Text("jobs.more-clusters-failed", words.Count(n)))

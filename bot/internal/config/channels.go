@@ -24,6 +24,8 @@ type Channel struct {
 	// Clusters and Jobs limit what the channel sees. Nil is no limit.
 	Clusters []glob   `yaml:"clusters"`
 	Jobs     patterns `yaml:"jobs"`
+
+	configured []Cluster
 }
 
 // otherChannels is the id of the entry for channels and DMs that have none.
@@ -33,7 +35,7 @@ const otherChannels = "*"
 // Digest runs in its Timezone.
 func (c *Config) ChannelFor(id string) Channel {
 	ch := c.entry(id)
-	ch.ID = id
+	ch.ID, ch.configured = id, c.Clusters
 	ch.Language = cmp.Or(ch.Language, c.Language)
 	ch.Timezone = cmp.Or(ch.Timezone, c.Digest.Timezone)
 	if ch.Digest.text == "" {
@@ -58,13 +60,22 @@ func (c *Config) entry(id string) Channel {
 
 // Sees reports whether the channel may be shown the job.
 func (ch Channel) Sees(job diagnose.Job) bool {
-	return ch.SeesCluster(job.Cluster) && ch.Jobs.match(job)
+	return ch.Searches(job.Cluster) && ch.Jobs.match(job)
 }
 
-// SeesCluster reports whether the channel may be told about the cluster.
+// SeesCluster reports whether the channel may be told the cluster's name. A
+// discovered cluster is often named after its one job, so a limit on job names
+// hides it too, unless the channel's settings name it.
 func (ch Channel) SeesCluster(name string) bool {
+	configured := slices.ContainsFunc(ch.configured, func(c Cluster) bool { return c.Name == name })
+	named := ch.Clusters != nil || slices.ContainsFunc(ch.Jobs, func(p pattern) bool { return p.reveals(name) })
+	return ch.Searches(name) && (ch.Jobs == nil || configured || named)
+}
+
+// Searches reports whether the cluster could have a job that the channel sees.
+func (ch Channel) Searches(name string) bool {
 	listed := ch.Clusters == nil || slices.ContainsFunc(ch.Clusters, func(g glob) bool { return g.matches(name) })
-	return listed && (ch.Jobs == nil || slices.ContainsFunc(ch.Jobs, func(p Pattern) bool { return p.cluster.matches(name) }))
+	return listed && (ch.Jobs == nil || slices.ContainsFunc(ch.Jobs, func(p pattern) bool { return p.cluster.matches(name) }))
 }
 
 // RouteFor returns the first route that matches the job and whose channel may

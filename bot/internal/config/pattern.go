@@ -23,32 +23,34 @@ func (g *glob) UnmarshalText(text []byte) error {
 
 func (g glob) matches(name string) bool { return g.re.MatchString(name) }
 
-// Pattern picks jobs by "name" or by "cluster/name", where both parts are globs.
-type Pattern struct{ cluster, name glob }
-
-// NewPattern returns the Pattern that text spells.
-func NewPattern(text string) Pattern {
-	cluster, name, both := strings.Cut(text, "/")
-	if !both {
-		cluster, name = "*", text
-	}
-	return Pattern{newGlob(cluster), newGlob(name)}
+// pattern picks jobs by "name" or by "cluster/name", where both parts are globs.
+type pattern struct {
+	cluster, name glob
+	anyCluster    bool
 }
 
-// UnmarshalText is NewPattern.
-func (p *Pattern) UnmarshalText(text []byte) error {
-	*p = NewPattern(string(text))
+func (p *pattern) UnmarshalText(text []byte) error {
+	cluster, name, both := strings.Cut(string(text), "/")
+	if !both {
+		cluster, name = "*", cluster
+	}
+	*p = pattern{newGlob(cluster), newGlob(name), cluster == "*"}
 	return nil
 }
 
-// Matches reports whether the pattern picks the job.
-func (p Pattern) Matches(job diagnose.Job) bool {
+func (p pattern) matches(job diagnose.Job) bool {
 	return p.cluster.matches(job.Cluster) && p.name.matches(job.Name)
 }
 
+// reveals reports whether the pattern names the cluster, or would pick a job of
+// the cluster's name.
+func (p pattern) reveals(cluster string) bool {
+	return p.cluster.matches(cluster) && (!p.anyCluster || p.name.matches(cluster))
+}
+
 // patterns picks what any of its members picks. Left out, it picks every job.
-type patterns []Pattern
+type patterns []pattern
 
 func (ps patterns) match(job diagnose.Job) bool {
-	return ps == nil || slices.ContainsFunc(ps, func(p Pattern) bool { return p.Matches(job) })
+	return ps == nil || slices.ContainsFunc(ps, func(p pattern) bool { return p.matches(job) })
 }

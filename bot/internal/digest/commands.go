@@ -43,7 +43,7 @@ func (s *Service) top(ctx context.Context, c *command.Call) error {
 		spot := blindSpot{cluster: cluster.Name, reason: whyUnswept(cluster, cfg.Sweep.Schedule, time.Now()), since: cluster.Since}
 		if spot.reason.IsZero() {
 			jobs = append(jobs, seen...)
-		} else if c.Channel.SeesCluster(cluster.Name) {
+		} else if len(seen) > 0 || c.Channel.SeesCluster(cluster.Name) {
 			for _, job := range seen {
 				spot.jobs = append(spot.jobs, job.Job)
 			}

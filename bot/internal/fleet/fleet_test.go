@@ -113,6 +113,22 @@ func TestViewHidesJobsFromMatchesAndSuggestions(t *testing.T) {
 	})
 }
 
+func TestChannelLimitedByJobsIsNotToldOfOthersClusters(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "clusters.yaml")
+	require.NoError(t, os.WriteFile(path, []byte("clusters: [{name: payroll.hr, url: payroll.1h}, {name: orders.eu, url: orders.1h}, {name: shop.us, url: orders.0s}]"), 0o600))
+	text := fmt.Sprintf("clusters: [{name: prod, url: x.1h}]\ndiscovery: {files: '%s'}\nchannels: [{id: C1, jobs: 'orders*'}]", path)
+	withFleet(t, text, func(t *testing.T, f *Fleet, _ *hosts) {
+		require.NoError(t, f.Discover(t.Context()))
+		listing := f.Jobs(t.Context(), parse(t, text).ChannelFor("C1"))
+		assert.Len(t, listing.Jobs, 1)
+		require.Len(t, listing.Failed, 3)
+		assert.Equal(t, "orders.eu", listing.Failed[0].Cluster)
+		assert.Equal(t, "prod", listing.Failed[1].Cluster)
+		assert.Equal(t, "flink.hidden", flink.Explain(listing.Failed[2].Err).ID)
+		assert.NotContains(t, fmt.Sprint(listing), "payroll")
+	})
+}
+
 func TestSimultaneousListingsShareOneRequest(t *testing.T) {
 	withFleet(t, "clusters: [{name: a, url: orders.1s}]", func(t *testing.T, f *Fleet, h *hosts) {
 		var wg sync.WaitGroup

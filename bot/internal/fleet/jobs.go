@@ -22,6 +22,7 @@ const (
 
 // View limits what someone may see; config.Channel is one. Nil sees everything.
 type View interface {
+	Searches(cluster string) bool
 	SeesCluster(name string) bool
 	Sees(job diagnose.Job) bool
 }
@@ -81,7 +82,7 @@ func (f *Fleet) Jobs(ctx context.Context, view View) Listing {
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	listing := list(ctx, f.inView(view), view, func([]diagnose.Job) {})
-	listing.Failed = append(listing.Failed, f.undiscoveredIn(view)...)
+	listing.Failed = f.failuresIn(view, listing.Failed)
 	return listing
 }
 
@@ -111,18 +112,37 @@ func (f *Fleet) Resolve(ctx context.Context, query string, view View) (diagnose.
 	job, err := flink.Resolve(query, listing.Jobs)
 	var unresolved *flink.ResolveError
 	if errors.As(err, &unresolved) {
-		return job, &ResolveError{unresolved, append(listing.Failed, f.undiscoveredIn(view)...), len(clusters) - len(listing.Failed)}
+		return job, &ResolveError{unresolved, f.failuresIn(view, listing.Failed), len(clusters) - len(listing.Failed)}
 	}
 	return job, err
 }
 
 func (f *Fleet) inView(view View) []*Cluster {
-	return slices.DeleteFunc(f.Clusters(), func(c *Cluster) bool { return view != nil && !view.SeesCluster(c.Name) })
+	return slices.DeleteFunc(f.Clusters(), func(c *Cluster) bool { return view != nil && !view.Searches(c.Name) })
 }
 
-func (f *Fleet) undiscoveredIn(view View) []Failure {
-	return slices.DeleteFunc(f.Undiscovered(), func(s Failure) bool { return view != nil && !view.SeesCluster(s.Cluster) })
+// failuresIn adds the failing sources, and folds whatever the view may not name
+// into one last failure, which has no Cluster.
+func (f *Fleet) failuresIn(view View, clusters []Failure) []Failure {
+	var shown []Failure
+	hidden := false
+	for _, failure := range append(clusters, f.Undiscovered()...) {
+		if view == nil || view.SeesCluster(failure.Cluster) {
+			shown = append(shown, failure)
+		} else if view.Searches(failure.Cluster) {
+			hidden = true
+		}
+	}
+	if hidden {
+		shown = append(shown, Failure{Err: hiddenError{}})
+	}
+	return shown
 }
+
+type hiddenError struct{}
+
+func (hiddenError) Error() string       { return "some clusters could not be searched" }
+func (hiddenError) Note() diagnose.Note { return diagnose.NewNote("flink.hidden") }
 
 // list asks the clusters at once, and shows each one's jobs to arrived as they come.
 func list(ctx context.Context, clusters []*Cluster, view View, arrived func([]diagnose.Job)) Listing {
