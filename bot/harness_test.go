@@ -51,7 +51,7 @@ func newRig(t testing.TB, jobs ...*flinktest.Recording) *rig {
 		ConfigPath: filepath.Join(t.TempDir(), "flink-bp.yaml"), Reload: r.reload,
 		BotToken: slacktest.BotToken, SigningSecret: slacktest.SigningSecret, SlackURL: r.slack.APIURL(),
 		Log:    slog.New(slog.NewTextHandler(&r.log, nil)),
-		tuning: tuning{unpaced: true, flink: r, upkeep: 50 * time.Millisecond},
+		tuning: tuning{unpaced: true, flink: r, upkeep: 50 * time.Millisecond, drain: 5 * time.Minute},
 	}
 	r.configure("")
 	t.Cleanup(func() {

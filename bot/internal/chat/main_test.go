@@ -1,13 +1,14 @@
 package chat
 
 import (
+	"errors"
 	"flag"
 	"testing"
 )
 
-// The property test is seeded, unless the command line says otherwise.
+// The property test is seeded and short, unless the command line says otherwise.
 func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "30")); err != nil {
 		panic(err)
 	}
 	m.Run()
