@@ -25,7 +25,13 @@ func TestUnknownIsNotHealthy(t *testing.T) {
 	for name, change := range map[string]func(*Snapshot){
 		"finished":     func(s *Snapshot) { s.Job.State = "FINISHED" },
 		"just started": func(s *Snapshot) { s.Vertices[1].Age = 4000 },
-		"no vertices":  func(s *Snapshot) { s.Vertices = nil },
+		"a burst": func(s *Snapshot) {
+			*s = *snapshotOf(blockedSource(1), chainOf(1, "a").from("source", "HASH").busy(1).with(func(v *Vertex) { v.Subtasks[0].BusyMinute = Measured(0.25) }))
+		},
+		"a source at full speed": func(s *Snapshot) {
+			*s = *snapshotOf(chainOf(1, "source").busy(1)).sampled("source", 0, stackOf(100, 0, inputFrame, "com.acme.Reader.decode:9"))
+		},
+		"no vertices": func(s *Snapshot) { s.Vertices = nil },
 		"one vertex has no metrics": func(s *Snapshot) {
 			s.Vertices[1].Peak, s.Vertices[1].Total, s.Vertices[1].Subtasks = Load{}, Load{}, nil
 		},

@@ -117,12 +117,17 @@ func (j *job) blindSpot() Note {
 	if len(j.chokes) > 0 {
 		return NewNote("reason.bottleneck-disabled")
 	}
+	if i := slices.IndexFunc(j.vertices, func(v *vertex) bool { return v.bursting }); i >= 0 {
+		return NewNote("reason.burst", j.vertices[i].value())
+	}
 	for _, v := range j.vertices {
 		// Nothing can backpressure a source, so only stacks or lag show its trouble.
 		hidden := !v.Peak.Busy.Known && len(v.Operators) > 1 || v.Peak.Busy.atLeast(j.limit(saturated))
-		sampled := slices.ContainsFunc(j.Profiles, func(p Profile) bool { return p.VertexID == v.ID && p.Root.Samples() >= minSamples })
-		if v.isSource() && v.measured() && hidden && !sampled && v.Backlog == nil {
+		if v.isSource() && v.measured() && hidden && !v.sampled && v.Backlog == nil {
 			return NewNote("reason.source-unseen", v.value())
+		}
+		if v.isSource() && v.Peak.Busy.atLeast(j.limit(saturated)) && v.Backlog == nil && v.spot != nil && v.spot.activity != blockedOnCall {
+			return NewNote("reason.source-flat-out", v.value())
 		}
 		if v.Total.Backpressured.above(levelLow) {
 			return NewNote("reason.bottleneck-disabled")

@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// minSamples is the fewest stack samples from which anything is concluded.
-const minSamples = 5
+// Nothing is concluded from fewer stack samples than minSamples, or than
+// minAgreeing if they all stand in one place.
+const (
+	minSamples  = 5
+	minAgreeing = 3
+)
 
 // hotSpot is where a subtask's working time goes. Its shares are of the samples
 // in which the subtask was not waiting for input or for room to write.
@@ -38,10 +42,14 @@ func (j *job) readProfiles(v *vertex) {
 	busiest := -1.0
 	for i := range j.Profiles {
 		p := &j.Profiles[i]
-		if p.VertexID != v.ID || p.Root.Samples() < minSamples {
+		if p.VertexID != v.ID || p.Root.Samples() < minAgreeing {
 			continue
 		}
 		spot := readHotSpot(p, v.Operators)
+		if p.Root.Samples() < minSamples && !spot.unchanged {
+			continue
+		}
+		v.sampled = true
 		busy := 0.0
 		if at := slices.IndexFunc(v.active, func(sub Subtask) bool { return sub.Index == p.Subtask }); at >= 0 {
 			sub := &v.active[at]

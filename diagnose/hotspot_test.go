@@ -58,7 +58,7 @@ func TestStacksThatProveNothing(t *testing.T) {
 			stackOf(35, 0, inputFrame, "com.acme.A.map:1"), stackOf(35, 0, inputFrame, hopFrame, "com.acme.B.map:1"), stackOf(30, 0, inputFrame, hopFrame, hopFrame, sinkFrame)), want},
 		{"samples from before the trouble", slowChain(
 			stackOf(0, 90, mailbox+"MailboxProcessor.processMailsWhenDefaultActionUnavailable:1", mailbox+"TaskMailboxImpl.take:1"), stackOf(10, 0, inputFrame, "com.acme.A.map:1")), want},
-		{"too few samples", slowChain(stackOf(3, 0, inputFrame, "com.acme.A.map:1")), want},
+		{"too few samples", slowChain(stackOf(3, 0, inputFrame, "com.acme.A.map:1"), stackOf(1, 0, hopFrame)), want},
 	})
 }
 

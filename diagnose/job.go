@@ -32,8 +32,12 @@ type vertex struct {
 	// time is estimated from stack samples.
 	active []Subtask
 	// spot is what the busiest sampled subtask does; nil without samples.
-	spot  *hotSpot
-	choke *choke
+	spot *hotSpot
+	// sampled is set if there are usable samples, even if they show no work.
+	sampled bool
+	// bursting is set if it would be a bottleneck, but has not been one for long.
+	bursting bool
+	choke    *choke
 }
 
 type edge struct {
@@ -207,6 +211,7 @@ func indexes(subs []Subtask) []int {
 	for i, sub := range subs {
 		list[i] = sub.Index
 	}
+	slices.Sort(list)
 	return list
 }
 

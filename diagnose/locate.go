@@ -24,6 +24,8 @@ type choke struct {
 	hot []Subtask
 	// pressure is the highest backpressure among the subtasks that feed them.
 	pressure float64
+	// queueing is the records per second by which the buffers in front of them fill.
+	queueing float64
 	// spot is the vertex's hot spot if its samples fit a saturated subtask.
 	spot *hotSpot
 	// spread says how the load lies on the subtasks.
@@ -66,7 +68,13 @@ func (j *job) tryChoke(v *vertex, minBusy, minPressure float64) {
 	if v.spot != nil && v.spot.working >= 0.5 {
 		c.spot = v.spot
 	}
-	if v.isSource() && !j.sourceIsChoke(c) || !v.isSource() && c.pressure <= minPressure && !j.hangs(c) {
+	if c.pressure <= levelOK && minBusy >= j.limit(saturated) {
+		c.queueing = j.queueing(c)
+	}
+	if v.isSource() && !j.sourceIsChoke(c) || !v.isSource() && c.pressure <= minPressure && c.queueing == 0 && !j.hangs(c) {
+		return
+	}
+	if v.bursting = j.isBurst(c); v.bursting {
 		return
 	}
 	c.spread = j.readSpread(c)
@@ -85,6 +93,32 @@ func (c *choke) feederPressure() (pressure float64) {
 		}
 	}
 	return pressure
+}
+
+// queueing is by how much the input outruns a vertex that has been saturated for a
+// minute. Small records take minutes to fill Flink's buffers and show as backpressure.
+func (j *job) queueing(c *choke) float64 {
+	var sent float64
+	for _, e := range c.in {
+		if len(e.from.out) > 1 || e.ship == "BROADCAST" {
+			return 0 // Flink does not count by edge
+		}
+		sent += e.from.Total.Out.Value
+	}
+	if j.Window == 0 || c.minuteBusy() < j.limit(saturated) || sent <= (1+2*j.limit(lagGrowth))*c.Total.In.Value {
+		return 0
+	}
+	return sent - c.Total.In.Value
+}
+
+func (c *choke) minuteBusy() float64 {
+	return medianOf(c.hot, func(sub Subtask) float64 { return cmp.Or(sub.BusyMinute, sub.Busy).Value })
+}
+
+// isBurst reports whether the window caught a vertex that mostly has room, as when
+// windows fire. Trouble that began seconds ago looks the same.
+func (j *job) isBurst(c *choke) bool {
+	return len(c.hot) > 0 && c.minuteBusy() < 0.5 && !j.hangs(c) && !slices.ContainsFunc(c.sources(), j.lagGrows)
 }
 
 // sourceIsChoke decides for a saturated source chain, which nothing can
@@ -151,89 +185,4 @@ func (v *vertex) chokeNear() *choke {
 		return v.chokeDownstream()
 	}
 	return nil
-}
-
-// harm is critical once the job is falling behind or is held back most of the time.
-func (j *job) harm(c *choke) Severity {
-	sources := c.sources()
-	catchingUp := slices.ContainsFunc(sources, func(s *vertex) bool { return hasLag(s) && s.Backlog.Growth.below(0) })
-	if slices.ContainsFunc(sources, j.lagGrows) || c.pressure > levelLow && !catchingUp || j.hangs(c) {
-		return Critical
-	}
-	return Warning
-}
-
-func (c *choke) peakBusy() float64 {
-	if len(c.hot) > 0 {
-		return c.hot[0].Busy.Value
-	}
-	return c.Peak.Busy.Value
-}
-
-// slowOperator is the one step that takes most of the time; nil if none does.
-func (j *job) slowOperator(c *choke) *Operator {
-	switch {
-	case len(c.Operators) == 1:
-		return &c.Operators[0]
-	case c.spot != nil && c.spot.operatorShare >= j.limit(hotSpotShare):
-		return c.spot.operator
-	}
-	return nil
-}
-
-// subject is what messages call the bottleneck: its slow operator if known.
-func (j *job) subject(c *choke) Value {
-	if op := j.slowOperator(c); op != nil {
-		return Text("operator", op.Name)
-	}
-	return Text("operator", c.Name)
-}
-
-// cause starts a finding that explains a bottleneck.
-func (j *job) cause(c *choke, summaryID string, evidence ...Note) Finding {
-	f := c.at(j.harm(c), NewNote(summaryID, j.subject(c)))
-	f.Subtasks, f.Evidence = slices.Sorted(slices.Values(indexes(c.hot))), evidence
-	return f
-}
-
-// atChokes makes a rule's check out of a judgement of one bottleneck.
-func atChokes(judge func(j *job, c *choke) *Finding) func(*job) []Finding {
-	return func(j *job) (found []Finding) {
-		for _, c := range j.chokes {
-			if f := judge(j, c); f != nil {
-				found = append(found, *f)
-			}
-		}
-		return found
-	}
-}
-
-func (j *job) bottleneck(c *choke) Bottleneck {
-	b := Bottleneck{VertexID: c.ID, Vertex: c.Name, Subtasks: slices.Sorted(slices.Values(indexes(c.hot))), Where: j.where(c)}
-	if op := j.slowOperator(c); op != nil {
-		b.Operator = op.Name
-	}
-	if c.spot != nil {
-		b.Profile, b.HotSpot = c.spot.profile, c.spot.note()
-		if c.spot.operatorShare >= j.limit(hotSpotShare) {
-			b.Frame = c.spot.userFrame
-		}
-	}
-	return b
-}
-
-func (j *job) where(c *choke) Note {
-	values := []Value{
-		j.subject(c), share("busy", c.peakBusy()), exact("parallelism", c.Parallelism),
-		subtasks("subtasks", slices.Sorted(slices.Values(indexes(c.hot)))), rate("rate", c.Total.In.Value), share("share", c.spread.hotShare),
-	}
-	switch {
-	case len(c.hot) == 0 || c.Parallelism == 1:
-		return NewNote("where.vertex", values...)
-	case len(c.hot) == c.Parallelism:
-		return NewNote("where.all", values...)
-	case c.spread.hotShare > 0:
-		return NewNote("where.share", values...)
-	}
-	return NewNote("where.some", values...)
 }

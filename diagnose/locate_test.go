@@ -22,6 +22,9 @@ func TestLocator(t *testing.T) {
 		{"over a FORWARD edge only a subtask's own feeder counts", snapshotOf(
 			chainOf(2, "source").backpressured(0, 0.4), chainOf(2, "a").from("source", "FORWARD").busy(0.95, 0.3),
 		), nil},
+		{"saturated while the buffers in front of it still fill", snapshotOf(
+			chainOf(4, "source").rates(175), chainOf(4, "a").from("source", "HASH").rates(160, 110).busy(1, 0.7),
+		), says("skew/hot-key@a", "backpressure/bottleneck@a")},
 		{"saturated but holding nobody back", snapshotOf(chainOf(2, "source"), chainOf(2, "a").from("source", "HASH").busy(0.93)), nil},
 		{"HIGH backpressure in front of a vertex that is nearly saturated", snapshotOf(
 			blockedSource(2), chainOf(2, "a").from("source", "HASH").busy(0.84, 0.82),
@@ -61,7 +64,7 @@ func TestSpread(t *testing.T) {
 		{"a rebalance is never blamed for uneven records", snapshotOf(blockedSource(4),
 			chainOf(4, "a").from("source", "REBALANCE").rates(100, 2).busy(1, 0)), says("backpressure/bottleneck@a")},
 		{"a hot key that is newer than the minute averages", snapshotOf(blockedSource(4),
-			keyed(4).rates(900, 30).minuteRates(200, 150).busy(1, 0.04).with(func(v *Vertex) { v.Subtasks[0].BusyMinute = Measured(0.3) })), at("skew/hot-key")},
+			keyed(4).rates(900, 30).minuteRates(200, 150).busy(1, 0.04).with(func(v *Vertex) { v.Subtasks[0].BusyMinute = Measured(0.6) })), at("skew/hot-key")},
 		{"skew is followed back through FORWARD to the keyBy", snapshotOf(blockedSource(4),
 			chainOf(4, "sum").from("source", "HASH").rates(900, 30).backpressured(0.9, 0), chainOf(4, "a").from("sum", "FORWARD").rates(900, 30).busy(1, 0.04)), at("skew/hot-key")},
 		{"pauses on one host are not a hot key", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2, 1, 0.2)).

@@ -17,7 +17,7 @@ var bottleneckRule = rule{
 		}
 		for _, v := range j.vertices {
 			feedsVictim := slices.ContainsFunc(v.out, func(e edge) bool { return e.to.Total.Backpressured.above(levelLow) })
-			if v.Total.Backpressured.above(levelLow) && !feedsVictim && v.chokeDownstream() == nil {
+			if v.Total.Backpressured.above(levelLow) && !feedsVictim && v.chokeDownstream() == nil && !slices.ContainsFunc(v.downstream(), func(u *vertex) bool { return u.bursting }) {
 				found = append(found, j.unexplainedBackpressure(v))
 			}
 		}
@@ -29,6 +29,9 @@ func (j *job) bottleneckFinding(c *choke) Finding {
 	f := j.cause(c, "summary.bottleneck")
 	if c.pressure > levelOK {
 		f.Evidence = append(f.Evidence, NewNote("evidence.pressure", share("busy", c.peakBusy()), share("pressure", c.pressure), level(c.pressure)))
+	}
+	if c.queueing > 0 {
+		f.Evidence = append(f.Evidence, NewNote("evidence.queueing", share("busy", c.peakBusy()), rate("rate", c.queueing)))
 	}
 	for _, source := range filter(c.sources(), hasLag) {
 		f.Evidence = append(f.Evidence, lagEvidence(source))

@@ -12,7 +12,7 @@ var noHeadroomRule = rule{
 			tight := filter(v.active, func(sub Subtask) bool { return sub.Busy.atLeast(j.limit(headroomBusy)) && sub.In.atLeast(minRate) })
 			// A source's own time may be waiting for records.
 			ownTime := v.isSource() && (v.spot == nil || v.spot.chained < j.limit(hotSpotShare))
-			if len(tight) == 0 || ownTime || v.chokeNear() != nil {
+			if len(tight) == 0 || ownTime || v.bursting || v.chokeNear() != nil {
 				continue
 			}
 			busy := min(medianOf(tight, func(sub Subtask) float64 { return sub.Busy.Value }), 0.99)

@@ -1,10 +1,8 @@
 package diagnose
 
-import "slices"
-
 var stuckRule = timeRule("code/stuck", "summary.stuck", func(j *job, c *choke, f *Finding) {
 	still := filter(c.hot, c.standsStill)
-	f.Subtasks = slices.Sorted(slices.Values(indexes(still)))
+	f.Subtasks = indexes(still)
 	f.Evidence = append([]Note{NewNote("evidence.stuck", subtasks("subtasks", f.Subtasks), span("window", j.Window))}, f.Evidence[0])
 	f.Advice = []Advice{advise("restart", Snippet{}), suggest("add-timeout", Snippet{}, j.place(c))}
 	f.WontHelp = wontHelp("parallelism-stuck")

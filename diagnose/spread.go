@@ -108,6 +108,10 @@ func (j *job) spreadOf(c *choke) (s spread) {
 		s.kind = slowKind(c, s.slow)
 		return s
 	}
+	// What piles up in the buffers was sent to the saturated subtasks.
+	s.hotRate += c.queueing / float64(len(c.hot))
+	s.hotShare = (hotTotal + c.queueing) / (total + c.queueing)
+	fullest.In.Value = s.hotRate
 	// Without others that get records, a saturated subtask has more than any.
 	excess := len(others) > 0 && s.hotRate >= j.limit(skewFactor)*s.usualRate
 	switch {
@@ -196,7 +200,7 @@ func (j *job) keyedKind(c *choke, s spread, fullest Subtask, others, fed []Subta
 func (j *job) rates(c *choke) Note {
 	s := c.spread
 	return NewNote("evidence.rates",
-		subtasks("subtasks", slices.Sorted(slices.Values(indexes(c.hot)))), share("share", s.hotShare), rate("hot", s.hotRate), rate("usual", s.usualRate))
+		subtasks("subtasks", indexes(c.hot)), share("share", s.hotShare), rate("hot", s.hotRate), rate("usual", s.usualRate))
 }
 
 // costs is the evidence of uneven speed.

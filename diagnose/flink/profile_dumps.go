@@ -15,9 +15,10 @@ import (
 const (
 	fullDumps             = 20
 	quickDumps            = 10
+	usableDumps           = 3
 	fewestDumps           = 5
 	maxDumpedTaskManagers = 4
-	dumpOvertime          = 6 * time.Second
+	dumpOvertime          = 12 * time.Second
 )
 
 // thread is one subtask's thread in a TaskManager's dumps.
@@ -66,7 +67,7 @@ func (s *sampler) dumpThreads(ctx context.Context, targets []target, n int, spre
 			all.absorb(th.tree)
 			why = cmp.Or(th.err, why)
 		}
-		if all.onCPU+all.offCPU >= fewestDumps {
+		if all.onCPU+all.offCPU >= usableDumps {
 			s.add(t, diagnose.FromThreadDumps, all)
 		} else {
 			s.note(diagnose.DataStacks, t.vertexID, whyNoStacks(why))
@@ -89,7 +90,11 @@ func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, 
 	ctx, cancel := context.WithDeadline(ctx, enough.Add(dumpOvertime))
 	defer cancel()
 	for i := 0; i < n && (i < fewestDumps || time.Now().Before(enough)); i++ {
-		dump, err := s.nextDump(ctx, host, pause)
+		rest := longRest
+		if i+1 < fewestDumps {
+			rest = shortRest
+		}
+		dump, err := s.nextDump(ctx, host, pause, rest)
 		if err != nil {
 			for _, th := range threads {
 				th.err = cmp.Or(th.err, err)

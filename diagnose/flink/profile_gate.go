@@ -10,10 +10,14 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-// dumpRest is how many times longer than its last dump took a TaskManager is left
-// alone. A dump stops the JVM while it walks the heap, so this caps what sampling
-// costs the jobs there, and how much it bends what is being measured.
-const dumpRest = 7
+// A dump stops the JVM while it walks the heap. So a TaskManager is left alone for
+// some times as long as its last dump took, which caps what sampling costs the jobs
+// there and how much it bends what is being measured. The first few, without which
+// no cause can be named, come sooner.
+const (
+	shortRest = 2
+	longRest  = 7
+)
 
 // dumpGate spaces each TaskManager's thread dumps, and shares them among all who
 // sample it at the time.
@@ -29,8 +33,8 @@ type dumpedThread struct {
 }
 
 // nextDump waits for a TaskManager's next thread dump. The one after it comes no
-// sooner than pause later.
-func (c *Client) nextDump(ctx context.Context, host string, pause time.Duration) ([]dumpedThread, error) {
+// sooner than pause later, and after a rest of that many times its duration.
+func (c *Client) nextDump(ctx context.Context, host string, pause time.Duration, rest int) ([]dumpedThread, error) {
 	flight := c.dumps.flights.DoChan(host, func() (any, error) {
 		// Others may share this dump, so the first caller's end does not cancel it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), collectDeadline)
@@ -43,7 +47,7 @@ func (c *Client) nextDump(ctx context.Context, host string, pause time.Duration)
 		}
 		began := time.Now()
 		err := c.get(ctx, taskManagerPath(host)+"/thread-dump", &dump)
-		until := began.Add(max(pause, min((dumpRest+1)*time.Since(began), collectDeadline/2)))
+		until := began.Add(max(pause, min(time.Duration(rest+1)*time.Since(began), collectDeadline/2)))
 		c.dumps.restUntil.Store(host, until)
 		time.AfterFunc(time.Until(until), func() { c.dumps.restUntil.CompareAndDelete(host, until) })
 		return dump.Threads, err

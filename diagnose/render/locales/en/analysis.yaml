@@ -44,6 +44,8 @@ reason.no-stacks: "there are no stack samples of the bottleneck at work"
 reason.no-backlog: "{{.vertex}} does not report pendingRecords, so its lag is not visible"
 reason.no-checkpoints: "checkpoints are off (execution.checkpointing.interval turns them on)"
 reason.none-completed: "no recent checkpoint has completed"
+reason.burst: "{{.vertex}} is saturated now but had room for most of the last minute, so this is a burst or has only just begun; check again in a minute"
+reason.source-flat-out: "{{.vertex}} reads as fast as it can, and does not report whether records are waiting"
 reason.source-unseen: "there is no backpressure, but only stack samples can show whether {{.vertex}} keeps up"
 
 gap.metrics-off: "the JobManager does not fetch metrics (metrics.fetcher.update-interval is 0)"

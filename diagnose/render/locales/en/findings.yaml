@@ -67,6 +67,7 @@ doing.async: "waiting for room in the async queue"
 doing.rocksdb: "in RocksDB"
 
 evidence.pressure: "It is {{.busy}} busy and not backpressured, while what feeds it is backpressured {{.pressure}} of the time ({{.level}})."
+evidence.queueing: "It is {{.busy}} busy and falls behind its input by {{.rate}}; backpressure will show once the buffers are full."
 evidence.unexplained: "It waits for output buffers {{.share}} of the time."
 evidence.lag: "{{.records}} records wait in front of {{.vertex}}."
 evidence.lag-grows: "{{.records}} records wait in front of {{.vertex}}, and that grows by {{.growth}}."

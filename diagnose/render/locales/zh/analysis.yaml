@@ -43,6 +43,8 @@ reason.no-stacks: "没有瓶颈处理数据时的线程栈样本"
 reason.no-backlog: "{{.vertex}} 未上报 pendingRecords，看不到它的积压"
 reason.no-checkpoints: "未开启检查点（可通过 execution.checkpointing.interval 开启）"
 reason.none-completed: "最近没有成功完成的检查点"
+reason.burst: "{{.vertex}} 此刻已饱和，但最近一分钟大部分时间仍有余量，可能是突发流量，也可能是问题刚刚开始；请一分钟后再查"
+reason.source-flat-out: "{{.vertex}} 已在全速读取，且没有上报是否有积压"
 reason.source-unseen: "没有反压，但只有线程栈采样才能判断 {{.vertex}} 是否跟得上"
 
 gap.metrics-off: "JobManager 不拉取指标（metrics.fetcher.update-interval 为 0）"

@@ -66,6 +66,7 @@ doing.async: "正在等异步队列腾出空位"
 doing.rocksdb: "正在访问 RocksDB"
 
 evidence.pressure: "它的繁忙度为 {{.busy}}，自身没有反压，而上游有 {{.pressure}} 的时间处于反压（{{.level}}）。"
+evidence.queueing: "它的繁忙度为 {{.busy}}，处理速度比输入慢 {{.rate}}；缓冲区写满后就会出现反压。"
 evidence.unexplained: "它有 {{.share}} 的时间在等待输出缓冲区。"
 evidence.lag: "{{.vertex}} 前积压了 {{.records}} 条数据。"
 evidence.lag-grows: "{{.vertex}} 前积压了 {{.records}} 条数据，并以 {{.growth}}的速度增长。"
