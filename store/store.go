@@ -88,11 +88,6 @@ func openError(path string, err error) error {
 // Close waits for open transactions and releases the file.
 func (db *DB) Close() error { return db.bolt.Close() }
 
-// View runs fn on one consistent view of every table.
-func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
-}
-
 // Update runs fn, then writes all its changes to disk, or none if it fails.
 func (db *DB) Update(fn func(*Tx) error) error {
 	return db.write(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })

@@ -74,7 +74,7 @@ func moreLoaded(a, b sweep.Job) int {
 		if len(job.Troubles) == 0 {
 			return 0
 		}
-		return urgency(job.Troubles[0].Severity)
+		return job.Troubles[0].Urgency()
 	}
 	load := func(job sweep.Job) float64 { return job.Figures.Backpressure.Value + job.Figures.Busy.Value }
 	return cmp.Or(cmp.Compare(trouble(b), trouble(a)), cmp.Compare(load(b), load(a)))

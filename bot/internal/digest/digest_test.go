@@ -192,9 +192,9 @@ channels: [{id: C0PAY, language: zh, clusters: [prod]}]`
 func TestAThousandJobsFitOneMessage(t *testing.T) {
 	withRig(t, "", func(t *testing.T, r *rig) {
 		for c := range 50 {
-			cluster := sweep.Cluster{Name: fmt.Sprint("cluster-", c)}
+			cluster := sweep.Cluster{Name: fmt.Sprint("kubernetes-production-europe-", c)}
 			for n := range 20 {
-				name := fmt.Sprint("job-", c, "-", n)
+				name := fmt.Sprint("job-", c, "-", n, strings.Repeat("_默认目录", 25))
 				next := []sweep.Job{job(cluster.Name, name, sweep.Troubled, backpressured()), job(cluster.Name, name, sweep.Troubled, slower()), job(cluster.Name, name, sweep.Clear)}[min(n, 2)]
 				if n == 2 {
 					next.Recovered, next.RecoveredAt = backpressured(), time.Now()
@@ -210,7 +210,7 @@ func TestAThousandJobsFitOneMessage(t *testing.T) {
 		require.Len(t, r.slack.Messages(), 1)
 		text := r.slack.Roots(ops)[0].Text
 		assert.Contains(t, text, "1000 jobs · 40 need attention · 40 got worse · 720 healthy · 200 not checked")
-		assert.Contains(t, text, "… and 32 more: job-8-0,")
+		assert.Regexp(t, `(?s)… and \d+ more: job-\d-0.*Got worse.*Recovered.*Could not be checked.*… and \d more`, text)
 		assert.Less(t, strings.Count(text, "\n"), 70)
 	})
 }

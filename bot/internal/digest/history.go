@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -66,17 +67,13 @@ func comparisons(w words.Words, h *diagnose.History) chat.Text {
 			costs = append(costs, s)
 		}
 	}
-	weight := func(s *diagnose.Series) (shifted bool, cost float64) {
-		return slices.ContainsFunc(h.Shifts, func(shift diagnose.Shift) bool { return shift.VertexID == s.VertexID }), s.Points[len(s.Points)-1].Value
-	}
-	slices.SortStableFunc(costs, func(a, b *diagnose.Series) int {
-		aShifted, aCost := weight(a)
-		bShifted, bCost := weight(b)
-		if aShifted != bShifted && aShifted || aShifted == bShifted && aCost > bCost {
-			return -1
+	weight := func(s *diagnose.Series) float64 {
+		if slices.ContainsFunc(h.Shifts, func(shift diagnose.Shift) bool { return shift.VertexID == s.VertexID }) {
+			return math.Inf(1)
 		}
-		return 1
-	})
+		return s.Points[len(s.Points)-1].Value
+	}
+	slices.SortStableFunc(costs, func(a, b *diagnose.Series) int { return cmp.Compare(weight(b), weight(a)) })
 	for _, s := range costs[:min(len(costs), costRows)] {
 		add(s)
 	}

@@ -21,23 +21,35 @@ const (
 	longestLine = 220
 )
 
-func (o overview) message(w words.Words, now time.Time) chat.Message {
+// message has fewer rows in every section if long names would push the last ones out.
+func (o overview) message(w words.Words, now time.Time) (m chat.Message) {
+	// Callers add a line about lateness or who asked.
+	lastLine := chat.Plain(strings.Repeat("x", longestLine))
+	for part := attentionRows; part > 0; part-- {
+		if m = o.layout(w, now, func(rows int) int { return max(rows*part/attentionRows, 1) }); len(m.Aside(lastLine).Pages()) == 1 {
+			break
+		}
+	}
+	return m
+}
+
+func (o overview) layout(w words.Words, now time.Time, fit func(rows int) int) chat.Message {
 	m := w.Message(chat.Lines(o.emoji()+" "+chat.Bold(w.Label("digest.title", diagnose.Text("date", now.In(w.Zone).Format(time.DateOnly)))), o.counts(w)))
-	m = addProblems(m, w, "digest.attention", o.attention, attentionRows)
-	m = addProblems(m, w, "digest.worse", o.worse, worseRows)
+	m = addProblems(m, w, "digest.attention", o.attention, fit(attentionRows))
+	m = addProblems(m, w, "digest.worse", o.worse, fit(worseRows))
 	if len(o.recovered) > 0 {
 		lines := []chat.Text{heading(w, "digest.recovered", len(o.recovered))}
-		for _, e := range o.recovered[:min(len(o.recovered), recoveredRows)] {
+		for _, e := range o.recovered[:min(len(o.recovered), fit(recoveredRows))] {
 			lines = append(lines, "• "+chat.Bold(words.JobName(e.job.Job))+" "+w.Text("digest.recovered-at", words.Time("at", e.ended), diagnose.Text("trouble", summary(w, e.Trouble))))
 		}
-		m = m.Add(chat.Lines(append(lines, theRest(w, o.recovered, recoveredRows))...))
+		m = m.Add(chat.Lines(append(lines, theRest(w, o.recovered, fit(recoveredRows)))...))
 	}
 	if len(o.unchecked) > 0 {
 		lines := []chat.Text{chat.Bold(w.Label("digest.unchecked"))}
-		for _, spot := range o.unchecked[:min(len(o.unchecked), uncheckedRows)] {
+		for _, spot := range o.unchecked[:min(len(o.unchecked), fit(uncheckedRows))] {
 			lines = append(lines, "• "+spot.line(w))
 		}
-		if more := len(o.unchecked) - uncheckedRows; more > 0 {
+		if more := len(o.unchecked) - fit(uncheckedRows); more > 0 {
 			lines = append(lines, w.Text("digest.more", words.Count(more)))
 		}
 		m = m.Add(chat.Lines(lines...))

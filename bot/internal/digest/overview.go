@@ -161,9 +161,5 @@ func (o *overview) addUnchecked(job sweep.Job) {
 
 // moreUrgent puts the more severe first, and of equals the newer: the older has been seen before.
 func moreUrgent(a, b entry) int {
-	return cmp.Or(cmp.Compare(urgency(b.Severity), urgency(a.Severity)), b.Since.Compare(a.Since))
-}
-
-func urgency(s diagnose.Severity) int {
-	return slices.Index([]diagnose.Severity{diagnose.Info, diagnose.Warning, diagnose.Critical}, s)
+	return cmp.Or(cmp.Compare(b.Urgency(), a.Urgency()), b.Since.Compare(a.Since))
 }

@@ -159,13 +159,14 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 				v.troubles = append(v.troubles, old)
 			}
 		}
-		slices.SortStableFunc(v.troubles, func(a, b Trouble) int { return cmp.Compare(rank(a.Severity), rank(b.Severity)) })
+		slices.SortStableFunc(v.troubles, func(a, b Trouble) int { return cmp.Compare(b.Urgency(), a.Urgency()) })
 		j.Troubles, j.Tally.Healthy = v.troubles, 0
 	}
 }
 
-func rank(s diagnose.Severity) int {
-	return slices.Index([]diagnose.Severity{diagnose.Critical, diagnose.Warning, diagnose.Info}, s)
+// Urgency is 0 for info, and higher the more severe the trouble is.
+func (t Trouble) Urgency() int {
+	return slices.Index([]diagnose.Severity{diagnose.Info, diagnose.Warning, diagnose.Critical}, t.Severity)
 }
 
 func figuresOf(s *diagnose.Snapshot) Figures {

@@ -310,6 +310,18 @@ func TestASweepThatCannotBeStoredIsNotCalledHealthy(t *testing.T) {
 	})
 }
 
+func TestJobsOfADiscoveredClusterVanishWithIt(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		job := Job{Key: "app/orders", Job: diagnose.Job{ID: "1", Name: "orders", Cluster: "app", State: "RUNNING"}, Status: Clear, Tally: tally{Last: now()}}
+		require.NoError(t, results.Put(r.DB, "app", Cluster{Name: "app", At: now(), Discovered: true, Jobs: []Job{job}}))
+		r.restartBot()
+		r.prod.submit("other")
+		r.sweeps(2)
+		assert.Equal(t, Vanished, r.swept["app"][1].Jobs[0].Status)
+		assert.Equal(t, "the job's cluster is no longer there", said(t, r.swept["app"][1].Jobs[0].Reason))
+	})
+}
+
 func TestDamagedHistoryStartsAfresh(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.learned("orders")

@@ -33,6 +33,8 @@ type worker struct {
 	sweeping sync.Mutex
 	cursors  map[string]*flink.Cursor
 	profiler profiler
+	// wasInFleet is set once the fleet has had the cluster since the bot started.
+	wasInFleet bool
 
 	// storing is held while result and the cluster's histories change. edited
 	// has the keys that a user has changed since this sweep read them.
@@ -73,6 +75,7 @@ func (w *worker) sweep(ctx context.Context, name string) {
 	grace := cfg.Baseline.Warmup / 2
 	switch {
 	case cluster != nil:
+		w.wasInFleet = true
 		result.Discovered = !slices.ContainsFunc(cfg.Clusters, func(c config.Cluster) bool { return c.Name == name })
 		listed, err := cluster.Jobs(ctx)
 		if result.reached(err) {
@@ -85,7 +88,7 @@ func (w *worker) sweep(ctx context.Context, name string) {
 		result.reached(nil)
 		_, forget = result.enrol(nil, "", grace)
 	default:
-		if result.reached(w.discoveryError()) {
+		if result.reached(w.discoveryError(result)) {
 			_, forget = result.enrol(nil, "history.gone.cluster", grace)
 		}
 	}
@@ -103,8 +106,10 @@ func (w *worker) sweep(ctx context.Context, name string) {
 }
 
 // discoveryError is set while a cluster may be missing only because its source is down.
-func (w *worker) discoveryError() error {
-	if failing := w.Fleet.Undiscovered(); len(failing) > 0 {
+// A source that fails later keeps its clusters, so that is only after a start.
+func (w *worker) discoveryError(result Cluster) error {
+	expected := !w.wasInFleet && slices.ContainsFunc(result.Jobs, func(job Job) bool { return !job.Gone() })
+	if failing := w.Fleet.Undiscovered(); expected && len(failing) > 0 {
 		return failing[0].Err
 	}
 	return nil
