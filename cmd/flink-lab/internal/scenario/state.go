@@ -9,7 +9,8 @@ import (
 const (
 	tolerant = " execution.checkpointing.tolerable-failed-checkpoints=1000"
 	restarts = " restart-strategy.type=fixed-delay restart-strategy.fixed-delay.attempts=1000 restart-strategy.fixed-delay.delay=1s"
-	rocksDB  = " state.backend.type=rocksdb"
+	// A lab slot's share of managed memory is below one arena block, and RocksDB in Flink 1.x then flushes on every write.
+	rocksDB = " state.backend.type=rocksdb state.backend.rocksdb.memory.fixed-per-slot=48m"
 	// incremental uses the spelling that every version accepts.
 	incremental = " state.backend.incremental=true"
 	// storage is completed by the link's speed; see RemoteStorage.java.
