@@ -89,6 +89,16 @@ channels: [{id: C0PAY, clusters: [prod], language: zh}, {id: C0OPS, jobs: ["orde
 	})
 }
 
+func TestAMangledNameOnADeadClusterStillReachesItsTeam(t *testing.T) {
+	onRig(t, "routes: [{jobs: ['prod/orders-*'], channel: C0TEAM}]", func(t *testing.T, s *rig) {
+		s.trouble["prod"] = "refuses"
+		s.run()
+		s.fire("job_name=orders_etl")
+		s.after(time.Minute)
+		assert.Len(t, s.slack.Roots("C0TEAM"), 1)
+	})
+}
+
 func TestAStormOfUnmatchedAlertsMakesAFewMessages(t *testing.T) {
 	onRig(t, "", func(t *testing.T, s *rig) {
 		s.run()

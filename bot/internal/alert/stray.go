@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -47,14 +48,7 @@ const testAlert = "alert.test"
 
 func (rc *Receiver) stray(n notice, f finding) stray {
 	cfg, about := rc.Config(), n.About
-	// The labels are all that there is to route by.
-	likely := diagnose.Job{Name: about.JobName, Cluster: about.Cluster}
-	if clusters := rc.Fleet.Clusters(); len(f.namesakes) > 0 {
-		likely = f.namesakes[0]
-	} else if len(clusters) == 1 {
-		likely.Cluster = clusters[0].Name
-	}
-	channel := cfg.ChannelFor(cfg.RouteFor(likely).Channel)
+	channel := cfg.ChannelFor(rc.channelFor(cfg, about, f))
 	s := stray{Rule: n.Rule, Channel: channel.ID, Why: why(n, f, channel, cfg.Alerts.Labels)}
 	s.Namesakes = slices.DeleteFunc(slices.Clone(f.namesakes), func(job diagnose.Job) bool { return !channel.Sees(job) })
 	s.Namesakes = s.Namesakes[:min(len(s.Namesakes), maxNamesakes)]
@@ -69,6 +63,27 @@ func (rc *Receiver) stray(n notice, f finding) stray {
 	}
 	s.key = fmt.Sprintf("%.12x", sha256.Sum256([]byte(identity)))
 	return s
+}
+
+// channelFor has only labels to route by, and those have lost the name's punctuation.
+func (rc *Receiver) channelFor(cfg *config.Config, t target, f finding) string {
+	if len(f.namesakes) > 0 {
+		return cfg.RouteFor(f.namesakes[0]).Channel
+	}
+	if clusters := rc.Fleet.Clusters(); len(clusters) == 1 {
+		t.Cluster = clusters[0].Name
+	} else if len(f.failed) == 1 {
+		t.Cluster = f.failed[0].Cluster
+	}
+	var home string
+	for _, mark := range []string{"_", "-", ".", " "} {
+		channel := cfg.RouteFor(diagnose.Job{Cluster: t.Cluster, Name: strings.ReplaceAll(t.JobName, "_", mark)}).Channel
+		if channel != "" && channel != cfg.Channel {
+			return channel
+		}
+		home = cmp.Or(home, channel)
+	}
+	return home
 }
 
 func why(n notice, f finding, channel config.Channel, labels config.AlertLabels) diagnose.Note {

@@ -77,6 +77,10 @@ func (d *Desk) Alerted(matches []Match, listed []diagnose.Job) error {
 			}
 			r.follow(job)
 			r.fire(m.Alert)
+			// Sweeps from before the alert say nothing about its end.
+			if len(r.Troubles) == 0 {
+				r.Clear = 0
+			}
 			d.changed(r, now)
 		}
 	}

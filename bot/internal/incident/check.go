@@ -64,6 +64,7 @@ func (t *thread) checkRecovery(ctx context.Context) {
 	}
 	blind := after == nil || after.Health == diagnose.Unknown
 	switch {
+	case t.r.aboutCluster():
 	case blind && how != resolved && how != waived && t.r.Job.State != "FINISHED" && t.blind+1 < blindChecks:
 		t.checkAt = time.Now().Add(blindPause << t.blind)
 		t.blind++
@@ -94,7 +95,8 @@ func (t *thread) checkRecovery(ctx context.Context) {
 
 // persists is false for a job that is left with a lesser problem than it had.
 func persists(before, after *investigate.Outcome) bool {
-	return after.Health == diagnose.Failing || troubled(after.Health) && slices.Contains(after.Rules, mainRule(before))
+	cause := mainRule(before)
+	return after.Health == diagnose.Failing || troubled(after.Health) && (cause == "" || slices.Contains(after.Rules, cause))
 }
 
 func mainRule(o *investigate.Outcome) diagnose.RuleID {

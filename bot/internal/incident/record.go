@@ -178,7 +178,7 @@ func (r *record) reconsider(now time.Time) {
 		}
 	}
 	if !r.open() {
-		r.Returns++
+		r.Returns, r.Clear = r.Returns+1, 0
 		r.Closed, r.Ending, r.Settled, r.Stale, r.Looked, r.Waiting = time.Time{}, "", false, true, time.Time{}, now
 	}
 	r.Quiet, r.After, r.Waived = time.Time{}, nil, false

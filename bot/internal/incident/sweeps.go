@@ -54,11 +54,11 @@ func (d *Desk) reached(c sweep.Cluster, now time.Time) {
 		switch {
 		case reported[r] || len(r.Troubles) == 0:
 			continue
-		case r.aboutCluster():
+		case r.aboutCluster() && d.Fleet.Cluster(c.Name) != nil:
 			r.cleared()
 		default:
-			// Sweeps have given the job up.
-			r.Troubles = nil
+			// Sweeps have given the job or the cluster up.
+			r.Troubles, r.Clear = nil, 0
 		}
 		d.changed(r, now)
 	}
@@ -86,7 +86,7 @@ func (r *record) swept(job sweep.Job, now time.Time) {
 			r.Troubles, r.Waived = nil, true
 		}
 		r.cleared()
-	case sweep.Pending:
+	case sweep.Pending, sweep.Unchecked:
 		r.Clear = 0
 	case sweep.Finished:
 		r.Troubles = nil
@@ -113,7 +113,7 @@ func (d *Desk) missed(c sweep.Cluster, now time.Time) {
 	reports := map[string]*record{}
 	for _, r := range d.live[c.Name] {
 		if !r.aboutCluster() {
-			r.Seen = now
+			r.Seen, r.Clear = now, 0
 		} else if r.reopenable(now) {
 			reports[r.For] = r
 		}
