@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 // A TaskManager that is collecting garbage answers a refresh seconds after the
@@ -19,28 +21,51 @@ const (
 // readOnTime reads the job, and again if a late TaskManager answers within polls.
 func (col *collection) readOnTime(ctx context.Context, fresh refresh, polls int) *reading {
 	r := col.read(ctx, fresh)
-	late := slices.IndexFunc(fresh.job.Vertices, func(v vertexDetail) bool { return fresh.hasLate(r.vertices[v.ID].subtasks) })
-	if late < 0 {
-		return r
+	if col.awaitLate(ctx, r, polls) {
+		if again, err := col.probe(ctx, col.jobID); err == nil {
+			r = col.read(ctx, again)
+		}
 	}
-	for range polls {
-		if sleep(ctx, min(col.interval/40, longestLatePoll)) != nil {
-			break
+	var round []func(context.Context)
+	for _, v := range r.vertices {
+		if v.catchUpWithRows() {
+			round = append(round, func(ctx context.Context) { r.failed(diagnose.DataMetrics, v.detail.ID, col.readAggregates(ctx, v)) })
 		}
-		rows, err := col.subtaskRows(ctx, col.jobID, fresh.job.Vertices[late].ID)
+	}
+	inParallel(ctx, round...)
+	return r
+}
+
+// catchUpWithRows takes the vertex's sums from its subtask rows if a TaskManager
+// answered between the two requests, and reports whether one did.
+func (v *vertexReading) catchUpWithRows() bool {
+	sum := counters{ReadComplete: true, WriteComplete: true}
+	for _, row := range v.subtasks {
+		sum = sum.plus(row.Counters)
+	}
+	older, newer := v.detail.Counters.clock(), sum.clock()
+	if !older.Known || !newer.Known || newer.Value-older.Value <= lateMillis {
+		return false
+	}
+	v.detail.Counters = sum
+	return true
+}
+
+// awaitLate reports whether the reading lacks a TaskManager that has answered since.
+func (col *collection) awaitLate(ctx context.Context, r *reading, polls int) bool {
+	late := slices.IndexFunc(r.job.Vertices, func(v vertexDetail) bool { return r.hasLate(r.vertices[v.ID].subtasks) })
+	for ; late >= 0 && polls > 0 && sleep(ctx, min(col.interval/40, longestLatePoll)) == nil; polls-- {
+		rows, err := col.subtaskRows(ctx, col.jobID, r.job.Vertices[late].ID)
 		if err != nil {
-			break
+			return false
 		}
-		now := fresh
+		now := r.refresh
 		now.began -= time.Since(r.seen).Milliseconds() // the rows' ages have run on
 		if !now.hasLate(rows) {
-			if again, err := col.probe(ctx, col.jobID); err == nil {
-				return col.read(ctx, again)
-			}
-			break
+			return true
 		}
 	}
-	return r
+	return false
 }
 
 // hasLate reports whether a task's own clock is further behind its age than this

@@ -52,9 +52,9 @@ type simulated struct {
 	// refreshes lists when each began.
 	refreshes []time.Time
 	// twinStart is when another job started a task of the same name; 0 for none.
-	twinStart time.Duration
-	dumpTakes time.Duration
-	dumps     int
+	twinStart           time.Duration
+	dumpTakes, rowsTake time.Duration
+	dumps               int
 }
 
 func simulate(t *testing.T, test func(t *testing.T, flink *simulated, c *Client)) {
@@ -63,6 +63,9 @@ func simulate(t *testing.T, test func(t *testing.T, flink *simulated, c *Client)
 		test(t, flink, wiredClient(t, func(r *http.Request) (*http.Response, error) {
 			if strings.HasSuffix(r.URL.Path, "/thread-dump") {
 				time.Sleep(flink.dumpTakes)
+			}
+			if strings.HasSuffix(r.URL.Path, "/vertices/v") {
+				time.Sleep(flink.rowsTake)
 			}
 			return answers(http.StatusOK, flink.answer(r.URL.Path))(r)
 		}))
@@ -184,6 +187,14 @@ func TestALateTaskManagerIsWaitedFor(t *testing.T) {
 		flink.lateness[1] = 3 * time.Second
 		_, s := collectOurs(t, c)
 		assertTrueLoad(t, s)
+	})
+}
+
+func TestATaskManagerThatAnswersBetweenTwoRequests(t *testing.T) {
+	simulate(t, func(t *testing.T, flink *simulated, c *Client) {
+		flink.lateness[1], flink.rowsTake = 700*time.Millisecond, time.Second
+		_, s := collectOurs(t, c)
+		assert.InDelta(t, 200, s.Vertices[0].Total.In.Value, 2)
 	})
 }
 

@@ -67,6 +67,15 @@ type counters struct {
 
 func (c counters) complete() bool { return c.ReadComplete && c.WriteComplete }
 
+func (c counters) plus(other counters) counters {
+	add := func(a, b number) number { return number{diagnose.Reading{Value: a.Value + b.Value, Known: b.Known}} }
+	return counters{
+		Read: add(c.Read, other.Read), ReadComplete: c.ReadComplete && other.ReadComplete,
+		Written: add(c.Written, other.Written), WriteComplete: c.WriteComplete && other.WriteComplete,
+		Busy: add(c.Busy, other.Busy), Idle: add(c.Idle, other.Idle), Backpressured: add(c.Backpressured, other.Backpressured),
+	}
+}
+
 // clock is the task's own age in milliseconds when the counters were read. It is
 // unknown for a legacy source.
 func (c counters) clock() diagnose.Reading {
