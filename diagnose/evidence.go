@@ -35,6 +35,9 @@ func (j *job) missing(data Data) (reason Note, none bool) {
 		if slices.ContainsFunc(j.chokes, func(c *choke) bool { return len(c.hot) == 0 }) {
 			return or("reason.no-subtasks"), false
 		}
+		if slices.ContainsFunc(j.chokes, func(c *choke) bool { return !c.hot[0].In.Known }) {
+			return NewNote("reason.no-data"), false
+		}
 	case DataStacks:
 		if j.Window == 0 && len(j.Profiles) == 0 {
 			return or("reason.first-look"), true

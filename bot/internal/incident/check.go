@@ -24,8 +24,6 @@ const (
 
 var errJobGone = errors.New("the job no longer runs")
 
-func troubled(h diagnose.Health) bool { return h == diagnose.Degraded || h == diagnose.Failing }
-
 // worthALook reports whether the diagnosis in the root may be out of date.
 func (r *record) worthALook(now time.Time) bool {
 	return r.Stale && r.open() && r.Quiet.IsZero() && r.diagnosable() && now.Sub(r.Looked) >= lookEvery
@@ -44,7 +42,7 @@ func (t *thread) lookAgain(ctx context.Context) {
 		}
 		r.Stale = false
 		// A quiet moment does not replace a diagnosis.
-		if r.Before == nil || r.Before.Health == diagnose.Unknown || troubled(now.Health) && mainRule(now) != mainRule(r.Before) {
+		if r.Before == nil || r.Before.Health == diagnose.Unknown || now.Troubled() && now.Main() != r.Before.Main() {
 			r.Investigated, r.Thread.Replies = false, nil
 			r.Revisions++
 		}
@@ -95,15 +93,8 @@ func (t *thread) checkRecovery(ctx context.Context) {
 
 // persists is false for a job that is left with a lesser problem than it had.
 func persists(before, after *investigate.Outcome) bool {
-	cause := mainRule(before)
-	return after.Health == diagnose.Failing || troubled(after.Health) && (cause == "" || slices.Contains(after.Rules, cause))
-}
-
-func mainRule(o *investigate.Outcome) diagnose.RuleID {
-	if o == nil || len(o.Rules) == 0 {
-		return ""
-	}
-	return o.Rules[0]
+	cause := before.Main()
+	return after.Health == diagnose.Failing || after.Troubled() && (cause == "" || slices.Contains(after.Rules, cause))
 }
 
 // measure diagnoses the job as it runs now, perhaps under a new id or name.

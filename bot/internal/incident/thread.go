@@ -146,7 +146,7 @@ func (r *record) diagnosed(result investigate.Result) {
 	r.Before, r.Verdict = nil, diagnose.Note{}
 	if e := result.Evidence; e != nil {
 		// A report that does not explain the incident is worth another try.
-		if r.Before = new(e.Outcome()); troubled(e.Report.Health) {
+		if r.Before = new(e.Outcome()); r.Before.Troubled() {
 			r.Verdict, r.Stale = e.Report.Verdict, false
 		}
 	}

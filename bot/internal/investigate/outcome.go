@@ -107,14 +107,16 @@ func ParseOutcome(s string) *Outcome {
 	return &o
 }
 
-func (o Outcome) troubled() bool {
+// Troubled reports whether anything above info was found.
+func (o Outcome) Troubled() bool {
 	return o.Health == diagnose.Degraded || o.Health == diagnose.Failing
 }
 
 func (o Outcome) has(rule diagnose.RuleID) bool { return slices.Contains(o.Rules, rule) }
 
-func (o Outcome) main() diagnose.RuleID {
-	if len(o.Rules) == 0 {
+// Main is the rule of the leading cause; empty for none, or for no Outcome.
+func (o *Outcome) Main() diagnose.RuleID {
+	if o == nil || len(o.Rules) == 0 {
 		return ""
 	}
 	return o.Rules[0]
@@ -128,7 +130,7 @@ func (o Outcome) redeployedSince(before Outcome) bool {
 // Compare says whether a job got better, with its figures before and after.
 func Compare(w words.Words, before, after Outcome) chat.Text {
 	icon, id := judge(before, after)
-	headline := icon + " " + chat.Bold(w.Label(id, diagnose.Text("before", string(before.main())), diagnose.Text("after", string(after.main()))))
+	headline := icon + " " + chat.Bold(w.Label(id, diagnose.Text("before", string(before.Main())), diagnose.Text("after", string(after.Main()))))
 	since := "recheck.since"
 	if after.redeployedSince(before) {
 		since = "recheck.since-redeploy"
@@ -147,15 +149,15 @@ func judge(before, after Outcome) (icon chat.Text, id string) {
 		return ":grey_question:", "recheck.cannot-tell"
 	case before.Health == diagnose.Unknown:
 		return ":grey_question:", "recheck.no-earlier-verdict"
-	case !before.troubled() && !after.troubled():
+	case !before.Troubled() && !after.Troubled():
 		return ":white_check_mark:", "recheck.still-healthy"
-	case !before.troubled():
+	case !before.Troubled():
 		return ":x:", "recheck.worse"
-	case after.has(before.main()) && faster:
+	case after.has(before.Main()) && faster:
 		return ":warning:", "recheck.better"
-	case after.has(before.main()):
+	case after.has(before.Main()):
 		return ":x:", "recheck.not-fixed"
-	case after.troubled():
+	case after.Troubled():
 		return ":warning:", "recheck.another-problem"
 	case slower:
 		return ":grey_question:", "recheck.less-traffic"

@@ -13,7 +13,7 @@ import (
 // re-check that found nothing new.
 func (w *writer) wantsDetails(e *Evidence) bool {
 	after := e.Outcome()
-	return w.Topic == "" && (w.Before == nil || after.troubled() && !after.has(w.Before.main()))
+	return w.Topic == "" && (w.Before == nil || after.Troubled() && !after.has(w.Before.Main()))
 }
 
 func (w *writer) replies(e *Evidence) (replies []chat.Message) {

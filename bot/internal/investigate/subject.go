@@ -63,7 +63,7 @@ func (r *Runner) remember(thread chat.Ref, job diagnose.Job, lang render.Lang, e
 		}
 		subject.Job, subject.Lang, subject.Used = job, cmp.Or(subject.Lang, lang), time.Now()
 		if e != nil {
-			if now := e.Outcome(); subject.Before == nil || now.troubled() {
+			if now := e.Outcome(); subject.Before == nil || now.Troubled() {
 				subject.Before = &now
 			}
 		}
