@@ -12,6 +12,9 @@ const (
 	minAgreeing = 3
 )
 
+// lockShare is how much of an operator's time spent waiting for a lock makes that the cause.
+const lockShare = 0.3
+
 // hotSpot is where a subtask's working time goes. Its shares are of the samples
 // in which the subtask was not waiting for input or for room to write.
 type hotSpot struct {
@@ -87,6 +90,10 @@ func readHotSpot(p *Profile, chain []Operator) *hotSpot {
 	}
 	inOperator := mostFrequent(working, func(g sampleGroup) place { return place{g.hops, g.anchored, g.sink} })
 	inActivity := mostFrequent(inOperator, func(g sampleGroup) activity { return g.activity })
+	// Subtasks that share a lock spend part of their time holding it, and the lock is still the limit.
+	if locked := filter(inOperator, func(g sampleGroup) bool { return g.activity == blockedOnLock }); countSamples(locked) >= lockShare*countSamples(inOperator) {
+		inActivity = locked
+	}
 	inMethod := mostFrequent(inActivity, func(g sampleGroup) string { return withoutLine(g.userFrame) })
 	onLine := mostFrequent(inMethod, func(g sampleGroup) string { return g.userFrame })
 	top := mostFrequent(onLine, func(g sampleGroup) [2]string { return [2]string{withoutLine(g.call), g.library} })[0]
@@ -150,7 +157,7 @@ func withoutLine(frame string) string {
 // note says where the time goes and what that rests on.
 func (s *hotSpot) note() Note {
 	return NewNote("hotspot",
-		frame("frame", s.userFrame),
+		frame("frame", s.userFrame), frame("caller", s.caller),
 		nested("doing", NewNote("doing."+string(s.activity), frame("call", withoutLine(s.call)), Text("library", s.library))),
 		share("share", s.share*s.working),
 		nested("samples", NewNote("samples."+string(s.profile.Source), count("count", s.profile.Root.Samples()))),

@@ -95,3 +95,17 @@ func TestStuck(t *testing.T) {
 		{"a window fires into a slow sink", firing(80), says("sink/slow@window", "backpressure/bottleneck@window")},
 	})
 }
+
+func TestALockIsTheCauseEvenWhileHalfTheTimeGoesToHoldingIt(t *testing.T) {
+	const get = "com.acme.Dictionary.get:17"
+	r := Diagnose(slowChain(stackOf(0, 55, inputFrame, "com.acme.Dictionary.get:19", sleepFrame), stackOf(0, 45, inputFrame, get)), Settings{})
+	assert.Equal(t, says("code/lock-contention@parse", "backpressure/bottleneck@parse"), alarms(r))
+	assert.Equal(t, get, r.Bottlenecks[0].Frame)
+}
+
+func TestAnAsyncFunctionThatBlocks(t *testing.T) {
+	const operator = "org.apache.flink.streaming.api.operators.async.AsyncWaitOperator.processElement:260"
+	s := slowChain(stackOf(100, 0, inputFrame, hopFrame, operator, "com.acme.Prices.asyncInvoke:8", "com.acme.Http.get:3", socketRead))
+	assert.Equal(t, []string{"advice.unblock-async"}, adviceIDs(findingOf(t, s, "code/blocking-call")))
+	assert.Contains(t, Diagnose(s, Settings{}).Bottlenecks[0].HotSpot.Values, frame("caller", "com.acme.Prices.asyncInvoke:8"))
+}

@@ -1,9 +1,6 @@
 package diagnose
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // A socket read counts too, although the JVM calls its thread RUNNABLE.
 var blockingCallRule = timeRule("code/blocking-call", "summary.blocking-call", func(j *job, c *choke, f *Finding) {
@@ -12,14 +9,15 @@ var blockingCallRule = timeRule("code/blocking-call", "summary.blocking-call", f
 	capacity := int(min(max(math.Ceil(2*inFlight/10)*10, 10), 1000))
 	id, snippet := "go-async", java("AsyncDataStream.orderedWait(\n    stream, new MyAsyncFunction(), 30, TimeUnit.SECONDS, %d)", capacity)
 	switch {
+	case c.spot.async:
+		id, snippet = "unblock-async", java("CompletableFuture.supplyAsync(() -> call(record), executor)\n    .thenAccept(result -> resultFuture.complete(List.of(result)));")
+	case hasAnyPrefix(c.spot.call, []string{"java.lang.Thread.sleep", "java.util.concurrent.TimeUnit.sleep"}):
+		id, snippet = "remove-sleep", Snippet{}
 	case c.isSQL():
 		id, snippet = "blocking-udf", Snippet{}
 	case c.isKeyed() && c.spot.hops == 0:
 		id = "go-async-keyed"
 	}
 	f.Advice = []Advice{advise(id, snippet, j.place(c))}
-	if strings.HasPrefix(c.spot.call, "java.lang.Thread.sleep") || strings.HasPrefix(c.spot.call, "java.util.concurrent.TimeUnit.sleep") {
-		f.Advice = []Advice{advise("remove-sleep", Snippet{}, j.place(c))}
-	}
 	f.WontHelp = wontHelp("cpu-waiting")
 })

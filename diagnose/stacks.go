@@ -25,12 +25,15 @@ type callPath struct {
 	anchored bool
 	// The rest describes the innermost operator only.
 	userFrame string
+	// caller is the user's frame in another method that led to userFrame.
+	caller string
 	// call is the library frame that user code, or else Flink, called last.
 	call     string
 	activity activity
 	library  string
 	sink     bool
 	lookup   bool
+	async    bool
 	// inCheckpoint is set under the callbacks that take or commit a checkpoint.
 	inCheckpoint bool
 	inMail       bool
@@ -104,6 +107,7 @@ var markers = []marker{
 	{".SinkWriterOperator.", func(p *callPath) { p.sink = true }},
 	{".sink.SinkOperator.", func(p *callPath) { p.sink = true }},
 	{".CommitterOperator.", func(p *callPath) { p.sink = true }},
+	{"AsyncWaitOperator.processElement", func(p *callPath) { p.async = true }},
 	{".lookup.LookupJoinRunner.", func(p *callPath) { p.lookup = true }},
 	{"SubtaskCheckpointCoordinatorImpl.", func(p *callPath) { p.inCheckpoint = true }},
 
@@ -134,6 +138,9 @@ func lockWait(p *callPath) {
 // enter extends the path by one frame.
 func (p callPath) enter(name string) callPath {
 	if IsUserCode(name) {
+		if withoutLine(name) != withoutLine(p.userFrame) {
+			p.caller = p.userFrame
+		}
 		p.userFrame, p.call = name, ""
 		return p
 	}

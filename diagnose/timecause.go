@@ -17,6 +17,8 @@ func (j *job) timeCause(c *choke) RuleID {
 		return ""
 	case s.sink && s.operatorShare >= j.limit(hotSpotShare) && s.activity != blockedOnLock && s.activity != serializing:
 		return "sink/slow"
+	case s.activity == blockedOnLock && s.operatorShare >= j.limit(hotSpotShare):
+		return "code/lock-contention"
 	case s.share < j.limit(hotSpotShare):
 		return ""
 	case s.lookup && s.activity == blockedOnCall:
@@ -26,7 +28,7 @@ func (j *job) timeCause(c *choke) RuleID {
 		return "capacity/source-lag"
 	}
 	return map[activity]RuleID{
-		computing: "code/cpu", blockedOnCall: "code/blocking-call", blockedOnLock: "code/lock-contention",
+		computing: "code/cpu", blockedOnCall: "code/blocking-call",
 		serializing: "code/serialization", asyncQueueFull: "code/async-capacity", inRocksDB: "state/rocksdb",
 	}[s.activity]
 }

@@ -43,6 +43,8 @@ advice.go-async-keyed: "Move the call at {{.place}} into an Async I/O step befor
 risk.go-async-keyed: "An async function cannot read keyed state, and the other system gets many requests at once."
 advice.blocking-udf: "Cache the call at {{.place}}, or move it to an asynchronous lookup join."
 risk.blocking-udf: "A cache serves stale values, and a changed plan may not restore from a savepoint."
+advice.unblock-async: "The async function blocks at {{.place}}, so only one request is ever in flight. Use an asynchronous client, or make the call on a thread pool."
+risk.unblock-async: "The other system gets many requests at once."
 advice.remove-sleep: "Remove the sleep at {{.place}}. If it waits for another system, use Async I/O."
 risk.remove-sleep: "If it is a rate limit or a retry's back-off, whatever it protects takes the full load."
 advice.unshare: "Give each subtask its own instance of what is locked at {{.place}}, or hold the lock for less time."

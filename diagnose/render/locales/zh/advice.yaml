@@ -42,6 +42,8 @@ advice.go-async-keyed: "把 {{.place}} 的调用移到 keyBy 之前的 Async I/O
 risk.go-async-keyed: "异步函数不能访问 Keyed State，且外部系统会同时收到大量请求。"
 advice.blocking-udf: "给 {{.place}} 的调用加缓存，或改为异步 Lookup Join。"
 risk.blocking-udf: "缓存可能返回旧值；执行计划改变后可能无法从 Savepoint 恢复。"
+advice.unblock-async: "异步函数在 {{.place}} 处阻塞，同一时间只有一个请求在途。请改用异步客户端，或把调用放到线程池中。"
+risk.unblock-async: "外部系统会同时收到大量请求。"
 advice.remove-sleep: "去掉 {{.place}} 的 sleep。如果是在等外部系统，请改用 Async I/O。"
 risk.remove-sleep: "如果它用于限流或重试退避，被它保护的系统将承受全部压力。"
 advice.unshare: "让每个子任务各自持有 {{.place}} 加锁的对象，或缩短持锁时间。"

@@ -55,7 +55,7 @@ where.all: "{{.operator}}，全部 {{.parallelism}} 个子任务：繁忙度 {{.
 where.share: "{{.operator}}，{{.subtasks}}（共 {{.parallelism}} 个）：繁忙度 {{.busy}}，承担 {{.share}} 的数据"
 where.some: "{{.operator}}，{{.subtasks}}（共 {{.parallelism}} 个）：繁忙度 {{.busy}}"
 
-hotspot: "{{if .frame}}{{.frame}}，{{end}}{{.doing}}（占 {{.samples}}的 {{.share}}）"
+hotspot: "{{if .frame}}{{.frame}}{{if .caller}}（由 {{.caller}} 调用）{{end}}，{{end}}{{.doing}}（占 {{.samples}}的 {{.share}}）"
 samples.flame-graph: "{{.count}} 个火焰图样本"
 samples.thread-dumps: "{{.count}} 次线程转储"
 doing.cpu: "{{if .call}}在 {{.call}} 中{{else}}正在{{end}}计算"
