@@ -1,0 +1,71 @@
+package main
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/score"
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/trial"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+func recorded(t *testing.T) []trial.Result {
+	results, err := trial.Load("testdata", scenario.All())
+	require.NoError(t, err)
+	return results
+}
+
+func TestRecordingsGetExactlyTheirFindings(t *testing.T) {
+	for _, r := range recorded(t) {
+		t.Run(r.Version+"/"+r.Scenario.Name, func(t *testing.T) {
+			assert.Empty(t, score.Judge(r.Scenario, r.Report()).All())
+		})
+	}
+}
+
+func TestEveryScenarioIsRecordedFromRealFlink(t *testing.T) {
+	versions := map[string][]string{}
+	for _, r := range recorded(t) {
+		versions[r.Scenario.Name] = append(versions[r.Scenario.Name], r.Version)
+		assert.Equal(t, r.Version, r.Snapshot.Cluster.Version)
+		assert.False(t, r.Snapshot.Synthetic)
+		text, err := json.Marshal(r.Snapshot)
+		require.NoError(t, err)
+		assert.NotRegexp(t, `/(tmp|home|root|Users|var)/`, string(text), "%s names a local path", r.Scenario.Name)
+	}
+	for _, s := range scenario.All() {
+		want := []string{"1.20.1", "2.2.0"}
+		if s.Core {
+			want = append(want, "1.18.1")
+		}
+		assert.ElementsMatch(t, want, versions[s.Name], s.Name)
+	}
+}
+
+func TestEveryRuleHasATriggerAndANearMiss(t *testing.T) {
+	var triggered, missed []diagnose.RuleID
+	for _, s := range scenario.All() {
+		triggered = slices.Concat(triggered, s.Warnings(), s.Info)
+		missed = append(missed, s.NearMiss...)
+	}
+	needsHistory := func(id diagnose.RuleID) bool {
+		return strings.HasPrefix(string(id), "regression/") || id == "capacity/burst"
+	}
+	rules := slices.Sorted(slices.Values(slices.DeleteFunc(diagnose.RuleIDs(), needsHistory)))
+	assert.Equal(t, rules, slices.Compact(slices.Sorted(slices.Values(triggered))), "triggers")
+	assert.Equal(t, rules, slices.Compact(slices.Sorted(slices.Values(missed))), "near misses")
+}
+
+func TestNoScenarioExpectsWhatItForbids(t *testing.T) {
+	for _, s := range scenario.All() {
+		for _, rule := range s.NearMiss {
+			assert.NotContains(t, slices.Concat(s.Warnings(), s.Info), rule, s.Name)
+		}
+	}
+}
