@@ -165,15 +165,21 @@ func (j *job) maxParallelismAdvice(keyed *vertex, atLeast int) Advice {
 // subtasks. It reports false if the operator is bound to the keys or splits.
 func (j *job) adviseRebalance(c *choke, f *Finding) bool {
 	op := j.slowOperator(c)
-	if op == nil || c.isSQL() || op.Depth == 0 && c.origin() == c.vertex {
+	if op == nil || c.isSQL() {
 		return false
+	}
+	id := "rebalance"
+	if op.Depth == 0 && c.origin() == c.vertex {
+		if id = "unkey"; !c.isKeyed() || !j.isStateless(c.vertex) {
+			return false
+		}
 	}
 	part := 1.0
 	if c.spot != nil && op.Depth > 0 {
 		part = c.spot.operatorShare
 	}
 	s := sizeFor(j.needed(c.vertex), max(trueRate(c.hot)/part, minRate), max(c.Parallelism, 2), 0)
-	f.Advice = append(f.Advice, advise("rebalance",
+	f.Advice = append(f.Advice, advise(id,
 		java("stream\n    .rebalance()\n    .map(...)  // the slow operator\n    .setParallelism(%d)", s.parallelism),
 		Text("operator", op.Name), exact("parallelism", s.parallelism)))
 	if f.forecast = j.forecast(c, fix{NewNote("fix.rebalance"), s.capacity, 1 - part}); f.forecast != nil {

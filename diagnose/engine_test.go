@@ -86,6 +86,7 @@ func TestWatermarks(t *testing.T) {
 		{"timestamps in whole minutes", window(stands(40_000), stands(40_000), stands(40_000), 0), nil},
 		{"a silent partition that is marked idle", window(none, moving, moving, 0), nil},
 		{"nothing waits for event time", window(none, moving, none, 200), nil},
+		{"broadcast rules that seldom match", window(none, moving, none, 0).after(func(s *Snapshot) { s.Vertices[1].Inputs[0].Ship = "BROADCAST" }), nil},
 		{"processing time", window(none, none, none, 0), nil},
 	})
 }

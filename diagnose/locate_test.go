@@ -98,3 +98,10 @@ func TestBottleneckWithoutSubtaskRows(t *testing.T) {
 	require.Equal(t, says("backpressure/bottleneck@a"), alarms(r))
 	assert.Contains(t, r.NotChecked, Skipped{"skew/hot-key", NewNote("reason.no-subtasks")})
 }
+
+func TestAHotKeyIsUnkeyedOnlyWhereThereIsNoState(t *testing.T) {
+	for size, want := range map[int64]string{0: "advice.unkey", 1: "advice.salt"} {
+		s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04)).checkpointed(SubtaskCheckpoint{}, size)
+		assert.Equal(t, []string{want}, adviceIDs(findingOf(t, s, "skew/hot-key")))
+	}
+}

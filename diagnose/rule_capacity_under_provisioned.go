@@ -25,7 +25,9 @@ var underProvisionedRule = rule{
 			f.Summary = NewNote("summary.evenly-saturated", j.subject(c))
 			f.Evidence = append(f.Evidence, NewNote("evidence.unsampled"))
 		}
-		j.adviseScaling(c, &f)
+		if j.adviseScaling(c, &f); c.spot == nil && len(f.Advice) > 0 {
+			f.Advice[0].Risk = NewNote("risk.scale-unsampled")
+		}
 		if (c.spot == nil || c.spot.activity == blockedOnCall) && f.forecast != nil {
 			f.forecast.Lines = append(f.forecast.Lines, NewNote("forecast.external"))
 		}

@@ -15,6 +15,8 @@ var blockingCallRule = timeRule("code/blocking-call", "summary.blocking-call", f
 		id, snippet = "remove-sleep", Snippet{}
 	case c.isSQL():
 		id, snippet = "blocking-udf", Snippet{}
+	case c.spot.firing:
+		id = "go-async-after"
 	case c.isKeyed() && c.spot.hops == 0:
 		id = "go-async-keyed"
 	}

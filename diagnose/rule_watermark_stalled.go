@@ -1,6 +1,9 @@
 package diagnose
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A job that has never made a watermark runs on processing time, and is left alone.
 var stalledWatermarkRule = rule{
@@ -65,7 +68,9 @@ func (j *job) stallFinding(stalled, holder *vertex, holders []Subtask, othersMov
 	f := holder.at(Info, NewNote("summary.watermark", holder.value(), held))
 	f.Subtasks = indexes(holders)
 	// Stateless steps do not care about event time; one that emits nothing does.
-	if slices.ContainsFunc(stalled.downstream(), (*vertex).swallowsRecords) {
+	// A stream of rules is often broadcast without watermarks, to a step that seldom emits.
+	rules := slices.ContainsFunc(stalled.in, func(e edge) bool { return e.from == holder && e.ship == "BROADCAST" })
+	if slices.ContainsFunc(stalled.downstream(), func(v *vertex) bool { return v.swallowsRecords() && (!rules || v.window() != nil) }) {
 		f.Severity = Warning
 	}
 	since := NewNote("evidence.no-watermark", held)
@@ -91,7 +96,7 @@ func (j *job) stallFinding(stalled, holder *vertex, holders []Subtask, othersMov
 }
 
 func (v *vertex) swallowsRecords() bool {
-	if len(v.Operators) == 0 || v.Operators[0].IsSink() {
+	if len(v.Operators) == 0 || v.Operators[0].IsSink() || strings.Contains(v.Operators[0].Plan, "ProcessingTimeTrigger") {
 		return false
 	}
 	return v.Operators[0].In.atLeast(minRate) && v.Operators[0].Out.below(minRate)

@@ -25,7 +25,7 @@ type callPath struct {
 	anchored bool
 	// The rest describes the innermost operator only.
 	userFrame string
-	// caller is the user's frame in another method that led to userFrame.
+	// caller is the frame in the user's outermost method, if userFrame is in another.
 	caller string
 	// call is the library frame that user code, or else Flink, called last.
 	call     string
@@ -34,6 +34,8 @@ type callPath struct {
 	sink     bool
 	lookup   bool
 	async    bool
+	// firing is set under a timer, which includes a window's function.
+	firing bool
 	// inCheckpoint is set under the callbacks that take or commit a checkpoint.
 	inCheckpoint bool
 	inMail       bool
@@ -108,6 +110,8 @@ var markers = []marker{
 	{".sink.SinkOperator.", func(p *callPath) { p.sink = true }},
 	{".CommitterOperator.", func(p *callPath) { p.sink = true }},
 	{"AsyncWaitOperator.processElement", func(p *callPath) { p.async = true }},
+	{".onEventTime:", func(p *callPath) { p.firing = true }},
+	{".onProcessingTime:", func(p *callPath) { p.firing = true }},
 	{".lookup.LookupJoinRunner.", func(p *callPath) { p.lookup = true }},
 	{"SubtaskCheckpointCoordinatorImpl.", func(p *callPath) { p.inCheckpoint = true }},
 
@@ -138,7 +142,7 @@ func lockWait(p *callPath) {
 // enter extends the path by one frame.
 func (p callPath) enter(name string) callPath {
 	if IsUserCode(name) {
-		if withoutLine(name) != withoutLine(p.userFrame) {
+		if p.caller == "" && withoutLine(name) != withoutLine(p.userFrame) {
 			p.caller = p.userFrame
 		}
 		p.userFrame, p.call = name, ""

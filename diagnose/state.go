@@ -27,6 +27,12 @@ func (j *job) stateOf(v *vertex) int64 {
 	return stateBytes(part.Size, part.InFlight)
 }
 
+// isStateless needs a checkpoint that shows the vertex with no state at all.
+func (j *job) isStateless(v *vertex) bool {
+	completed := j.completed()
+	return len(completed) > 0 && completed[len(completed)-1].part(v.ID) != nil && j.stateOf(v) == 0
+}
+
 // growingState is one vertex's state that keeps rising.
 type growingState struct {
 	*vertex

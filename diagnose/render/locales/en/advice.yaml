@@ -1,6 +1,8 @@
 # Each advice.<id> may have a risk.<id>. A wont.<id> is a tempting change that does nothing here.
 advice.rebalance: "Put rebalance() before {{.operator}} and give it parallelism {{.parallelism}}."
 risk.rebalance: "Records are no longer in order from there on, per key or per split. Set uid() on stateful operators first, or a savepoint may not restore."
+advice.unkey: "{{.operator}} keeps no state, so replace the keyBy before it with rebalance() and give it parallelism {{.parallelism}}."
+risk.unkey: "Records of one key are no longer in order, nor on one subtask."
 advice.salt: "Split the hot key: add a random salt to it in {{.operator}}, then merge the partial results per key."
 risk.salt: "Only work that can be merged, such as sums and counts, splits this way. Existing keyed state does not carry over."
 advice.salt-sql: "Find the hot key with a COUNT by key, and filter it out if it is a null or default value. Otherwise split it with a bucket column in {{.operator}}."
@@ -22,6 +24,7 @@ advice.even-out: "Even out the load on {{.subtasks}}, or make each record cheape
 
 advice.scale: "Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}"
 risk.scale: "It takes a restart. If its neighbours keep their parallelism, a FORWARD edge becomes a rebalance and order is lost."
+risk.scale-unsampled: "This is wasted if the subtasks wait for a lock or another system. Get stacks first: set rest.flamegraph.enabled: true, or check again."
 advice.scale-keyed: "Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}, which suits its {{.groups}} key groups. {{.slots}}"
 risk.scale-keyed: "It takes a restart from a savepoint. Check first that no single key is behind the load."
 advice.scale-source: "Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}"
@@ -45,6 +48,8 @@ advice.blocking-udf: "Cache the call at {{.place}}, or move it to an asynchronou
 risk.blocking-udf: "A cache serves stale values, and a changed plan may not restore from a savepoint."
 advice.unblock-async: "The async function blocks at {{.place}}, so only one request is ever in flight. Use an asynchronous client, or make the call on a thread pool."
 risk.unblock-async: "The other system gets many requests at once."
+advice.go-async-after: "The call at {{.place}} runs when a timer or window fires. Emit its input from there, and make the call in an Async I/O step after it."
+risk.go-async-after: "The other system gets many requests at once."
 advice.remove-sleep: "Remove the sleep at {{.place}}. If it waits for another system, use Async I/O."
 risk.remove-sleep: "If it is a rate limit or a retry's back-off, whatever it protects takes the full load."
 advice.unshare: "Give each subtask its own instance of what is locked at {{.place}}, or hold the lock for less time."
