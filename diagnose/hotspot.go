@@ -27,7 +27,8 @@ type hotSpot struct {
 	// The path is the most frequent one of the activity that takes share of the time.
 	callPath
 	share float64
-	// chained is the share spent beyond the head of the chain.
+	// chained is the share spent beyond the head of the chain, or on decoding: for a
+	// source, the time that cannot be a wait for records.
 	chained float64
 	// unchanged is set if nearly every sample stood in one place.
 	unchanged bool
@@ -81,7 +82,7 @@ func readHotSpot(p *Profile, chain []Operator) *hotSpot {
 	if total == 0 {
 		return spot
 	}
-	spot.chained = countSamples(filter(working, func(g sampleGroup) bool { return g.hops > 0 })) / total
+	spot.chained = countSamples(filter(working, func(g sampleGroup) bool { return g.hops > 0 || g.decoding })) / total
 	spot.unchanged = countSamples(mostFrequent(working, func(g sampleGroup) [2]string { return [2]string{g.userFrame, g.leaf} })) >= 0.95*float64(p.Root.Samples())
 
 	type place struct {

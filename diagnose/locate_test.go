@@ -37,6 +37,9 @@ func TestLocator(t *testing.T) {
 		{"a legacy source whose chain takes its time", snapshotOf(legacy()).
 			sampled("source", 0, stackOf(20, 0, legacyThread, "com.acme.Feed.run:18", hopFrame, "com.acme.Score.map:7")),
 			says("code/cpu@source", "backpressure/bottleneck@source", even+"source")},
+		{"a reader that waits while it decodes a record", snapshotOf(chainOf(1, "source").busy(1)).
+			sampled("source", 0, stackOf(100, 0, inputFrame, "org.apache.flink.connector.kafka.source.reader.KafkaRecordEmitter.emitRecord:53", "com.acme.Schemas.fetch:7", socketRead)),
+			says("code/blocking-call@source", "backpressure/bottleneck@source", even+"source")},
 		{"a busy source chain with no lag keeps up", snapshotOf(chainOf(1, "source", "map").busy(0.93).lag(10, 0)).
 			sampled("source", 0, stackOf(90, 0, inputFrame, hopFrame, "com.acme.Score.map:7")), nil},
 	})

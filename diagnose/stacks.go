@@ -34,6 +34,8 @@ type callPath struct {
 	sink     bool
 	lookup   bool
 	async    bool
+	// decoding is set where a source turns what it has fetched into a record.
+	decoding bool
 	// firing is set under a timer, which includes a window's function.
 	firing bool
 	// inCheckpoint is set under the callbacks that take or commit a checkpoint.
@@ -110,6 +112,8 @@ var markers = []marker{
 	{".sink.SinkOperator.", func(p *callPath) { p.sink = true }},
 	{".CommitterOperator.", func(p *callPath) { p.sink = true }},
 	{"AsyncWaitOperator.processElement", func(p *callPath) { p.async = true }},
+	{"RecordEmitter.emitRecord", func(p *callPath) { p.decoding = true }},
+	{"DeserializationSchema.deserialize", func(p *callPath) { p.decoding = true }},
 	{".onEventTime:", func(p *callPath) { p.firing = true }},
 	{".onProcessingTime:", func(p *callPath) { p.firing = true }},
 	{".lookup.LookupJoinRunner.", func(p *callPath) { p.lookup = true }},

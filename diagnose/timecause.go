@@ -24,7 +24,7 @@ func (j *job) timeCause(c *choke) RuleID {
 	case s.lookup && s.activity == blockedOnCall:
 		return "sql/sync-lookup"
 	// A reader that waits for its own system is no fault of the job's code.
-	case c.isSource() && s.hops == 0 && s.activity == blockedOnCall:
+	case c.isSource() && s.hops == 0 && !s.decoding && s.activity == blockedOnCall:
 		return "capacity/source-lag"
 	}
 	return map[activity]RuleID{

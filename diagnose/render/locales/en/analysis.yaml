@@ -6,7 +6,7 @@ analysis.bottleneck: "{{.vertex}}: the bottleneck, {{.busy}} busy at {{.rate}} (
 analysis.victim: "{{.vertex}}: backpressure {{.level}}, up to {{.share}} of the time{{if .subtasks}} on {{.subtasks}}{{end}}."
 analysis.no-backpressure: "None (OK)."
 analysis.busiest: "None (OK). The busiest is {{.vertex}}: {{.busy}} busy at {{.rate}}."
-analysis.waiting-source: "None (OK). {{.vertex}} reads {{.busy}} busy, but its stacks show the reader waiting."
+analysis.waiting-source: "None (OK). {{.vertex}} reads {{.busy}} busy, but its stacks show the reader waiting, presumably for records. Only its lag would show otherwise."
 analysis.no-flame-graph: "Flink's flame graph was not used: {{.reason}}."
 analysis.skew: "{{.vertex}}: subtask {{.subtask}} gets {{.hot}}, a typical other {{.usual}}."
 analysis.harmless-skew: "Uneven, but not what limits the job: subtask {{.subtask}} of {{.vertex}} gets {{.hot}}, a typical other {{.usual}}, and is {{.busy}} busy."

@@ -5,7 +5,7 @@ analysis.bottleneck: "{{.vertex}}：瓶颈，繁忙度 {{.busy}}，速率 {{.rat
 analysis.victim: "{{.vertex}}：反压 {{.level}}，最高占 {{.share}} 的时间{{if .subtasks}}（{{.subtasks}}）{{end}}。"
 analysis.no-backpressure: "无反压（OK）。"
 analysis.busiest: "无反压（OK）。最繁忙的是 {{.vertex}}：繁忙度 {{.busy}}，速率 {{.rate}}。"
-analysis.waiting-source: "无反压（OK）。{{.vertex}} 的繁忙度显示为 {{.busy}}，但线程栈表明它只是在等数据。"
+analysis.waiting-source: "无反压（OK）。{{.vertex}} 的繁忙度显示为 {{.busy}}，但线程栈表明它只是在等数据。它多半是在等数据；是否如此，只有积压量才能说明。"
 analysis.no-flame-graph: "未使用 Flink 的火焰图：{{.reason}}。"
 analysis.skew: "{{.vertex}}：子任务 {{.subtask}} 的输入为 {{.hot}}，其他子任务通常为 {{.usual}}。"
 analysis.harmless-skew: "有倾斜，但不是作业的限制因素：{{.vertex}} 的子任务 {{.subtask}} 输入为 {{.hot}}（其他子任务通常为 {{.usual}}），繁忙度 {{.busy}}。"
