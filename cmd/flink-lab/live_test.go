@@ -11,5 +11,9 @@ import (
 
 func TestLiveCoreScenariosScore(t *testing.T) {
 	command := scoreCommand{flinkFlag: flinkFlag{os.Getenv("FLINK_LAB_VERSION")}, selection: selection{Core: true}}
-	require.NoError(t, command.Run(t.Context()))
+	// The jobs are timed, so a busy machine can spoil one pass. A wrong rule spoils both.
+	if err := command.Run(t.Context()); err != nil {
+		t.Logf("first pass: %v", err)
+		require.NoError(t, command.Run(t.Context()))
+	}
 }

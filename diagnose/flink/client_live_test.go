@@ -65,7 +65,9 @@ func TestLiveTLSAndLostProcesses(t *testing.T) {
 		return err == nil && s.Job.Running() && s.Vertices[0].State == "RUNNING" && s.Failures != nil && len(s.Failures.Recent) > 0
 	}, 90*time.Second, time.Second, "the job did not move to the other TaskManager")
 	report = collectThrough("JobManager restarted", jobID, lab.RestartJobManager)
-	assert.Equal(t, diagnose.Unknown, report.Health)
+	// Flink 2 retries so fast after a lost TaskManager that the first look finds a restart loop.
+	assert.Contains(t, []diagnose.Health{diagnose.Unknown, diagnose.Failing}, report.Health)
+	assert.Empty(t, report.Bottlenecks)
 
 	_, err = c.Collect(t.Context(), jobID, CollectOptions{})
 	assert.Contains(t, explained(t, err), "no longer knows this job")
