@@ -64,6 +64,8 @@ func TestSpread(t *testing.T) {
 		{"the slow subtasks are on different hosts", snapshotOf(blockedSource(4), keyed(4).busy(1, 1, 0.2)), at("skew/slow-subtask")},
 		{"the others got nothing in this window, but as much over the minute", snapshotOf(blockedSource(4),
 			keyed(4).rates(100, 0).minuteRates(100).busy(1, 0.1)), at("skew/slow-subtask")},
+		{"a subtask that has stopped is not merely slow", snapshotOf(blockedSource(4),
+			keyed(4).rates(0).minuteRates(30).busy(1, 0.02)), says("backpressure/bottleneck@a")},
 		{"a rebalance is never blamed for uneven records", snapshotOf(blockedSource(4),
 			chainOf(4, "a").from("source", "REBALANCE").rates(100, 2).busy(1, 0)), says("backpressure/bottleneck@a")},
 		{"a hot key that is newer than the minute averages", snapshotOf(blockedSource(4),

@@ -30,6 +30,9 @@ func (j *job) bottleneckFinding(c *choke) Finding {
 	if c.pressure > levelOK {
 		f.Evidence = append(f.Evidence, NewNote("evidence.pressure", share("busy", c.peakBusy()), share("pressure", c.pressure), level(c.pressure)))
 	}
+	if still := filter(c.hot, c.standsStill); len(still) > 0 && j.Window > 0 && c.spot == nil {
+		f.Evidence = append(f.Evidence, NewNote("evidence.still", subtasks("subtasks", indexes(still)), span("window", j.Window)))
+	}
 	if c.queueing > 0 {
 		f.Evidence = append(f.Evidence, NewNote("evidence.queueing", share("busy", c.peakBusy()), rate("rate", c.queueing)))
 	}

@@ -51,7 +51,11 @@ const steadyAge = Millis(90_000)
 // the other subtasks may get twice their share, or nothing. Minute averages are
 // used instead wherever the trouble is at least that old.
 func (j *job) readSpread(c *choke) spread {
-	if minute := c.byMinute(); minute != nil && !j.hangs(c) {
+	// A subtask that moves nothing may be hung, which is neither skew nor slowness.
+	if j.Window > 0 && slices.ContainsFunc(c.hot, c.standsStill) {
+		return spread{}
+	}
+	if minute := c.byMinute(); minute != nil {
 		s := j.spreadOf(minute)
 		if c.Age >= steadyAge || len(s.slow) > 0 {
 			return s
@@ -95,7 +99,7 @@ func (j *job) spreadOf(c *choke) (s spread) {
 	for _, sub := range c.active {
 		total += sub.In.Value
 	}
-	if total < minRate || j.hangs(c) {
+	if total < minRate {
 		return s
 	}
 	others := filter(c.active, func(sub Subtask) bool { return !isHot[sub.Index] })

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -99,6 +100,10 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 				}
 				return done(result)
 			})
+			// Many scenarios share task names, and thread dumps tell those apart only by when they started.
+			if err := cluster.Sleep(ctx, time.Second); err != nil {
+				return err
+			}
 		}
 		return nil
 	})

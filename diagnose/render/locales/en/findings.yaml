@@ -84,6 +84,7 @@ evidence.single-reader: "{{.vertex}} has parallelism 1, while the steps after it
 evidence.state-skew: "Subtask {{.subtask}} holds {{.size}}, against {{.usual}} on a typical other."
 evidence.stacks: "Stacks of subtask {{.subtask}}: {{.spot}}."
 evidence.per-record: "That is {{.cost}} per record."
+evidence.still: "No record passed through {{.subtasks}} in {{.window}}. It may be hung; a thread dump of its TaskManager would show."
 evidence.stuck: "No record passed through {{.subtasks}} in {{.window}}, and the stack did not change."
 evidence.true-rate:
   one: "Its one subtask can process {{.each}}."

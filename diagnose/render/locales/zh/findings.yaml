@@ -83,6 +83,7 @@ evidence.single-reader: "{{.vertex}} 的并行度为 1，而下游的并行度�
 evidence.state-skew: "子任务 {{.subtask}} 的状态为 {{.size}}，其他子任务通常为 {{.usual}}。"
 evidence.stacks: "子任务 {{.subtask}} 的线程栈：{{.spot}}。"
 evidence.per-record: "折合每条数据 {{.cost}}。"
+evidence.still: "{{.window}}内没有任何记录通过{{.subtasks}}。它可能已经卡住，可查看其 TaskManager 的线程转储来确认。"
 evidence.stuck: "{{.window}}内没有数据通过{{.subtasks}}，线程栈也没有变化。"
 evidence.true-rate: "{{if eq .count \"1\"}}唯一的子任务{{else}}{{.count}} 个子任务负载均匀，每个{{end}}最多能处理 {{.each}}，当前合计 {{.total}}。"
 evidence.unsampled: "如果它们是在等锁或等外部系统，增加子任务就没有用；这一点只有堆栈才能确认。"
