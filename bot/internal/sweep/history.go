@@ -84,7 +84,7 @@ func (s *Sweeper) Reset(run diagnose.Job) error {
 	return s.edit(run, func(job *Job, track *baseline.Track) {
 		track.Reset()
 		job.Troubles = slices.DeleteFunc(job.Troubles, func(t Trouble) bool { return t.Measure != "" })
-		job.Notices, job.Learning, job.Tally.Accepted = nil, true, nil
+		job.Notices, job.Learning, job.Counters.Accepted = nil, true, nil
 	})
 }
 

@@ -92,10 +92,10 @@ func (g judge) weigh(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) 
 		}
 	}
 	if s.Job.Running() {
-		job.Tally.Down = 0
-	} else if job.Tally.countDown(s.Taken); job.Tally.Down >= sweepsUntilDown && !slices.Contains(g.settings.Disabled, notRunning) {
+		job.Counters.Down = 0
+	} else if job.Counters.countDown(s.Taken); job.Counters.Down >= sweepsUntilDown && !slices.Contains(g.settings.Disabled, notRunning) {
 		summary := diagnose.NewNote("history.sign.not-running", diagnose.Text("state", s.Job.State))
-		v.troubles = append(v.troubles, Trouble{Rule: notRunning, Severity: diagnose.Critical, Since: job.Tally.DownSince, Summary: summary})
+		v.troubles = append(v.troubles, Trouble{Rule: notRunning, Severity: diagnose.Critical, Since: job.Counters.DownSince, Summary: summary})
 	}
 	return v
 }
@@ -108,14 +108,14 @@ func (t Trouble) same(other Trouble) bool {
 	return t.Rule == other.Rule && t.VertexID == other.VertexID && t.Measure == other.Measure
 }
 
-func (t *tally) countDown(now time.Time) {
+func (t *counters) countDown(now time.Time) {
 	if t.Down++; t.Down == 1 {
 		t.DownSince = now
 	}
 }
 
 func (j *Job) accepts(rule diagnose.RuleID, now time.Time) bool {
-	seen, accepted := j.Tally.Accepted[rule]
+	seen, accepted := j.Counters.Accepted[rule]
 	if accepted = accepted && now.Sub(seen) <= acceptanceLasts; accepted {
 		j.accept(rule, now)
 	}
@@ -125,9 +125,9 @@ func (j *Job) accepts(rule diagnose.RuleID, now time.Time) bool {
 func (j *Job) accept(rule diagnose.RuleID, now time.Time) {
 	// Earlier results share the map.
 	accepted := map[diagnose.RuleID]time.Time{}
-	maps.Copy(accepted, j.Tally.Accepted)
+	maps.Copy(accepted, j.Counters.Accepted)
 	accepted[rule] = now
-	j.Tally.Accepted = accepted
+	j.Counters.Accepted = accepted
 }
 
 // conclude sets the status. Only a sample that shows everything can end a trouble.
@@ -141,7 +141,7 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 	case blind >= 0:
 		j.become(Unchecked, s.Gaps[blind].Reason, s.Taken)
 	case v.unsettled:
-		j.Tally.Healthy = 0
+		j.Counters.Healthy = 0
 		fallthrough
 	case !measured:
 		j.become(Pending, diagnose.Note{}, s.Taken)
@@ -150,7 +150,7 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 	}
 	switch j.Status {
 	case Clear:
-		if j.Tally.Healthy++; len(j.Troubles) > 0 {
+		if j.Counters.Healthy++; len(j.Troubles) > 0 {
 			j.Recovered, j.RecoveredAt, j.Troubles = j.Troubles[0], s.Taken, nil
 		}
 	case Troubled:
@@ -160,7 +160,7 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 			}
 		}
 		slices.SortStableFunc(v.troubles, func(a, b Trouble) int { return cmp.Compare(b.Urgency(), a.Urgency()) })
-		j.Troubles, j.Tally.Healthy = v.troubles, 0
+		j.Troubles, j.Counters.Healthy = v.troubles, 0
 	}
 }
 

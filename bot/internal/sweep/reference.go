@@ -48,7 +48,7 @@ type candidate struct {
 // the old one's profile is what a regression is compared with.
 func (p *profiler) wants(job *Job, cfg *config.Config) bool {
 	slower := slices.ContainsFunc(job.Notices, func(t Trouble) bool { return t.VertexID != "" })
-	if job.Status != Clear || slower || job.Tally.Healthy < max(cfg.Baseline.MinSamples, fewestHealthySamples) {
+	if job.Status != Clear || slower || job.Counters.Healthy < max(cfg.Baseline.MinSamples, fewestHealthySamples) {
 		return false
 	}
 	p.mu.Lock()

@@ -73,12 +73,12 @@ type Job struct {
 	// Figures are those of the latest sample that had any.
 	Figures Figures `json:"figures,omitzero"`
 	// Learning is set until the job has baselines.
-	Learning bool  `json:"learning,omitempty"`
-	Tally    tally `json:"tally"`
+	Learning bool     `json:"learning,omitempty"`
+	Counters counters `json:"tally"`
 }
 
-// tally is what one sweep has to remember about a job for the next.
-type tally struct {
+// counters are what one sweep has to remember about a job for the next.
+type counters struct {
 	// First and Last are when the job was seen on its cluster.
 	First time.Time `json:"first"`
 	Last  time.Time `json:"last"`
@@ -93,7 +93,7 @@ type tally struct {
 
 // Healthy reports whether the latest verdict on this deployment was Clear, and still stands.
 func (j *Job) Healthy() bool {
-	return j.Status == Clear || j.Status == Pending && j.Tally.Healthy > 0 && j.Tally.Down == 0 && len(j.Troubles) == 0
+	return j.Status == Clear || j.Status == Pending && j.Counters.Healthy > 0 && j.Counters.Down == 0 && len(j.Troubles) == 0
 }
 
 // Gone reports whether the job no longer runs.

@@ -312,7 +312,7 @@ func TestASweepThatCannotBeStoredIsNotCalledHealthy(t *testing.T) {
 
 func TestJobsOfADiscoveredClusterVanishWithIt(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		job := Job{Key: "app/orders", Job: diagnose.Job{ID: "1", Name: "orders", Cluster: "app", State: "RUNNING"}, Status: Clear, Tally: tally{Last: now()}}
+		job := Job{Key: "app/orders", Job: diagnose.Job{ID: "1", Name: "orders", Cluster: "app", State: "RUNNING"}, Status: Clear, Counters: counters{Last: now()}}
 		require.NoError(t, results.Put(r.DB, "app", Cluster{Name: "app", At: now(), Discovered: true, Jobs: []Job{job}}))
 		r.restartBot()
 		r.prod.submit("other")

@@ -80,16 +80,16 @@ func (w *worker) sweep(ctx context.Context, name string) {
 		listed, err := cluster.Jobs(ctx)
 		if result.reached(err) {
 			var live []int
-			live, forget = result.enrol(listed, "history.gone.unlisted", grace)
+			live, forget = result.matchJobs(listed, "history.gone.unlisted", grace)
 			samples, healthy = w.sampleAll(ctx, cfg, cluster, &result, live)
 		}
 	case !result.Discovered:
 		// Taken out of the configuration, which is no news.
 		result.reached(nil)
-		_, forget = result.enrol(nil, "", grace)
+		_, forget = result.matchJobs(nil, "", grace)
 	default:
 		if result.reached(w.discoveryError(result)) {
-			_, forget = result.enrol(nil, "history.gone.cluster", grace)
+			_, forget = result.matchJobs(nil, "history.gone.cluster", grace)
 		}
 	}
 	if ctx.Err() != nil {

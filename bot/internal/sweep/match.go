@@ -45,9 +45,9 @@ func Family(name string) string {
 	return cmp.Or(strings.Trim(separators.ReplaceAllString(bare, "-"), "-"), name)
 }
 
-// enrol matches the jobs that a cluster lists with the records of earlier sweeps.
+// matchJobs matches the jobs that a cluster lists with the records of earlier sweeps.
 // It returns the indexes of those to sample, and the keys of histories to forget.
-func (c *Cluster) enrol(listed []diagnose.Job, unlisted string, grace time.Duration) (live []int, forget []string) {
+func (c *Cluster) matchJobs(listed []diagnose.Job, unlisted string, grace time.Duration) (live []int, forget []string) {
 	byID := make(map[string]diagnose.Job, len(listed))
 	for _, run := range listed {
 		byID[run.ID] = run
@@ -68,7 +68,7 @@ func (c *Cluster) enrol(listed []diagnose.Job, unlisted string, grace time.Durat
 	families := familyCache{}
 	newcomers = c.resume(newcomers, func(name string) string { return name })
 	for _, run := range c.resume(newcomers, families.of) {
-		c.Jobs = append(c.Jobs, Job{Key: c.newKey(run.Name), Status: Pending, Since: c.At, Learning: true, Tally: tally{First: c.At}})
+		c.Jobs = append(c.Jobs, Job{Key: c.newKey(run.Name), Status: Pending, Since: c.At, Learning: true, Counters: counters{First: c.At}})
 		c.Jobs[len(c.Jobs)-1].seen(run, c.At)
 	}
 
@@ -83,7 +83,7 @@ func (c *Cluster) enrol(listed []diagnose.Job, unlisted string, grace time.Durat
 		}
 	}
 	c.Jobs = slices.DeleteFunc(c.Jobs, func(job Job) bool {
-		away := c.At.Sub(job.Tally.Last)
+		away := c.At.Sub(job.Counters.Last)
 		if job.Gone() && c.At.Sub(job.Since) > goneIsNews && (job.Learning || away > baseline.Retention) {
 			forget = append(forget, job.Key)
 		}
@@ -98,16 +98,16 @@ func (c *Cluster) enrol(listed []diagnose.Job, unlisted string, grace time.Durat
 }
 
 // runs reports whether this sweep has found the job on the cluster.
-func (c *Cluster) runs(job *Job) bool { return job.Tally.Last.Equal(c.At) }
+func (c *Cluster) runs(job *Job) bool { return job.Counters.Last.Equal(c.At) }
 
 func (j *Job) seen(run diagnose.Job, now time.Time) {
 	if j.Job.ID != run.ID || !j.Job.Started.Equal(run.Started) {
-		j.Tally.Healthy, j.Tally.Down = 0, 0
+		j.Counters.Healthy, j.Counters.Down = 0, 0
 	}
 	if j.Status == Vanished {
 		j.Recovered, j.RecoveredAt = Trouble{Rule: notRunning, Severity: diagnose.Critical, Since: j.Since, Summary: j.Reason}, now
 	}
-	if j.Job, j.Tally.Last = run, now; j.Gone() {
+	if j.Job, j.Counters.Last = run, now; j.Gone() {
 		j.become(Pending, diagnose.Note{}, now)
 	}
 }
@@ -122,9 +122,9 @@ func (c *Cluster) resume(newcomers []diagnose.Job, kind func(name string) string
 		for i := range c.Jobs {
 			switch job := &c.Jobs[i]; {
 			case c.runs(job) || kind(job.Job.Name) != kind(run.Name):
-			case latest == nil || job.Tally.Last.After(latest.Tally.Last):
+			case latest == nil || job.Counters.Last.After(latest.Counters.Last):
 				latest, tied = job, false
-			case job.Tally.Last.Equal(latest.Tally.Last):
+			case job.Counters.Last.Equal(latest.Counters.Last):
 				tied = true
 			}
 		}
@@ -141,7 +141,7 @@ func (c *Cluster) handOver(stopped *Job, families familyCache, forget *[]string)
 	var heirs []*Job
 	for i := range c.Jobs {
 		job := &c.Jobs[i]
-		young := job.Tally.First.After(stopped.Tally.First) && c.At.Sub(job.Tally.First) <= longestOverlap
+		young := job.Counters.First.After(stopped.Counters.First) && c.At.Sub(job.Counters.First) <= longestOverlap
 		if young && c.runs(job) && !slices.Contains(*forget, job.Key) && families.of(job.Job.Name) == families.of(stopped.Job.Name) {
 			heirs = append(heirs, job)
 		}
@@ -149,7 +149,7 @@ func (c *Cluster) handOver(stopped *Job, families familyCache, forget *[]string)
 	switch {
 	case len(heirs) == 0:
 		return false
-	case len(heirs) == 1 && len(heirs[0].Troubles) == 0 && heirs[0].Tally.First.Before(c.At):
+	case len(heirs) == 1 && len(heirs[0].Troubles) == 0 && heirs[0].Counters.First.Before(c.At):
 		stopped.seen(heirs[0].Job, c.At)
 		*forget = append(*forget, heirs[0].Key)
 	default:
@@ -159,19 +159,19 @@ func (c *Cluster) handOver(stopped *Job, families familyCache, forget *[]string)
 }
 
 func (j *Job) missing(now time.Time, unlisted string, grace time.Duration) {
-	if j.Tally.Last.After(j.Tally.DownSince) {
-		j.Tally.Down = 0
+	if j.Counters.Last.After(j.Counters.DownSince) {
+		j.Counters.Down = 0
 	}
-	j.Tally.countDown(now)
+	j.Counters.countDown(now)
 	switch {
 	case j.Job.State == "FINISHED" || unlisted == "":
 		j.leave(Finished, "", now)
-	case j.Tally.Down < sweepsUntilVanished || now.Sub(j.Tally.DownSince) < grace:
+	case j.Counters.Down < sweepsUntilVanished || now.Sub(j.Counters.DownSince) < grace:
 		j.become(Pending, diagnose.Note{}, now)
 	case j.Job.Ended():
-		j.leave(Vanished, "history.gone."+strings.ToLower(j.Job.State), j.Tally.DownSince)
+		j.leave(Vanished, "history.gone."+strings.ToLower(j.Job.State), j.Counters.DownSince)
 	default:
-		j.leave(Vanished, unlisted, j.Tally.DownSince)
+		j.leave(Vanished, unlisted, j.Counters.DownSince)
 	}
 }
 

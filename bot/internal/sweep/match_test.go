@@ -49,7 +49,7 @@ func TestIdentity(t *testing.T) {
 					listed = append(listed, diagnose.Job{ID: id, Name: name, State: "RUNNING"})
 				}
 				cluster.At = cluster.At.Add(sweepEvery)
-				live, _ := cluster.enrol(listed, "history.gone.unlisted", time.Minute)
+				live, _ := cluster.matchJobs(listed, "history.gone.unlisted", time.Minute)
 				assert.Len(t, live, len(listed))
 			}
 			var got []string
