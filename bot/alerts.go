@@ -15,8 +15,8 @@ func (b *app) addAlerts() {
 	// A Grafana contact point can be set to either method.
 	b.mux.Handle("PUT /alerts", receiver)
 	b.spawn("alerts", receiver.Dispatch)
-	b.spawn("held alerts", receiver.Pursue)
-	b.spawn("unmatched alerts", func(ctx context.Context) { receiver.Explain(ctx, b.work) })
+	b.spawn("held alerts", receiver.RetryHeld)
+	b.spawn("unmatched alerts", func(ctx context.Context) { receiver.ReportUnmatched(ctx, b.work) })
 	if cfg := b.config(); cfg.Alerts.Enabled() && cfg.Channel == "" {
 		b.log.Warn(`alerts about jobs that have no route or watcher will be posted nowhere: set "channel" in the configuration`)
 	}

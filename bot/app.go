@@ -37,7 +37,7 @@ type app struct {
 	chat           *chat.Client
 	watches        *watch.List
 	investigations *investigate.Runner
-	incidents      *incident.Desk
+	incidents      *incident.Manager
 
 	// Parts add themselves to these before the bot starts.
 	commands *command.Router
@@ -88,12 +88,12 @@ func (b *app) addCommands() {
 		Subject: b.investigations.ThreadJob, Remember: b.investigations.Remember,
 	})
 	b.commands.Recall(b.watches.Watched)
-	desk := ask.New(b.investigations, b.commands, b.db, b.log)
-	b.commands.Register(desk.Commands()...)
+	questions := ask.New(b.investigations, b.commands, b.db, b.log)
+	b.commands.Register(questions.Commands()...)
 	b.commands.Register(b.watches.Commands()...)
 	b.every("resume", b.options.tuning.upkeep, func(context.Context) {
 		if b.chat.Ready() == nil {
-			desk.Resume(b.work)
+			questions.Resume(b.work)
 		}
 	})
 	b.every("forget threads", day, b.forgetThreads)

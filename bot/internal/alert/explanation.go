@@ -10,13 +10,13 @@ import (
 )
 
 // explanation is one message about any number of unmatched alerts.
-func explanation(w words.Words, list []stray) chat.Message {
+func explanation(w words.Words, list []unmatchedAlert) chat.Message {
 	// Someone is waiting to see a test alert.
-	slices.SortStableFunc(list, func(a, b stray) int {
+	slices.SortStableFunc(list, func(a, b unmatchedAlert) int {
 		return cmp.Or(cmp.Compare(first(a), first(b)), cmp.Compare(a.Name, b.Name))
 	})
 	m := w.Message()
-	for _, s := range list[:min(len(list), maxStraysShown)] {
+	for _, s := range list[:min(len(list), maxUnmatchedShown)] {
 		if s.Why.ID == testAlert {
 			m = m.Add(":white_check_mark: " + chat.Plain(w.Say(s.Why)))
 			continue
@@ -30,13 +30,13 @@ func explanation(w words.Words, list []stray) chat.Message {
 			})
 		}
 	}
-	if more := len(list) - maxStraysShown; more > 0 {
+	if more := len(list) - maxUnmatchedShown; more > 0 {
 		m = m.Aside(w.Text("alert.more", words.Count(more)))
 	}
 	return m
 }
 
-func first(s stray) int {
+func first(s unmatchedAlert) int {
 	if s.Why.ID == testAlert {
 		return 0
 	}

@@ -90,8 +90,8 @@ func (s *rig) run() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { s.Dispatch(ctx) })
-	running.Go(func() { s.Pursue(ctx) })
-	running.Go(func() { s.Explain(ctx, ctx) })
+	running.Go(func() { s.RetryHeld(ctx) })
+	running.Go(func() { s.ReportUnmatched(ctx, ctx) })
 	s.t.Cleanup(func() { cancel(); running.Wait() })
 }
 

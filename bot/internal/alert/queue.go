@@ -50,11 +50,11 @@ func (rc *Receiver) enqueue(notices []notice) error {
 }
 
 // Dispatch passes new alerts on to their incidents until ctx ends. It waits
-// for no slow cluster: alerts that might be about one are held for Pursue.
+// for no slow cluster: alerts that might be about one are held for RetryHeld.
 func (rc *Receiver) Dispatch(ctx context.Context) { rc.work(ctx, rc.queued, false) }
 
-// Pursue keeps looking for the jobs of held alerts until ctx ends.
-func (rc *Receiver) Pursue(ctx context.Context) { rc.work(ctx, rc.handedOver, true) }
+// RetryHeld keeps looking for the jobs of held alerts until ctx ends.
+func (rc *Receiver) RetryHeld(ctx context.Context) { rc.work(ctx, rc.handedOver, true) }
 
 func (rc *Receiver) work(ctx context.Context, signal chan struct{}, patient bool) {
 	for {
@@ -99,7 +99,7 @@ func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
 	}
 
 	var matches []incident.Match
-	var strays []stray
+	var unmatched []unmatchedAlert
 	results, hold := map[string]string{}, map[string]bool{}
 	for _, n := range notices {
 		result := "matched"
@@ -115,14 +115,14 @@ func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
 			hold[n.spell()] = true
 			continue
 		case len(f.failed) > 0 && time.Since(n.Received) < longestWait:
-			strays, hold[n.spell()] = append(strays, rc.stray(n, f)), true
+			unmatched, hold[n.spell()] = append(unmatched, rc.newUnmatched(n, f)), true
 			continue
 		default:
-			strays, result = append(strays, rc.stray(n, f)), "unmatched"
+			unmatched, result = append(unmatched, rc.newUnmatched(n, f)), "unmatched"
 		}
 		results[n.key()] = result
 	}
-	if err := cmp.Or(rc.Incidents.Alerted(matches, listed), rc.keepStrays(strays)); err != nil {
+	if err := cmp.Or(rc.Incidents.Alerted(matches, listed), rc.storeUnmatched(unmatched)); err != nil {
 		return err
 	}
 	if err := rc.dequeue(results); err != nil {

@@ -34,7 +34,7 @@ const (
 	requestsPerSecond, requestBurst = 100, 2000
 )
 
-// Incidents is where alerts go once their jobs are known; see incident.Desk.
+// Incidents is where alerts go once their jobs are known; see incident.Manager.
 type Incidents interface {
 	Alerted(matches []incident.Match, listed []diagnose.Job) error
 	Repeated(incident.Alert) (known bool)
@@ -60,18 +60,18 @@ type Receiver struct {
 	// Strangers can make the bot read a body by claiming to have signed it, so
 	// signed bodies cannot use up the room of the others.
 	reading, readingSigned *semaphore.Weighted
-	// These wake Dispatch, Pursue and Explain.
+	// These wake Dispatch, RetryHeld and ReportUnmatched.
 	queued, handedOver, unmatched chan struct{}
 	complaints                    rate.Sometimes
 
 	mu sync.Mutex
-	// held has the spells that are left to Pursue.
+	// held has the spells that are left to RetryHeld.
 	held map[string]bool
 
 	requests, alerts *prometheus.CounterVec
 }
 
-// New returns a Receiver. Its owner runs Dispatch, Pursue and Explain.
+// New returns a Receiver. Its owner runs Dispatch, RetryHeld and ReportUnmatched.
 func New(o Options) *Receiver {
 	metrics := promauto.With(o.Metrics)
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_alerts_queued", Help: "Alerts that are stored but not yet matched with a job."},

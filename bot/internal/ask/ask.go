@@ -16,8 +16,8 @@ import (
 	"github.com/flink-bp/flink-bp/store"
 )
 
-// Desk takes questions about jobs. It is safe for concurrent use.
-type Desk struct {
+// Handler takes questions about jobs. It is safe for concurrent use.
+type Handler struct {
 	runner *investigate.Runner
 	router *command.Router
 	db     *store.DB
@@ -32,44 +32,44 @@ type Desk struct {
 	collecting map[string]*question
 }
 
-// New returns a Desk whose commands are not registered yet.
-func New(runner *investigate.Runner, router *command.Router, db *store.DB, log *slog.Logger) *Desk {
-	return &Desk{
+// New returns a Handler whose commands are not registered yet.
+func New(runner *investigate.Runner, router *command.Router, db *store.DB, log *slog.Logger) *Handler {
+	return &Handler{
 		runner: runner, router: router, db: db, log: log,
 		active: map[string]bool{}, finished: map[string]bool{}, collecting: map[string]*question{},
 	}
 }
 
 // Commands returns diagnose, recheck, skew, checkpoints, flame and explain.
-func (d *Desk) Commands() []command.Command {
+func (h *Handler) Commands() []command.Command {
 	about := func(topic diagnose.Topic) func(context.Context, *command.Call) error {
-		return func(ctx context.Context, c *command.Call) error { return d.ask(ctx, c, topic, nil) }
+		return func(ctx context.Context, c *command.Call) error { return h.ask(ctx, c, topic, nil) }
 	}
 	return []command.Command{
-		{Name: command.Default, Job: true, Run: d.diagnose},
-		{Name: "recheck", Job: true, Run: d.recheck},
+		{Name: command.Default, Job: true, Run: h.diagnose},
+		{Name: "recheck", Job: true, Run: h.recheck},
 		{Name: "skew", Job: true, Run: about(diagnose.TopicSkew)},
 		{Name: "checkpoints", Job: true, Run: about(diagnose.TopicCheckpoints)},
-		{Name: "flame", Job: true, Args: true, Run: d.flame},
+		{Name: "flame", Job: true, Args: true, Run: h.flame},
 		{Name: "explain", Args: true, Run: explain},
 	}
 }
 
-func (d *Desk) diagnose(ctx context.Context, c *command.Call) error {
+func (h *Handler) diagnose(ctx context.Context, c *command.Call) error {
 	// The buttons of a digest or a list each start a thread, and do not share that one.
 	if c.Request.Kind == inbound.Click {
 		c.Request.Thread = ""
 	}
-	return d.ask(ctx, c, "", nil)
+	return h.ask(ctx, c, "", nil)
 }
 
 // recheck compares with the report whose button was pressed, or with the thread's.
-func (d *Desk) recheck(ctx context.Context, c *command.Call) error {
+func (h *Handler) recheck(ctx context.Context, c *command.Call) error {
 	before := investigate.ParseOutcome(c.Args)
-	if subject, found := d.runner.Subject(c.Place()); before == nil && found && command.Lineage(subject.Job) == command.Lineage(c.Job) {
+	if subject, found := h.runner.Subject(c.Place()); before == nil && found && command.Lineage(subject.Job) == command.Lineage(c.Job) {
 		before = subject.Before
 	}
-	return d.ask(ctx, c, "", before)
+	return h.ask(ctx, c, "", before)
 }
 
 // question is an investigation that others in the same place can wait for.
@@ -80,38 +80,38 @@ type question struct {
 
 // ask opens a thread, unless the same question is being answered in the same
 // place: in an incident several people ask at once, and one thread serves them.
-func (d *Desk) ask(ctx context.Context, c *command.Call, topic diagnose.Topic, before *investigate.Outcome) error {
+func (h *Handler) ask(ctx context.Context, c *command.Call, topic diagnose.Topic, before *investigate.Outcome) error {
 	p := pending{
 		Request: origin{c.Request.User, c.Request.ResponseURL}, Job: c.Job, Lang: c.Words.Lang(), Topic: topic, Before: before,
 		Thread: investigate.Thread{Channel: c.Request.Channel, Parent: c.Request.Thread},
 	}
 	key := fmt.Sprintf("%q", []any{c.Place(), c.Job.Cluster, c.Job.ID, p.Lang, topic, before.String()})
-	d.mu.Lock()
-	first, asked := d.collecting[key]
+	h.mu.Lock()
+	first, asked := h.collecting[key]
 	if !asked {
 		first = &question{answered: make(chan struct{})}
-		d.collecting[key] = first
+		h.collecting[key] = first
 	}
-	d.mu.Unlock()
+	h.mu.Unlock()
 	if asked {
-		return d.share(ctx, c, first, p)
+		return h.share(ctx, c, first, p)
 	}
 
 	answer := sync.OnceFunc(func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		delete(d.collecting, key)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.collecting, key)
 		close(first.answered)
 	})
 	defer answer()
-	return d.start(ctx, c, p, func(result investigate.Result) {
+	return h.start(ctx, c, p, func(result investigate.Result) {
 		first.result = result
 		answer()
 	})
 }
 
 // share gives the caller the verdict of a question that another asked first.
-func (d *Desk) share(ctx context.Context, c *command.Call, first *question, p pending) error {
+func (h *Handler) share(ctx context.Context, c *command.Call, first *question, p pending) error {
 	c.Hint(ctx, c.Words.Text("thread.already-asked", words.Job(c.Job)))
 	select {
 	case <-first.answered:
@@ -120,7 +120,7 @@ func (d *Desk) share(ctx context.Context, c *command.Call, first *question, p pe
 	}
 	if first.result.Root.IsZero() {
 		// That one came to nothing, so this caller's own attempt has to say why.
-		return d.start(ctx, c, p, nil)
+		return h.start(ctx, c, p, nil)
 	}
 	if c.Request.Kind == inbound.Mention {
 		return nil // The verdict is in this very thread.

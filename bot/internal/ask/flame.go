@@ -63,12 +63,12 @@ func parseFlameArgs(text string) (flameArgs, error) {
 	return args, nil
 }
 
-func (d *Desk) flame(ctx context.Context, c *command.Call) error {
+func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 	args, err := parseFlameArgs(c.Args)
 	if err != nil {
 		return err
 	}
-	snapshot, err := d.runner.Ask(ctx, c.Job, "look", func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
+	snapshot, err := h.runner.Ask(ctx, c.Job, "look", func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		return client.Collect(ctx, c.Job.ID, flink.CollectOptions{Quick: true})
 	})
 	if err != nil {
@@ -92,10 +92,10 @@ func (d *Desk) flame(ctx context.Context, c *command.Call) error {
 	if args.subtask != nil {
 		want.Subtask = *args.subtask
 	}
-	return d.drawFlame(ctx, c, snapshot, want)
+	return h.drawFlame(ctx, c, snapshot, want)
 }
 
-func (d *Desk) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnose.Snapshot, want investigate.Flame) error {
+func (h *Handler) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnose.Snapshot, want investigate.Flame) error {
 	w, vertex := c.Words, snapshot.Vertex(want.VertexID)
 	if want.Subtask >= vertex.Parallelism {
 		return command.Refuse("flame.no-such-subtask", diagnose.Text("vertex", vertex.Name), diagnose.Number("last", diagnose.UnitID, float64(vertex.Parallelism-1)))
@@ -103,7 +103,7 @@ func (d *Desk) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnos
 	what := []diagnose.Value{words.Job(c.Job), diagnose.Text("what", want.Label(w, chat.Clip(vertex.Name, 120)))}
 	c.Hint(ctx, w.Text("flame.sampling", what...))
 	key := fmt.Sprint("profile ", want.VertexID, " ", want.Subtask)
-	sampled, err := d.runner.Ask(ctx, c.Job, key, func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
+	sampled, err := h.runner.Ask(ctx, c.Job, key, func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		profile, err := client.Profile(ctx, c.Job.ID, want.VertexID, want.Subtask)
 		if err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func (d *Desk) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnos
 		return err
 	}
 	profile := &sampled.Profiles[0]
-	files, warning := investigate.Files(d.runner.Draw(w, func(p render.Painter) []render.Picture {
+	files, warning := investigate.Files(h.runner.Draw(w, func(p render.Painter) []render.Picture {
 		return []render.Picture{p.FlameGraph(vertex.Name, profile, want.Mode)}
 	})...)
 	if len(files) == 0 {

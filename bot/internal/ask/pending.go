@@ -48,21 +48,21 @@ func (p pending) request(c *command.Call) investigate.Request {
 	return investigate.Request{Job: p.Job, Words: c.Words, Thread: p.Thread, Trigger: "command", Caller: c, Topic: p.Topic, Before: p.Before}
 }
 
-func (d *Desk) start(ctx context.Context, c *command.Call, p pending, answered func(investigate.Result)) error {
+func (h *Handler) start(ctx context.Context, c *command.Call, p pending, answered func(investigate.Result)) error {
 	key := rand.Text()
-	d.claim(key)
-	defer d.release(key)
+	h.claim(key)
+	defer h.release(key)
 	p.Asked = time.Now()
-	return d.run(ctx, c, key, p, answered)
+	return h.run(ctx, c, key, p, answered)
 }
 
 // run keeps a record of the investigation under a claimed key for as long as it
 // is unfinished. Without a store it still runs, but would not survive a crash.
-func (d *Desk) run(ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result)) error {
+func (h *Handler) run(ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result)) error {
 	save := func() {
-		err := d.db.Update(func(tx *store.Tx) error { return errors.Join(unfinished.Put(tx, key, p), c.HandOver(tx)) })
+		err := h.db.Update(func(tx *store.Tx) error { return errors.Join(unfinished.Put(tx, key, p), c.HandOver(tx)) })
 		if err != nil {
-			d.log.Error("could not store an investigation; it will not survive a restart", "error", err)
+			h.log.Error("could not store an investigation; it will not survive a restart", "error", err)
 		}
 	}
 	p.Attempts, p.Answered = p.Attempts+1, false
@@ -78,17 +78,17 @@ func (d *Desk) run(ctx context.Context, c *command.Call, key string, p pending, 
 			answered(result)
 		}
 	}
-	result, err := d.runner.Run(ctx, request)
+	result, err := h.runner.Run(ctx, request)
 	// A thread that is being resumed may find the queue full.
 	if mayPass(err) || result.Root.IsZero() && p.Thread.Root != "" {
 		save()
-		d.log.Warn("an investigation is unfinished and will be taken up again", "job", p.Job.Name, "error", err)
+		h.log.Warn("an investigation is unfinished and will be taken up again", "job", p.Job.Name, "error", err)
 		if p.Thread.Root != "" {
 			return nil // The root or a private reply has said what there is to say.
 		}
 		return err
 	}
-	d.drop(key)
+	h.drop(key)
 	return err
 }
 
@@ -99,72 +99,72 @@ func mayPass(err error) bool {
 
 // Resume takes up the investigations that a restart or a Slack outage cut short,
 // in the threads that they had, and waits for them.
-func (d *Desk) Resume(ctx context.Context) {
-	keys, err := unfinished.Keys(d.db, "")
+func (h *Handler) Resume(ctx context.Context) {
+	keys, err := unfinished.Keys(h.db, "")
 	if err != nil {
-		d.log.Error("could not read the unfinished investigations", "error", err)
+		h.log.Error("could not read the unfinished investigations", "error", err)
 	}
 	var running sync.WaitGroup
 	for _, key := range keys {
 		switch {
-		case d.isFinished(key):
-			d.drop(key)
-		case d.claim(key):
-			running.Go(func() { d.resume(ctx, key) })
+		case h.isFinished(key):
+			h.drop(key)
+		case h.claim(key):
+			running.Go(func() { h.resume(ctx, key) })
 		}
 	}
 	running.Wait()
 }
 
-func (d *Desk) resume(ctx context.Context, key string) {
-	defer d.release(key)
-	p, found, err := unfinished.Get(d.db, key)
-	if err != nil || !found || d.isFinished(key) {
+func (h *Handler) resume(ctx context.Context, key string) {
+	defer h.release(key)
+	p, found, err := unfinished.Get(h.db, key)
+	if err != nil || !found || h.isFinished(key) {
 		return
 	}
-	c := d.router.NewCall(inbound.Request{
+	c := h.router.NewCall(inbound.Request{
 		User: p.Request.User, ResponseURL: p.Request.ResponseURL, Channel: p.Thread.Channel, Thread: p.Thread.Parent,
 	}, p.Lang)
 	if p.Attempts < command.MaxAttempts && time.Since(p.Asked) < command.ResumeWithin && c.Channel.Sees(p.Job) {
-		d.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
-		_ = d.run(ctx, c, key, p, nil) // It is logged, and the record stays if another try could help.
+		h.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
+		_ = h.run(ctx, c, key, p, nil) // It is logged, and the record stays if another try could help.
 		return
 	}
 	if !p.Answered && (p.Thread.Root != "" || time.Since(p.Asked) < command.ResumeWithin) {
-		err = d.runner.Abandon(ctx, p.request(c))
+		err = h.runner.Abandon(ctx, p.request(c))
 	}
 	if !mayPass(err) || time.Since(p.Asked) > keepFor {
-		d.drop(key)
+		h.drop(key)
 	}
 }
 
 // claim reports whether nobody else is working on the record.
-func (d *Desk) claim(key string) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	free := !d.active[key]
-	d.active[key] = true
+func (h *Handler) claim(key string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	free := !h.active[key]
+	h.active[key] = true
 	return free
 }
 
-func (d *Desk) release(key string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.active, key)
+func (h *Handler) release(key string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.active, key)
 }
 
-func (d *Desk) isFinished(key string) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.finished[key]
+func (h *Handler) isFinished(key string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.finished[key]
 }
 
-func (d *Desk) drop(key string) {
-	err := unfinished.Delete(d.db, key)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.finished, key)
-	if err != nil && len(d.finished) < maxFinished {
-		d.finished[key] = true
+func (h *Handler) drop(key string) {
+	err := unfinished.Delete(h.db, key)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.finished, key)
+	if err != nil && len(h.finished) < maxFinished {
+		h.finished[key] = true
 	}
 }

@@ -57,8 +57,8 @@ func (c *Client) Put(ctx context.Context, to Ref, ts string, m Message) (Ref, er
 	return c.Post(ctx, to, m)
 }
 
-// Whisper shows m to one user, in a channel that the bot is in.
-func (c *Client) Whisper(ctx context.Context, to Ref, user string, m Message) error {
+// PostEphemeral shows m to one user, in a channel that the bot is in.
+func (c *Client) PostEphemeral(ctx context.Context, to Ref, user string, m Message) error {
 	return c.send(ctx, request{method: methodEphemeral}, m, func(text string, blocks []slack.Block) error {
 		_, err := c.api.PostEphemeralContext(ctx, to.Channel, user, content(text, blocks), inThread(to))
 		return err

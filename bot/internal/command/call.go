@@ -84,7 +84,7 @@ func (c *Call) reply(ctx context.Context, m chat.Message) (err error) {
 	if c.Request.ResponseURL == "" {
 		_, err = c.chat.Post(ctx, c.Place(), m)
 	} else if err = c.chat.Respond(ctx, c.Request.ResponseURL, m); err != nil {
-		err = c.chat.Whisper(ctx, chat.Ref{Channel: c.Request.Channel}, c.Request.User, m)
+		err = c.chat.PostEphemeral(ctx, chat.Ref{Channel: c.Request.Channel}, c.Request.User, m)
 	}
 	if errors.Is(err, chat.ErrCannotPost) {
 		_, err = c.chat.Post(ctx, chat.Ref{Channel: c.Request.User}, m)
@@ -98,7 +98,7 @@ func (c *Call) Hint(ctx context.Context, text chat.Text) {
 	if c.Request.ResponseURL != "" {
 		_ = c.chat.Respond(ctx, c.Request.ResponseURL, chat.Say(text))
 	} else {
-		_ = c.chat.Whisper(ctx, c.Place(), c.Request.User, chat.Say(text))
+		_ = c.chat.PostEphemeral(ctx, c.Place(), c.Request.User, chat.Say(text))
 	}
 }
 

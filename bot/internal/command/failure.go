@@ -11,7 +11,7 @@ import (
 )
 
 // A failure is reported even while the bot shuts down, if that is quick.
-const lastWords = 3 * time.Second
+const gracePeriod = 3 * time.Second
 
 // finish tells the caller of any error, and returns the result for metrics.
 func (c *Call) finish(ctx context.Context, err error) (result string) {
@@ -30,7 +30,7 @@ func (c *Call) finish(ctx context.Context, err error) (result string) {
 	if r, ok := errors.AsType[*refusal](err); ok && !r.message.IsZero() {
 		m = r.message
 	}
-	ctx, cancel := Linger(ctx)
+	ctx, cancel := WithGracePeriod(ctx)
 	defer cancel()
 	if err := c.Reply(ctx, m); err != nil {
 		c.log.Error("could not tell the user of a failure", "error", err)
@@ -38,10 +38,10 @@ func (c *Call) finish(ctx context.Context, err error) (result string) {
 	return result
 }
 
-// Linger returns a context that ends a moment after ctx, for saying why.
-func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
+// WithGracePeriod returns a context that ends a moment after ctx, for saying why.
+func WithGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(gracePeriod, cancel) })
 	return longer, func() {
 		stop()
 		cancel()

@@ -43,22 +43,22 @@ func (r *Router) Replay(ctx context.Context) {
 	for _, record := range records {
 		e := record.Value
 		if e.key = record.Key; time.Since(e.Received) > ResumeWithin {
-			r.strike(e)
+			r.journalRemove(e)
 		} else {
 			r.start(ctx, e)
 		}
 	}
 }
 
-// enter records an attempt. Without a store the request is still answered.
-func (r *Router) enter(e entry) {
+// journalAdd records an attempt. Without a store the request is still answered.
+func (r *Router) journalAdd(e entry) {
 	e.Attempts++
 	if err := journal.Put(r.Store, e.key, e); err != nil {
 		r.Log.Error("could not store a request; it will not survive a crash", "error", err)
 	}
 }
 
-func (r *Router) strike(e entry) {
+func (r *Router) journalRemove(e entry) {
 	// Reading first saves a write for a request that was handed over or never stored.
 	if _, found, err := journal.Get(r.Store, e.key); err == nil && !found {
 		return

@@ -145,11 +145,11 @@ func (r *Router) serve(ctx context.Context, e entry, err error) {
 	started, c, name := time.Now(), r.NewCall(e.Request, ""), "none"
 	if err == nil {
 		c.key = e.key
-		r.enter(e)
+		r.journalAdd(e)
 		name, err = r.run(ctx, c)
 	}
 	result := c.finish(ctx, err)
-	r.strike(e)
+	r.journalRemove(e)
 	r.calls.WithLabelValues(name, result).Inc()
 	c.log.Info("command", "command", name, "cluster", c.Job.Cluster, "job", c.Job.Name, "result", result, "took", time.Since(started))
 }

@@ -18,10 +18,10 @@ const (
 )
 
 // admit gives threads to the incidents that wait for one, the most serious first.
-func (d *Desk) admit(now time.Time) {
+func (m *Manager) admit(now time.Time) {
 	var waiting []*record
 	recent := map[string][]*record{}
-	for _, r := range d.records {
+	for _, r := range m.records {
 		if r.Thread.Channel != "" && now.Sub(r.Admitted) < window {
 			recent[r.Thread.Channel] = append(recent[r.Thread.Channel], r)
 		} else if r.Thread.Channel == "" && r.open() {
@@ -32,24 +32,24 @@ func (d *Desk) admit(now time.Time) {
 
 	held := map[string][]*record{}
 	for _, r := range waiting {
-		channel := d.home(r, now)
-		_, muted := d.muted(r, now)
+		channel := m.home(r, now)
+		_, muted := m.muted(r, now)
 		// Trouble that came and went in a storm is in its summary.
 		over := !r.Quiet.IsZero() && r.Storm != ""
 		switch {
 		case channel == "" || muted || over:
 			if r.closable(now) {
-				d.close(r, r.presumedEnding(), now)
+				m.close(r, r.presumedEnding(), now)
 			}
 		case len(recent[channel]) < maxThreads:
-			r.Thread.Channel, r.Admitted, d.unsaved[r.ID] = channel, now, true
+			r.Thread.Channel, r.Admitted, m.unsaved[r.ID] = channel, now, true
 			recent[channel] = append(recent[channel], r)
 		default:
 			held[channel] = append(held[channel], r)
 		}
 	}
 	for channel, admitted := range recent {
-		d.gather(channel, admitted, held[channel], now)
+		m.gather(channel, admitted, held[channel], now)
 	}
 }
 
@@ -60,47 +60,47 @@ func mostUrgentFirst(a, b *record) int {
 
 // home returns the channel for the incident's thread: its route's or, if that is
 // closed to the bot, the default one or a watcher's. It is empty if there is none.
-func (d *Desk) home(r *record, now time.Time) string {
+func (m *Manager) home(r *record, now time.Time) string {
 	channels := []string{r.For}
 	if !r.aboutCluster() {
-		channels = []string{d.Config().RouteFor(r.Job).Channel, d.Config().Channel}
-		for _, w := range d.watchers(r) {
+		channels = []string{m.Config().RouteFor(r.Job).Channel, m.Config().Channel}
+		for _, w := range m.watchers(r) {
 			channels = append(channels, w.Channel)
 		}
 	}
 	for _, channel := range channels {
-		if channel != "" && d.sees(channel, r) && !now.Before(r.Refused[channel]) {
+		if channel != "" && m.sees(channel, r) && !now.Before(r.Refused[channel]) {
 			return channel
 		}
 	}
 	return ""
 }
 
-func (d *Desk) sees(channel string, r *record) bool {
+func (m *Manager) sees(channel string, r *record) bool {
 	if r.aboutCluster() {
-		return d.Config().ChannelFor(channel).SeesCluster(r.Job.Cluster)
+		return m.Config().ChannelFor(channel).SeesCluster(r.Job.Cluster)
 	}
-	return d.Config().ChannelFor(channel).Sees(r.Job)
+	return m.Config().ChannelFor(channel).Sees(r.Job)
 }
 
 // watchers leaves out those whose channel may no longer see the job.
-func (d *Desk) watchers(r *record) []watch.Watcher {
+func (m *Manager) watchers(r *record) []watch.Watcher {
 	if r.aboutCluster() {
 		return nil
 	}
-	return slices.DeleteFunc(d.Watches.Watchers(r.Job), func(w watch.Watcher) bool { return !d.sees(w.Channel, r) })
+	return slices.DeleteFunc(m.Watches.Watchers(r.Job), func(w watch.Watcher) bool { return !m.sees(w.Channel, r) })
 }
 
-func (d *Desk) muted(r *record, now time.Time) (until time.Time, muted bool) {
+func (m *Manager) muted(r *record, now time.Time) (until time.Time, muted bool) {
 	if r.aboutCluster() {
 		return time.Time{}, false
 	}
-	return d.Watches.Muted(r.Job, now)
+	return m.Watches.Muted(r.Job, now)
 }
 
-func (d *Desk) owner(r *record) string {
+func (m *Manager) owner(r *record) string {
 	if r.aboutCluster() {
 		return ""
 	}
-	return d.Config().RouteFor(r.Job).Owner
+	return m.Config().RouteFor(r.Job).Owner
 }

@@ -56,65 +56,65 @@ type series struct {
 // Alerted folds alerts into incidents, in order; listed is the jobs that the
 // clusters have now. After an error the alerts may not be on disk, and passing
 // them again does no harm.
-func (d *Desk) Alerted(matches []Match, listed []diagnose.Job) error {
+func (m *Manager) Alerted(matches []Match, listed []diagnose.Job) error {
 	type run struct{ cluster, id string }
 	alive := map[run]bool{}
 	for _, job := range listed {
 		alive[run{job.Cluster, job.ID}] = !job.Ended()
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	now := time.Now()
-	for _, m := range matches {
-		if m.Resolved {
-			d.resolve(m.Alert, now)
+	for _, match := range matches {
+		if match.Resolved {
+			m.resolve(match.Alert, now)
 			continue
 		}
-		for _, job := range m.Jobs {
-			r := d.find(job, "", func(id string) bool { return alive[run{job.Cluster, id}] }, now)
+		for _, job := range match.Jobs {
+			r := m.find(job, "", func(id string) bool { return alive[run{job.Cluster, id}] }, now)
 			if r == nil {
-				r = d.begin(job, now)
+				r = m.begin(job, now)
 			}
 			r.follow(job)
-			r.fire(m.Alert)
+			r.fire(match.Alert)
 			// Sweeps from before the alert say nothing about its end.
 			if len(r.Troubles) == 0 {
 				r.Clear = 0
 			}
-			d.changed(r, now)
+			m.changed(r, now)
 		}
 	}
-	return d.save()
+	return m.save()
 }
 
 // Repeated folds in an alert that an incident already has, and reports whether
 // one had. It serves when the alert's job can no longer be found.
-func (d *Desk) Repeated(a Alert) (known bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.eachSeries(a, func(r *record, all map[string]series) {
+func (m *Manager) Repeated(a Alert) (known bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.eachSeries(a, func(r *record, all map[string]series) {
 		if all[a.Series].Starts.Equal(a.Starts) {
 			r.fire(a)
-			d.changed(r, time.Now())
+			m.changed(r, time.Now())
 			known = true
 		}
 	})
 	return known
 }
 
-func (d *Desk) resolve(a Alert, now time.Time) {
-	d.eachSeries(a, func(r *record, all map[string]series) {
+func (m *Manager) resolve(a Alert, now time.Time) {
+	m.eachSeries(a, func(r *record, all map[string]series) {
 		if s := all[a.Series]; !s.Resolved && !a.Starts.Before(s.Starts) {
 			s.Resolved, s.Heard = true, a.Received
 			all[a.Series] = s
-			d.changed(r, now)
+			m.changed(r, now)
 		}
 	})
 }
 
 // eachSeries calls f for each incident that has heard of a's labels.
-func (d *Desk) eachSeries(a Alert, f func(r *record, all map[string]series)) {
-	for _, list := range d.live {
+func (m *Manager) eachSeries(a Alert, f func(r *record, all map[string]series)) {
+	for _, list := range m.live {
 		for _, r := range list {
 			for _, known := range r.Alarms {
 				if _, has := known.Series[a.Series]; has {

@@ -71,7 +71,7 @@ func TestNotificationsOutOfOrder(t *testing.T) {
 		assert.Empty(t, w.added(func() { w.send(old.over()) }), "the end of an unknown alert")
 		current := alert("Slow", job)
 		w.send(current, old.over())
-		assert.True(t, w.desk.InIncident(job), "the end of an earlier spell")
+		assert.True(t, w.manager.InIncident(job), "the end of an earlier spell")
 		assert.Contains(t, w.root(ops).Text, "found nothing wrong")
 		w.send(current.over(), current, old)
 		assert.Contains(t, w.root(ops).Text, "Resolved", "late copies")
@@ -82,7 +82,7 @@ func TestAnAlertThatIsNeverResolvedExpires(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
 		w.send(alert("Slow", w.deploy("orders", "healthy")))
 		w.stop()
-		w.pass(forsakenAfter)
+		w.pass(staleAfter)
 		w.start()
 		assert.Contains(t, w.one(func() { w.pass(time.Minute) }), "Resolved")
 	})
@@ -141,6 +141,6 @@ func TestAStormIsSummarizedAndCommandsGoFirst(t *testing.T) {
 		assert.Len(t, w.threads(ops), 2*maxThreads+1, "what is over gets no thread")
 		assert.Len(t, headlines, 2*maxThreads+1)
 		assert.Equal(t, summary.TS, w.slack.WaitText("All 25 incidents").TS)
-		assert.Zero(t, w.desk.count((*record).open))
+		assert.Zero(t, w.manager.count((*record).open))
 	})
 }

@@ -36,7 +36,7 @@ func (t *thread) lookAgain(ctx context.Context) {
 	if errors.Is(err, errJobGone) && t.r.has(vanished) {
 		now, err = t.collect(ctx)
 	}
-	t.update(func(r *record) {
+	t.change(func(r *record) {
 		if r.Looked = time.Now(); err != nil || now.Health == diagnose.Unknown {
 			return
 		}
@@ -77,7 +77,7 @@ func (t *thread) checkRecovery(ctx context.Context) {
 		how = resolved
 	}
 	t.blind = 0
-	t.update(func(r *record) {
+	t.change(func(r *record) {
 		if !r.Quiet.Equal(quiet) {
 			return
 		}
@@ -111,7 +111,7 @@ func (t *thread) measure(ctx context.Context) (*investigate.Outcome, error) {
 	if !found {
 		return nil, errJobGone
 	}
-	t.update(func(r *record) { r.Job = run })
+	t.change(func(r *record) { r.Job = run })
 	return t.collect(ctx)
 }
 

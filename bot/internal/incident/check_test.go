@@ -30,11 +30,11 @@ func TestAnEarlierRecoveryDoesNotResolveALaterAlert(t *testing.T) {
 func TestAClusterThatIsRemovedHasNotRecovered(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
 		for range sweepsUntilUnreachable {
-			w.desk.Swept(t.Context(), sweep.Cluster{Name: "removed", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route"))})
+			w.manager.Swept(t.Context(), sweep.Cluster{Name: "removed", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route"))})
 			w.pass(time.Minute)
 		}
 		for range sweepsUntilRecovered {
-			w.desk.Swept(t.Context(), sweep.Cluster{Name: "removed"})
+			w.manager.Swept(t.Context(), sweep.Cluster{Name: "removed"})
 			w.pass(time.Minute)
 		}
 		assert.Contains(t, w.root(ops).Text, "no longer being swept")

@@ -168,17 +168,17 @@ func (t *thread) people(w words.Words) chat.Text {
 	return chat.Join("   ", parts...)
 }
 
-func (d *Desk) watching(r *record) (users []string) {
-	for _, w := range d.watchers(r) {
+func (m *Manager) watching(r *record) (users []string) {
+	for _, w := range m.watchers(r) {
 		users = append(users, w.User)
 	}
 	return users
 }
 
 // audience returns the owners and watchers of incidents, each once.
-func (d *Desk) audience(incidents ...*record) (ids []string) {
+func (m *Manager) audience(incidents ...*record) (ids []string) {
 	for _, r := range incidents {
-		ids = append(append(ids, d.owner(r)), d.watching(r)...)
+		ids = append(append(ids, m.owner(r)), m.watching(r)...)
 	}
 	slices.Sort(ids)
 	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" })

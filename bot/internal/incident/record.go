@@ -21,7 +21,7 @@ const (
 	firstHold = 15 * time.Minute
 	// What is neither repeated nor ended for this long has lost its sender. A daily
 	// repeat is in time even on the day that the clocks go back.
-	forsakenAfter = 26 * time.Hour
+	staleAfter = 26 * time.Hour
 	// A weekly digest still finds what recovered just after the last one.
 	keepFor = 8 * 24 * time.Hour
 )
@@ -92,7 +92,7 @@ type delivery struct {
 	// Report is the root without the incident's state; Shown is a hash of the whole.
 	Report chat.Message `json:"report,omitzero"`
 	Shown  string       `json:"shown,omitempty"`
-	// Told has the keys of the news that the thread has had.
+	// Told has the keys of the updates that the thread has had.
 	Told []string `json:"told,omitempty"`
 	// Pointers are the notices in watchers' channels.
 	Pointers map[string]posted `json:"pointers,omitempty"`
@@ -206,14 +206,14 @@ func (r *record) presumedEnding() ending {
 	return unconfirmed
 }
 
-// dropForsaken ends the causes that nobody reports on any more.
-func (r *record) dropForsaken(now time.Time) (dropped bool) {
-	if len(r.Troubles) > 0 && now.Sub(r.Seen) > forsakenAfter {
+// expireStale ends the causes that nobody reports on any more.
+func (r *record) expireStale(now time.Time) (dropped bool) {
+	if len(r.Troubles) > 0 && now.Sub(r.Seen) > staleAfter {
 		r.Troubles, dropped = nil, true
 	}
 	for _, a := range r.Alarms {
 		for id, s := range a.Series {
-			if !s.Resolved && now.Sub(s.Heard) > forsakenAfter {
+			if !s.Resolved && now.Sub(s.Heard) > staleAfter {
 				delete(a.Series, id)
 				dropped = true
 			}

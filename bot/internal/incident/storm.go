@@ -35,29 +35,29 @@ type storm struct {
 }
 
 // gather puts a channel's new incidents into a storm, if they amount to one.
-func (d *Desk) gather(channel string, admitted, held []*record, now time.Time) {
+func (m *Manager) gather(channel string, admitted, held []*record, now time.Time) {
 	all := slices.Concat(admitted, held)
-	fresh := slices.DeleteFunc(slices.Clone(all), func(r *record) bool { return d.storms[r.Storm] != nil || !r.open() })
+	fresh := slices.DeleteFunc(slices.Clone(all), func(r *record) bool { return m.storms[r.Storm] != nil || !r.open() })
 	if len(fresh) == 0 {
 		return
 	}
 	var id string
-	for known, s := range d.storms {
+	for known, s := range m.storms {
 		if s.Channel == channel && now.Sub(s.Grew) < window {
 			id = known
 		}
 	}
 	if id == "" {
-		someHeld := slices.ContainsFunc(held, func(r *record) bool { return d.storms[r.Storm] == nil })
+		someHeld := slices.ContainsFunc(held, func(r *record) bool { return m.storms[r.Storm] == nil })
 		if !someHeld && (len(fresh) < 2 || countAlerts(fresh) < stormAlerts) {
 			return
 		}
 		id = rand.Text()
-		d.storms[id] = &storm{Channel: channel, Began: now}
+		m.storms[id] = &storm{Channel: channel, Began: now}
 	}
-	d.storms[id].Grew, d.unsaved[id] = now, true
+	m.storms[id].Grew, m.unsaved[id] = now, true
 	for _, r := range fresh {
-		r.Storm, d.unsaved[r.ID] = id, true
+		r.Storm, m.unsaved[r.ID] = id, true
 	}
 }
 
@@ -70,53 +70,53 @@ func countAlerts(incidents []*record) (n int) {
 	return n
 }
 
-// summarize is the step of a storm's scribe. Only time wakes it, so a summary
+// summarize is the step of a storm's threadWriter. Only time wakes it, so a summary
 // is edited once a tick at most.
-func (d *Desk) summarize(ctx context.Context, id string) (done bool, err error) {
-	s, members := d.storm(id)
-	w := words.For(d.Config().ChannelFor(s.Channel))
+func (m *Manager) summarize(ctx context.Context, id string) (done bool, err error) {
+	s, members := m.storm(id)
+	w := words.For(m.Config().ChannelFor(s.Channel))
 	open := slices.DeleteFunc(slices.Clone(members), func(r *record) bool { return !r.open() })
 	held := slices.DeleteFunc(slices.Clone(open), func(r *record) bool {
-		_, muted := d.muted(r, time.Now())
+		_, muted := m.muted(r, time.Now())
 		return r.Thread.Channel != "" || muted
 	})
-	people := d.audience(held...)
-	m := stormMessage(w, s, members, open, held, people)
+	people := m.audience(held...)
+	message := stormMessage(w, s, members, open, held, people)
 
 	first := s.TS == ""
-	if s.posted, err = d.keep(ctx, s.Channel, s.posted, m); err == nil && first {
+	if s.posted, err = m.keep(ctx, s.Channel, s.posted, message); err == nil && first {
 		s.Called = people
 	}
 	// An edit notifies nobody.
 	uncalled := slices.DeleteFunc(slices.Clone(people), func(id string) bool { return slices.Contains(s.Called, id) })
 	if err == nil && len(uncalled) > 0 {
 		call := w.Message(mentions(uncalled) + " " + w.Text("storm.yours-too"))
-		if _, err = d.Chat.Post(ctx, chat.Ref{Channel: s.Channel, TS: s.TS}, call); err == nil {
+		if _, err = m.Chat.Post(ctx, chat.Ref{Channel: s.Channel, TS: s.TS}, call); err == nil {
 			s.Called = slices.Concat(s.Called, uncalled)
 		}
 	}
 
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	stored := d.storms[id]
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	stored := m.storms[id]
 	if stored.posted != s.posted || len(stored.Called) != len(s.Called) {
-		stored.posted, stored.Called, d.unsaved[id] = s.posted, s.Called, true
+		stored.posted, stored.Called, m.unsaved[id] = s.posted, s.Called, true
 	}
 	if over := len(open) == 0 && time.Since(stored.Grew) > window; over && (err == nil || errors.Is(err, chat.ErrCannotPost)) {
-		delete(d.storms, id)
-		done, err, d.unsaved[id] = true, nil, true
+		delete(m.storms, id)
+		done, err, m.unsaved[id] = true, nil, true
 	}
-	_ = d.save() // The next tick tries again.
+	_ = m.save() // The next tick tries again.
 	return done, err
 }
 
 // storm returns copies of a storm and of the incidents in it that its channel may see.
-func (d *Desk) storm(id string) (s storm, members []*record) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	s = *d.storms[id]
-	for _, r := range d.records {
-		if r.Storm == id && d.sees(s.Channel, r) {
+func (m *Manager) storm(id string) (s storm, members []*record) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s = *m.storms[id]
+	for _, r := range m.records {
+		if r.Storm == id && m.sees(s.Channel, r) {
 			members = append(members, r.clone())
 		}
 	}

@@ -10,57 +10,57 @@ import (
 )
 
 // Swept implements sweep.Listener.
-func (d *Desk) Swept(_ context.Context, c sweep.Cluster) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (m *Manager) Swept(_ context.Context, c sweep.Cluster) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	now := time.Now()
 	if c.Unreachable.IsZero() {
-		d.reached(c, now)
+		m.reached(c, now)
 	} else {
-		d.missed(c, now)
+		m.missed(c, now)
 	}
-	_ = d.save() // The next tick tries again.
+	_ = m.save() // The next tick tries again.
 }
 
 // InIncident implements sweep.Listener.
-func (d *Desk) InIncident(job diagnose.Job) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.ContainsFunc(d.live[job.Cluster], func(r *record) bool {
+func (m *Manager) InIncident(job diagnose.Job) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.ContainsFunc(m.live[job.Cluster], func(r *record) bool {
 		return r.open() && r.Quiet.IsZero() && !r.aboutCluster() && r.Job.ID == job.ID
 	})
 }
 
-func (d *Desk) reached(c sweep.Cluster, now time.Time) {
-	delete(d.failures, c.Name)
+func (m *Manager) reached(c sweep.Cluster, now time.Time) {
+	delete(m.failures, c.Name)
 	alive := map[string]bool{}
 	for _, job := range c.Jobs {
 		alive[job.Job.ID] = alive[job.Job.ID] || !job.Gone() && !job.Job.Ended()
 	}
 	reported := map[*record]bool{}
 	for _, job := range c.Jobs {
-		r := d.find(job.Job, job.Key, func(id string) bool { return alive[id] }, now)
+		r := m.find(job.Job, job.Key, func(id string) bool { return alive[id] }, now)
 		bad := job.Status == sweep.Troubled || job.Status == sweep.Vanished
 		if r == nil && bad {
-			r = d.begin(job.Job, now)
+			r = m.begin(job.Job, now)
 		}
 		if r != nil && (r.open() || bad) {
 			r.swept(job, now)
-			d.changed(r, now)
+			m.changed(r, now)
 			reported[r] = true
 		}
 	}
-	for _, r := range d.live[c.Name] {
+	for _, r := range m.live[c.Name] {
 		switch {
 		case reported[r] || len(r.Troubles) == 0:
 			continue
-		case r.aboutCluster() && d.Fleet.Cluster(c.Name) != nil:
+		case r.aboutCluster() && m.Fleet.Cluster(c.Name) != nil:
 			r.cleared()
 		default:
 			// Sweeps have given the job or the cluster up.
 			r.Troubles, r.Clear = nil, 0
 		}
-		d.changed(r, now)
+		m.changed(r, now)
 	}
 }
 
@@ -108,32 +108,32 @@ func (r *record) cleared() {
 
 // missed reports an unreachable cluster to each channel that would hear of its
 // jobs. Their own incidents stay as they are, since nothing is known of them.
-func (d *Desk) missed(c sweep.Cluster, now time.Time) {
-	d.failures[c.Name]++
+func (m *Manager) missed(c sweep.Cluster, now time.Time) {
+	m.failures[c.Name]++
 	reports := map[string]*record{}
-	for _, r := range d.live[c.Name] {
+	for _, r := range m.live[c.Name] {
 		if !r.aboutCluster() {
 			r.Seen, r.Clear = now, 0
 		} else if r.reopenable(now) {
 			reports[r.For] = r
 		}
 	}
-	for _, channel := range d.concerned(c) {
+	for _, channel := range m.concerned(c) {
 		r := reports[channel]
-		if d.failures[c.Name] < sweepsUntilUnreachable && (r == nil || !r.open()) {
+		if m.failures[c.Name] < sweepsUntilUnreachable && (r == nil || !r.open()) {
 			continue
 		}
 		if r == nil {
-			r = d.begin(diagnose.Job{Cluster: c.Name}, now)
+			r = m.begin(diagnose.Job{Cluster: c.Name}, now)
 			r.For, r.Opened = channel, c.Since
 		}
 		r.troubled(now, cause{unreachable, diagnose.Critical, c.Unreachable})
-		d.changed(r, now)
+		m.changed(r, now)
 	}
 }
 
-func (d *Desk) concerned(c sweep.Cluster) []string {
-	cfg := d.Config()
+func (m *Manager) concerned(c sweep.Cluster) []string {
+	cfg := m.Config()
 	channels := []string{cfg.Channel}
 	for _, job := range c.Jobs {
 		if !job.Gone() {

@@ -23,7 +23,7 @@ func TestSustainedTroubleGetsOneThreadUntilItRecovers(t *testing.T) {
 		assert.Contains(t, root.Text, "backpressured 90% of the time")
 		assert.Contains(t, root.Text, "hot key")
 		assert.Equal(t, root.TS, w.slack.WaitFiles().Thread)
-		assert.True(t, w.desk.InIncident(job))
+		assert.True(t, w.manager.InIncident(job))
 
 		assert.Empty(t, w.added(func() {
 			w.sweeps(3, seen(job, sweep.Troubled, backpressure))
@@ -32,8 +32,8 @@ func TestSustainedTroubleGetsOneThreadUntilItRecovers(t *testing.T) {
 			w.sweeps(4, seen(job, sweep.Unchecked, backpressure))
 		}), "repeats, a restart and blind sweeps are no news")
 		assert.Equal(t, root.Versions, w.root("C0TEAM").Versions)
-		require.Len(t, w.desk.Recent(began), 1)
-		assert.Zero(t, w.desk.Recent(began)[0].Recovered)
+		require.Len(t, w.manager.Recent(began), 1)
+		assert.Zero(t, w.manager.Recent(began)[0].Recovered)
 
 		fixed := w.redeploy(job, "healthy")
 		assert.Contains(t, w.one(func() { w.sweeps(1, seen(fixed, sweep.Pending, backpressure)) }), "has been redeployed")
@@ -43,9 +43,9 @@ func TestSustainedTroubleGetsOneThreadUntilItRecovers(t *testing.T) {
 		assert.Contains(t, closing, "skew/hot-key is gone")
 		assert.Regexp(t, `Worst backpressure: \d+% → 0%`, closing)
 		assert.Regexp(t, `^:white_check_mark: \*Resolved: calls \(prod\)\*\n(.*\n)+• Worst backpressure`, w.root("C0TEAM").Text)
-		assert.False(t, w.desk.InIncident(fixed))
-		assert.NotZero(t, w.desk.Recent(began)[0].Recovered)
-		assert.Empty(t, w.desk.Recent(time.Now()))
+		assert.False(t, w.manager.InIncident(fixed))
+		assert.NotZero(t, w.manager.Recent(began)[0].Recovered)
+		assert.Empty(t, w.manager.Recent(time.Now()))
 		assert.Empty(t, w.added(func() { w.restart(); w.sweeps(2, seen(fixed, sweep.Clear)) }))
 	})
 }
@@ -101,8 +101,8 @@ func TestAcceptingTroubleAsNormalIsNoRecovery(t *testing.T) {
 		accepted := seen(job, sweep.Clear)
 		accepted.RecoveredAt = time.Time{}
 		assert.Contains(t, w.one(func() { w.sweeps(1, accepted) }), "accepted as normal")
-		assert.False(t, w.desk.InIncident(job))
-		assert.Empty(t, w.desk.Recent(time.Time{}))
+		assert.False(t, w.manager.InIncident(job))
+		assert.Empty(t, w.manager.Recent(time.Time{}))
 	})
 }
 
@@ -131,7 +131,7 @@ func TestAVanishedJobIsReportedOnce(t *testing.T) {
 			w.sweeps(3)
 		}), "no longer runs")
 		assert.Contains(t, w.root(ops).Versions[0].Text, "was cancelled, and nothing has replaced it")
-		assert.Empty(t, w.desk.Recent(time.Time{}), "it did not recover")
+		assert.Empty(t, w.manager.Recent(time.Time{}), "it did not recover")
 	})
 }
 
@@ -151,7 +151,7 @@ channels: [{id: C0TEAM, language: zh}]`
 		failed := sweep.Cluster{Name: "prod", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route")), Jobs: []sweep.Job{seen(job, sweep.Unchecked)}}
 		fail := func(n int) {
 			for range n {
-				w.desk.Swept(t.Context(), failed)
+				w.manager.Swept(t.Context(), failed)
 				w.pass(5 * time.Minute)
 			}
 		}
@@ -174,7 +174,7 @@ func TestOldIncidentsLeaveTheStore(t *testing.T) {
 		w.pass(keepFor)
 		w.start()
 		w.pass(time.Second)
-		keys, err := records.Keys(w.desk.DB, "")
+		keys, err := records.Keys(w.manager.DB, "")
 		require.NoError(t, err)
 		assert.Empty(t, keys)
 	})

@@ -15,7 +15,7 @@ import (
 
 // thread writes one incident into Slack.
 type thread struct {
-	*Desk
+	*Manager
 	id string
 	// r is a copy of the record, as of the last read or update.
 	r *record
@@ -33,10 +33,10 @@ func (t *thread) read() {
 	t.r = t.records[t.id].clone()
 }
 
-func (t *thread) update(change func(*record)) {
+func (t *thread) change(edit func(*record)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	change(t.records[t.id])
+	edit(t.records[t.id])
 	t.r, t.unsaved[t.id] = t.records[t.id].clone(), true
 	_ = t.save() // The next tick tries again.
 }
@@ -52,14 +52,14 @@ func (t *thread) step(ctx context.Context) (done bool, err error) {
 	t.read()
 	channel := t.r.Thread.Channel
 	if !t.sees(channel, t.r) || t.r.Thread.Root == "" && t.isMuted() {
-		t.update((*record).leaveThread)
+		t.change((*record).leaveThread)
 		return true, nil
 	}
 	err = t.advance(ctx)
 	if errors.Is(err, chat.ErrCannotPost) {
 		t.Log.Error("an incident cannot be posted in its channel; invite the bot there", "channel", channel,
 			"cluster", t.r.Job.Cluster, "job", t.r.Job.Name, "error", err)
-		t.update(func(r *record) {
+		t.change(func(r *record) {
 			r.leaveThread()
 			r.Refused = with(r.Refused, channel, time.Now().Add(refusalLasts))
 		})
@@ -68,7 +68,7 @@ func (t *thread) step(ctx context.Context) (done bool, err error) {
 	if err != nil || t.published.IsZero() {
 		return false, err
 	}
-	t.update(func(r *record) { r.Settled = r.Closed.Equal(t.published) })
+	t.change(func(r *record) { r.Settled = r.Closed.Equal(t.published) })
 	return t.r.Settled, nil
 }
 
@@ -101,7 +101,7 @@ func (t *thread) advance(ctx context.Context) error {
 // investigate writes the full report. After an interruption it edits the same messages.
 func (t *thread) investigate(ctx context.Context) error {
 	if !t.r.diagnosable() {
-		t.update(func(r *record) { r.Investigated, r.Report = true, chat.Message{} })
+		t.change(func(r *record) { r.Investigated, r.Report = true, chat.Message{} })
 		return nil
 	}
 	trigger := "alert"
@@ -117,11 +117,11 @@ func (t *thread) investigate(ctx context.Context) error {
 		Decorate: func(report chat.Message) chat.Message {
 			t.read()
 			root := t.root(report)
-			shown, known = hash(root), keys(t.news())
+			shown, known = hash(root), keys(t.updates())
 			return root
 		},
 		Progress: func(thread investigate.Thread) {
-			t.update(func(r *record) {
+			t.change(func(r *record) {
 				if r.Thread = thread; opening {
 					r.Told, opening = known, false
 				}
@@ -129,7 +129,7 @@ func (t *thread) investigate(ctx context.Context) error {
 		},
 		Answered: func(result investigate.Result) {
 			answered = true
-			t.update(func(r *record) { r.diagnosed(result); r.Shown = shown })
+			t.change(func(r *record) { r.diagnosed(result); r.Shown = shown })
 		},
 	})
 	// Slack would refuse a reply again for the same reason, and the root has the verdict.
@@ -137,7 +137,7 @@ func (t *thread) investigate(ctx context.Context) error {
 	if err != nil && (!answered || passing) {
 		return err
 	}
-	t.update(func(r *record) { r.Investigated = true })
+	t.change(func(r *record) { r.Investigated = true })
 	return nil
 }
 
@@ -157,8 +157,8 @@ func (t *thread) publish(ctx context.Context) error {
 	t.read()
 	// Everything is worded from this one state, whatever arrives meanwhile.
 	r, muted := t.r, t.isMuted()
-	root, all := t.root(r.Report), t.news()
-	untold := slices.DeleteFunc(slices.Clone(all), func(n news) bool { return slices.Contains(r.Told, n.key) })
+	root, all := t.root(r.Report), t.updates()
+	untold := slices.DeleteFunc(slices.Clone(all), func(n update) bool { return slices.Contains(r.Told, n.key) })
 	opening := r.Thread.Root == ""
 	reply := t.reply(untold)
 	if opening || muted {
@@ -178,7 +178,7 @@ func (t *thread) publish(ctx context.Context) error {
 		t.Investigations.Remember(chat.Ref{Channel: r.Thread.Channel, TS: at.TS}, r.Job, t.words().Lang())
 	}
 	if at != (posted{r.Thread.Root, r.Shown}) {
-		t.update(func(r *record) {
+		t.change(func(r *record) {
 			if r.Thread.Root != at.TS {
 				r.Thread.Root, r.Thread.Replies = at.TS, nil
 			}
@@ -193,9 +193,9 @@ func (t *thread) publish(ctx context.Context) error {
 		}
 	}
 	if len(untold) > 0 && !opening {
-		t.update(func(r *record) {
+		t.change(func(r *record) {
 			r.Told = append(r.Told, keys(untold)...)
-			r.Stale = r.Stale || slices.ContainsFunc(untold, func(n news) bool { return n.changesJob })
+			r.Stale = r.Stale || slices.ContainsFunc(untold, func(n update) bool { return n.changesJob })
 		})
 	}
 	t.published = r.Closed
@@ -225,7 +225,7 @@ func (t *thread) point(ctx context.Context, r *record, muted bool) error {
 			return err
 		}
 		if now != old || !exists {
-			t.update(func(r *record) { r.Pointers = with(r.Pointers, channel, now) })
+			t.change(func(r *record) { r.Pointers = with(r.Pointers, channel, now) })
 		}
 	}
 	return nil

@@ -39,16 +39,16 @@ import (
 
 const ops = slacktest.Channel
 
-// world is a Desk on a fake clock, with the real store, pacing and investigations,
+// world is a Manager on a fake clock, with the real store, pacing and investigations,
 // between the Slack stand-in and recordings of Flink.
 type world struct {
-	t      *testing.T
-	slack  *slacktest.Server
-	config atomic.Pointer[config.Config]
-	desk   *Desk
-	router *command.Router
-	path   string
-	stop   func()
+	t       *testing.T
+	slack   *slacktest.Server
+	config  atomic.Pointer[config.Config]
+	manager *Manager
+	router  *command.Router
+	path    string
+	stop    func()
 
 	mu   sync.Mutex
 	runs []run
@@ -102,7 +102,7 @@ func (w *world) start() {
 		Subject: runner.ThreadJob, Remember: runner.Remember,
 	})
 	w.router.Register(slices.Concat(ask.New(runner, w.router, db, log).Commands(), watches.Commands())...)
-	w.desk, err = New(Options{
+	w.manager, err = New(Options{
 		Config: w.config.Load, DB: db, Fleet: clusters, Chat: slack.Background(), Investigations: runner,
 		Watches: watches, Log: log, Metrics: metrics, Tick: 10 * time.Second,
 	})
@@ -110,7 +110,7 @@ func (w *world) start() {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { w.desk.Run(ctx, ctx) })
+	running.Go(func() { w.manager.Run(ctx, ctx) })
 	w.stop = func() {
 		cancel()
 		running.Wait()
@@ -205,7 +205,7 @@ func seen(job diagnose.Job, status sweep.Status, troubles ...sweep.Trouble) swee
 // sweeps reports the same jobs n times, five minutes apart.
 func (w *world) sweeps(n int, jobs ...sweep.Job) {
 	for range n {
-		w.desk.Swept(w.t.Context(), sweep.Cluster{Name: "prod", At: time.Now(), Jobs: jobs})
+		w.manager.Swept(w.t.Context(), sweep.Cluster{Name: "prod", At: time.Now(), Jobs: jobs})
 		w.pass(5 * time.Minute)
 	}
 }
@@ -229,7 +229,7 @@ func (w *world) deliver(matches ...Match) {
 	for i := range matches {
 		matches[i].Received = time.Now()
 	}
-	require.NoError(w.t, w.desk.Alerted(matches, listed))
+	require.NoError(w.t, w.manager.Alerted(matches, listed))
 }
 
 // send delivers alerts and lets a minute pass.

@@ -137,7 +137,7 @@ func (w *writer) fail(ctx context.Context, cause error) error {
 	} else if !explained {
 		w.runner.Log.Error("investigation failed", "cluster", w.Job.Cluster, "job", w.Job.Name, "error", cause)
 	}
-	longer, cancel := command.Linger(ctx)
+	longer, cancel := command.WithGracePeriod(ctx)
 	defer cancel()
 	if err := errors.Join(ctx.Err(), w.setRoot(longer, w.failure(reason))); err != nil {
 		return err

@@ -16,32 +16,32 @@ const longestPause = 5 * time.Minute
 // step sends Slack whatever it lacks, and reports whether that was the last of it.
 type step func(context.Context) (done bool, err error)
 
-// scribe is the one writer of a thread or of a storm's summary.
-type scribe struct {
+// threadWriter is the one writer of a thread or of a storm's summary.
+type threadWriter struct {
 	id   string
 	wake signal
 	step step
 }
 
-// write repeats the scribe's step until it is done or ctx ends.
-func (d *Desk) write(ctx, work context.Context, s scribe) {
+// write repeats the threadWriter's step until it is done or ctx ends.
+func (m *Manager) write(ctx, work context.Context, s threadWriter) {
 	defer func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		delete(d.scribes, s.id)
-		d.wake.send()
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.writers, s.id)
+		m.wake.send()
 	}()
-	for backoff := d.Tick; ctx.Err() == nil; {
+	for backoff := m.Tick; ctx.Err() == nil; {
 		done, err := s.try(work)
-		wake, pause := s.wake, d.Tick
+		wake, pause := s.wake, m.Tick
 		switch {
 		case err != nil:
-			d.Log.Warn("could not bring an incident up to date", "error", err, "again_in", backoff)
+			m.Log.Warn("could not bring an incident up to date", "error", err, "again_in", backoff)
 			wake, pause, backoff = nil, backoff, min(2*backoff, longestPause)
 		case done:
 			return
 		default:
-			backoff = d.Tick
+			backoff = m.Tick
 		}
 		select {
 		case <-ctx.Done():
@@ -52,7 +52,7 @@ func (d *Desk) write(ctx, work context.Context, s scribe) {
 }
 
 // try keeps one bad record from stopping the bot at every start.
-func (s scribe) try(ctx context.Context) (done bool, err error) {
+func (s threadWriter) try(ctx context.Context) (done bool, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
@@ -62,15 +62,15 @@ func (s scribe) try(ctx context.Context) (done bool, err error) {
 }
 
 // keep makes a message in the channel say m, unless it already does.
-func (d *Desk) keep(ctx context.Context, channel string, p posted, m chat.Message) (posted, error) {
-	if p.Shown == hash(m) {
+func (m *Manager) keep(ctx context.Context, channel string, p posted, message chat.Message) (posted, error) {
+	if p.Shown == hash(message) {
 		return p, nil
 	}
-	at, err := d.Chat.Put(ctx, chat.Ref{Channel: channel}, p.TS, m)
+	at, err := m.Chat.Put(ctx, chat.Ref{Channel: channel}, p.TS, message)
 	if err != nil {
 		return p, err
 	}
-	return posted{at.TS, hash(m)}, nil
+	return posted{at.TS, hash(message)}, nil
 }
 
 func hash(m chat.Message) string {

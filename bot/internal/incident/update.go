@@ -10,47 +10,47 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-// news is a fact that a thread is told once, however often it comes and goes.
-type news struct {
+// update is a fact that a thread is told once, however often it comes and goes.
+type update struct {
 	key string
 	// text is empty for a fact that needs no reply.
 	text chat.Text
-	// urgent news notifies the owner and the watchers.
+	// An urgent update notifies the owner and the watchers.
 	urgent bool
 	// changesJob is set if the diagnosis may no longer hold.
 	changesJob bool
 }
 
-func keys(all []news) (keys []string) {
+func keys(all []update) (keys []string) {
 	for _, n := range all {
 		keys = append(keys, n.key)
 	}
 	return keys
 }
 
-// news returns every fact about the incident as it stands.
-func (t *thread) news() (all []news) {
+// updates returns every fact about the incident as it stands.
+func (t *thread) updates() (all []update) {
 	r, w := t.r, t.words()
 	if !r.open() {
-		return []news{{key: fmt.Sprint("closed ", r.Returns), text: r.farewell(w)}}
+		return []update{{key: fmt.Sprint("closed ", r.Returns), text: r.closingMessage(w)}}
 	}
 	if r.Returns > 0 {
-		all = append(all, news{key: fmt.Sprint("returned ", r.Returns), text: ":rotating_light: " + chat.Bold(w.Label("incident.returned")), urgent: true})
+		all = append(all, update{key: fmt.Sprint("returned ", r.Returns), text: ":rotating_light: " + chat.Bold(w.Label("incident.returned")), urgent: true})
 	}
 	if r.Quiet.IsZero() && !r.aboutCluster() {
 		run := fmt.Sprint("run ", r.Job.ID, " ", r.Job.Started.Unix())
-		all = append(all, news{key: run, text: w.Text("incident.redeployed", words.Job(r.Job)), changesJob: true})
+		all = append(all, update{key: run, text: w.Text("incident.redeployed", words.Job(r.Job)), changesJob: true})
 	}
 	add := func(c cause, line chat.Text) {
 		// Getting worse is news, but getting better is left to the root.
 		for milder := range rank(c.Severity) {
-			all = append(all, news{key: r.causeKey(c.Kind, milder)})
+			all = append(all, update{key: r.causeKey(c.Kind, milder)})
 		}
 		lead := "incident.now-also"
 		if slices.Contains(r.Told, r.causeKey(c.Kind, 0)) {
 			lead = "incident.now-" + string(c.Severity)
 		}
-		all = append(all, news{r.causeKey(c.Kind, rank(c.Severity)), w.Text(lead) + " " + line, c.Severity == diagnose.Critical, true})
+		all = append(all, update{r.causeKey(c.Kind, rank(c.Severity)), w.Text(lead) + " " + line, c.Severity == diagnose.Critical, true})
 	}
 	for _, c := range r.Troubles {
 		add(c, c.line(w))
@@ -61,10 +61,10 @@ func (t *thread) news() (all []news) {
 		}
 	}
 	if r.Revisions > 0 && !r.Verdict.IsZero() {
-		all = append(all, news{key: fmt.Sprint("revised ", r.Revisions), text: w.Text("incident.revised", words.Nested("verdict", r.Verdict))})
+		all = append(all, update{key: fmt.Sprint("revised ", r.Revisions), text: w.Text("incident.revised", words.Nested("verdict", r.Verdict))})
 	}
 	if r.lingers() {
-		all = append(all, news{key: fmt.Sprint("lingers ", r.Returns), text: chat.Lines(w.Text("incident.lingers"), r.comparison(w))})
+		all = append(all, update{key: fmt.Sprint("lingers ", r.Returns), text: chat.Lines(w.Text("incident.lingers"), r.comparison(w))})
 	}
 	return all
 }
@@ -73,8 +73,8 @@ func (r *record) causeKey(kind string, rank int) string {
 	return fmt.Sprint(kind, " ", rank, " ", r.Returns)
 }
 
-// farewell is empty for a job whose end was the incident, and has been reported.
-func (r *record) farewell(w words.Words) chat.Text {
+// closingMessage is empty for a job whose end was the incident, and has been reported.
+func (r *record) closingMessage(w words.Words) chat.Text {
 	if r.Ending == ended && slices.Contains(r.Told, r.causeKey(vanished, 0)) {
 		return ""
 	}
@@ -89,8 +89,8 @@ func (r *record) comparison(w words.Words) chat.Text {
 	return investigate.Compare(w, *r.Before, *r.After)
 }
 
-// reply joins news into one message, which is zero if there is nothing to say.
-func (t *thread) reply(untold []news) chat.Message {
+// reply joins updates into one message, which is zero if there is nothing to say.
+func (t *thread) reply(untold []update) chat.Message {
 	var lines []chat.Text
 	for _, n := range untold {
 		lines = append(lines, n.text)
@@ -98,7 +98,7 @@ func (t *thread) reply(untold []news) chat.Message {
 	text := chat.Lines(lines...)
 	switch {
 	case text == "":
-	case slices.ContainsFunc(untold, func(n news) bool { return n.urgent }):
+	case slices.ContainsFunc(untold, func(n update) bool { return n.urgent }):
 		text = chat.Lines(text, mentions(t.audience(t.r)))
 	case !t.r.open():
 		// Those who began to watch after the root was posted do not follow its thread.

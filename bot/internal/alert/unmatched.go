@@ -26,14 +26,14 @@ const (
 	explainAgainAfter = longestWait + 5*time.Minute
 	// A channel gets a few such messages at once, and then one a minute.
 	explainEvery, explainBurst = time.Minute, 3
-	maxStraysShown             = 5
+	maxUnmatchedShown          = 5
 	maxNamesakes               = 3
 )
 
-const strays = store.Table[stray]("alerts.unmatched")
+const unmatchedAlerts = store.Table[unmatchedAlert]("alerts.unmatched")
 
-// stray is an alert that has no job, with the explanation that a channel is owed.
-type stray struct {
+// unmatchedAlert is an alert that has no job, with the explanation that a channel is owed.
+type unmatchedAlert struct {
 	incident.Rule
 	Channel string        `json:"channel"`
 	Why     diagnose.Note `json:"why"`
@@ -46,10 +46,10 @@ type stray struct {
 
 const testAlert = "alert.test"
 
-func (rc *Receiver) stray(n notice, f finding) stray {
+func (rc *Receiver) newUnmatched(n notice, f finding) unmatchedAlert {
 	cfg, about := rc.Config(), n.About
 	channel := cfg.ChannelFor(rc.channelFor(cfg, about, f))
-	s := stray{Rule: n.Rule, Channel: channel.ID, Why: why(n, f, channel, cfg.Alerts.Labels)}
+	s := unmatchedAlert{Rule: n.Rule, Channel: channel.ID, Why: why(n, f, channel, cfg.Alerts.Labels)}
 	s.Namesakes = slices.DeleteFunc(slices.Clone(f.namesakes), func(job diagnose.Job) bool { return !channel.Sees(job) })
 	s.Namesakes = s.Namesakes[:min(len(s.Namesakes), maxNamesakes)]
 
@@ -116,14 +116,14 @@ func why(n notice, f finding, channel config.Channel, labels config.AlertLabels)
 	return diagnose.NewNote("alert.no-labels", diagnose.Text("id", labels.JobID), diagnose.Text("name", labels.JobName), diagnose.Text("host", labels.TaskManager))
 }
 
-// keepStrays stores the explanations that have not been given lately.
-func (rc *Receiver) keepStrays(list []stray) error {
+// storeUnmatched stores the explanations that have not been given lately.
+func (rc *Receiver) storeUnmatched(list []unmatchedAlert) error {
 	if len(list) == 0 {
 		return nil
 	}
 	defer wake(rc.unmatched)
 	return rc.DB.Update(func(tx *store.Tx) error {
-		known, err := strays.Keys(tx, "")
+		known, err := unmatchedAlerts.Keys(tx, "")
 		room, added := maxQueued-len(known), map[string]bool{}
 		for _, s := range list {
 			if _, has := slices.BinarySearch(known, s.key); has || added[s.key] || err != nil {
@@ -132,15 +132,15 @@ func (rc *Receiver) keepStrays(list []stray) error {
 			added[s.key] = true
 			rc.Log.Warn("an alert matches no job", "alert", s.Name, "why", words.In("en", time.UTC).Say(s.Why), "channel", s.Channel)
 			if len(added) <= room {
-				err = strays.Put(tx, s.key, s)
+				err = unmatchedAlerts.Put(tx, s.key, s)
 			}
 		}
 		return err
 	})
 }
 
-// Explain tells channels of the alerts that match no job, until ctx ends.
-func (rc *Receiver) Explain(ctx, work context.Context) {
+// ReportUnmatched tells channels of the alerts that match no job, until ctx ends.
+func (rc *Receiver) ReportUnmatched(ctx, work context.Context) {
 	pace := map[string]*rate.Limiter{}
 	for {
 		if err := rc.explain(work, pace); err != nil {
@@ -156,9 +156,9 @@ func (rc *Receiver) Explain(ctx, work context.Context) {
 }
 
 func (rc *Receiver) explain(ctx context.Context, pace map[string]*rate.Limiter) error {
-	all, err := strays.List(rc.DB, "")
-	var old []stray
-	untold := map[string][]stray{}
+	all, err := unmatchedAlerts.List(rc.DB, "")
+	var old []unmatchedAlert
+	untold := map[string][]unmatchedAlert{}
 	for _, r := range all {
 		if r.Value.key = r.Key; r.Value.Told.IsZero() {
 			untold[r.Value.Channel] = append(untold[r.Value.Channel], r.Value)
@@ -166,7 +166,7 @@ func (rc *Receiver) explain(ctx context.Context, pace map[string]*rate.Limiter) 
 			old = append(old, r.Value)
 		}
 	}
-	errs := []error{err, rc.each(old, func(tx *store.Tx, s stray) error { return strays.Delete(tx, s.key) })}
+	errs := []error{err, rc.each(old, func(tx *store.Tx, s unmatchedAlert) error { return unmatchedAlerts.Delete(tx, s.key) })}
 	for channel, list := range untold {
 		if pace[channel] == nil {
 			pace[channel] = rate.NewLimiter(rate.Every(explainEvery), explainBurst)
@@ -180,16 +180,16 @@ func (rc *Receiver) explain(ctx context.Context, pace map[string]*rate.Limiter) 
 			continue
 		}
 		pace[channel].Allow()
-		errs = append(errs, rc.each(list, func(tx *store.Tx, s stray) error {
+		errs = append(errs, rc.each(list, func(tx *store.Tx, s unmatchedAlert) error {
 			s.Told = time.Now()
-			return strays.Put(tx, s.key, s)
+			return unmatchedAlerts.Put(tx, s.key, s)
 		}))
 	}
 	return errors.Join(errs...)
 }
 
 // tell gives up on a channel that is closed to the bot. The log has the explanations.
-func (rc *Receiver) tell(ctx context.Context, channel string, list []stray) error {
+func (rc *Receiver) tell(ctx context.Context, channel string, list []unmatchedAlert) error {
 	if channel == "" {
 		return nil
 	}
@@ -201,7 +201,7 @@ func (rc *Receiver) tell(ctx context.Context, channel string, list []stray) erro
 	return err
 }
 
-func (rc *Receiver) each(list []stray, do func(*store.Tx, stray) error) error {
+func (rc *Receiver) each(list []unmatchedAlert, do func(*store.Tx, unmatchedAlert) error) error {
 	if len(list) == 0 {
 		return nil
 	}
