@@ -61,7 +61,10 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 	if b.db, err = store.Open(filepath.Join(cfg.DataDir, storeFile)); err != nil {
 		return nil, err
 	}
-	b.chat = chat.New(chat.Options{Token: o.BotToken, APIURL: o.SlackURL, Log: b.log, Metrics: b.metrics, Unpaced: o.tuning.unpaced})
+	b.chat = chat.New(chat.Options{
+		Token: o.BotToken, APIURL: o.SlackURL, Log: b.log, Metrics: b.metrics,
+		Unpaced: o.tuning.unpaced, Transport: o.tuning.slack,
+	})
 	b.watches = watch.New(b.db, b.log)
 	b.investigations = investigate.New(investigate.Options{
 		Config: b.config, Fleet: b.fleet, Chat: b.chat, Store: b.db, Fonts: fonts, Log: b.log, Metrics: b.metrics,

@@ -48,7 +48,8 @@ type tuning struct {
 	// upkeep is how often Slack and the store are checked and unfinished work resumed.
 	upkeep  time.Duration
 	unpaced bool
-	flink   http.RoundTripper
+	// flink and slack replace the network.
+	flink, slack http.RoundTripper
 	// started is called once the bot is listening.
 	started func(b *app, addr net.Addr)
 }
