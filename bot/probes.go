@@ -71,6 +71,7 @@ func (b *app) addProbes() {
 		}
 	})
 	b.watchDisk()
+	b.watchSecrets()
 }
 
 // watchDisk reports a store that cannot be written. That leaves the bot ready,
@@ -99,6 +100,16 @@ func (b *app) watchDisk() {
 			text := words.For(cfg.ChannelFor(cfg.Channel)).Text("disk.failing", diagnose.Text("error", failure.Error()))
 			_, _ = b.chat.Post(ctx, chat.Ref{Channel: cfg.Channel}, chat.Say(":warning: "+text)) // The client logs a failure.
 		})
+	})
+}
+
+// watchSecrets reports a secret whose file has been emptied or deleted.
+func (b *app) watchSecrets() {
+	b.health.report("secrets", func() error { return b.config().SecretError() })
+	b.every("check the secrets", b.options.tuning.upkeep, func(context.Context) {
+		if err := b.config().SecretError(); err != nil {
+			b.log.Error("a secret is out of use until its file is restored", "error", err)
+		}
 	})
 }
 

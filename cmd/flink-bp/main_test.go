@@ -184,7 +184,7 @@ func TestNoFieldOfFormat1IsLost(t *testing.T) {
 func TestSnapshotPastTheLimitIsRefused(t *testing.T) {
 	mebibyte := zipped(t, bytes.Repeat([]byte{' '}, 1<<20))
 	_, err := readSnapshot(bytes.NewReader(bytes.Repeat(mebibyte, 10*maxSnapshotMiB)))
-	assert.EqualError(t, err, "larger than the limit of 128 MiB for a snapshot")
+	assert.ErrorContains(t, err, "over the limit of 128 MiB")
 }
 
 func TestSnapshotWithAByteOrderMark(t *testing.T) {

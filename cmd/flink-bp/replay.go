@@ -11,9 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/flink-bp/flink-bp/bot/textfile"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -32,7 +30,8 @@ func (c *replayCmd) Run(con *console) error {
 	file := os.Stdin
 	if c.Snapshot != "-" {
 		var err error
-		if file, err = os.Open(c.Snapshot); err != nil {
+		file, err = os.Open(c.Snapshot)
+		if err != nil {
 			return err
 		}
 		defer file.Close()
@@ -83,10 +82,5 @@ func readUnzipped(source io.Reader) ([]byte, error) {
 		}
 		source = unzipped
 	}
-	source = transform.NewReader(source, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(source, maxSnapshotMiB<<20+1))
-	if len(data) > maxSnapshotMiB<<20 {
-		return nil, fmt.Errorf("larger than the limit of %d MiB for a snapshot", maxSnapshotMiB)
-	}
-	return data, err
+	return textfile.ReadAll(source, maxSnapshotMiB)
 }

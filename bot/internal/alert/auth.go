@@ -22,10 +22,21 @@ var errCredentials = errors.New(`wrong or missing credentials: send the token, p
 // authorized reports whether the Authorization header alone admits the request.
 func authorized(r *http.Request, cfg config.Alerts) bool {
 	if user, password, ok := r.BasicAuth(); ok {
-		return cfg.Password.IsSet() && same(user+":"+password, cfg.Username+":"+cfg.Password.Value())
+		want, err := cfg.Password.Read()
+		return err == nil && same(user+":"+password, cfg.Username+":"+want)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return cfg.Token.IsSet() && strings.EqualFold(scheme, "Bearer") && same(strings.TrimSpace(token), cfg.Token.Value())
+	want, err := cfg.Token.Read()
+	return err == nil && strings.EqualFold(scheme, "Bearer") && same(strings.TrimSpace(token), want)
+}
+
+// refusal is the answer to a sender who was not admitted. While a secret's file
+// cannot be read the sender may be right, so it is asked to try again.
+func refusal(cfg config.Alerts, why error) (status int, err error) {
+	if cfg.SecretError() != nil {
+		return http.StatusServiceUnavailable, errors.New("the bot cannot read its secret: see its log")
+	}
+	return http.StatusUnauthorized, why
 }
 
 // same takes a time that says nothing about the secret, not even its length.
@@ -62,7 +73,11 @@ func readSignature(r *http.Request, cfg config.AlertHMAC, now time.Time) (*signa
 }
 
 func (s *signature) covers(body []byte, secret config.Secret) bool {
-	mac := hmac.New(sha256.New, []byte(secret.Value()))
+	key, err := secret.Read()
+	if err != nil {
+		return false
+	}
+	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte(s.prefix))
 	mac.Write(body)
 	return hmac.Equal(s.sum, mac.Sum(nil))

@@ -119,7 +119,7 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) (status int,
 	reading := rc.reading
 	if !authorized(r, cfg) {
 		if signed, err = readSignature(r, cfg.HMAC, time.Now()); err != nil {
-			return http.StatusUnauthorized, err
+			return refusal(cfg, err)
 		}
 		reading = rc.readingSigned
 	}
@@ -141,7 +141,7 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) (status int,
 		return http.StatusBadRequest, fmt.Errorf("the body could not be read: %w", err)
 	}
 	if signed != nil && !signed.covers(body, cfg.HMAC.Secret) {
-		return http.StatusUnauthorized, errCredentials
+		return refusal(cfg, errCredentials)
 	}
 	return rc.accept(body, cfg.Labels)
 }

@@ -146,7 +146,8 @@ func (a Access) check(d *document, at string) {
 		d.failf(at+".auth", `"username" and "password" go together; give both`)
 	}
 	for name, value := range a.Headers {
-		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value.Value()) {
+		text, _ := value.Read() // A secret that cannot be read has been reported.
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(text) {
 			d.failf(at+".headers."+name, "not a valid HTTP header; its name has no spaces and its value is one line")
 		}
 	}

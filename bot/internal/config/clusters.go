@@ -124,17 +124,19 @@ func LoadClusters(path string) ([]Cluster, error) {
 	return file.Clusters, d.err()
 }
 
-// Header returns the headers to send now, credentials included.
+// Header returns the headers to send now, credentials included. It leaves out a
+// secret that cannot be read; Config.SecretError reports that.
 func (a Access) Header() http.Header {
 	r := http.Request{Header: http.Header{}}
 	for name, value := range a.Headers {
-		r.Header.Set(name, value.Value())
+		if text, err := value.Read(); err == nil {
+			r.Header.Set(name, text)
+		}
 	}
-	switch {
-	case a.Auth.Token.IsSet():
-		r.Header.Set("Authorization", "Bearer "+a.Auth.Token.Value())
-	case a.Auth.Username != "":
-		r.SetBasicAuth(a.Auth.Username, a.Auth.Password.Value())
+	if token, err := a.Auth.Token.Read(); err == nil {
+		r.Header.Set("Authorization", "Bearer "+token)
+	} else if password, err := a.Auth.Password.Read(); err == nil {
+		r.SetBasicAuth(a.Auth.Username, password)
 	}
 	return r.Header
 }
@@ -146,25 +148,36 @@ func (t TLS) Load() (*tls.Config, error) {
 	}
 	c := &tls.Config{ServerName: t.ServerName}
 	if t.CA != "" {
-		pem, err := readText(t.CA)
+		pem, err := readFile(t.CA)
 		if err != nil {
 			return nil, fmt.Errorf("ca: %w", err)
 		}
 		c.RootCAs = x509.NewCertPool()
-		if !c.RootCAs.AppendCertsFromPEM([]byte(pem)) {
-			return nil, fmt.Errorf("ca: %s holds no PEM certificate; export one from a Java trust store with keytool -exportcert -rfc", t.CA)
+		if !c.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("ca: %s holds no PEM certificate; "+
+				"export one from a Java trust store with keytool -exportcert -rfc", t.CA)
 		}
 	}
 	if t.Cert == "" && t.Key == "" {
 		return c, nil
 	}
 	// Read at each handshake, since such certificates are often short-lived.
-	c.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-		pair, err := tls.LoadX509KeyPair(t.Cert, cmp.Or(t.Key, t.Cert))
-		return &pair, err
-	}
-	if _, err := c.GetClientCertificate(nil); err != nil {
+	c.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return t.readPair() }
+	if _, err := t.readPair(); err != nil {
 		return nil, fmt.Errorf("cert and key must be a matching pair of PEM files, without a passphrase: %w", err)
 	}
 	return c, nil
+}
+
+func (t TLS) readPair() (*tls.Certificate, error) {
+	cert, err := readFile(t.Cert)
+	if err != nil {
+		return nil, err
+	}
+	key, err := readFile(cmp.Or(t.Key, t.Cert))
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(cert, key)
+	return &pair, err
 }

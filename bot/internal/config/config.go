@@ -34,6 +34,8 @@ type Config struct {
 	Routes   []Route        `yaml:"routes"`
 	Channels []Channel      `yaml:"channels"`
 	Alerts   Alerts         `yaml:"alerts"`
+
+	secrets []Secret
 }
 
 // Sweep says when every job is sampled.
@@ -122,7 +124,8 @@ func Load(path, flinkURL string) (*Config, error) {
 	var data []byte
 	if path != "" {
 		var err error
-		if data, err = readFile(path); err != nil {
+		data, err = readFile(path)
+		if err != nil {
 			return nil, fmt.Errorf("cannot read the configuration: %w", err)
 		}
 	}
@@ -137,7 +140,8 @@ func Load(path, flinkURL string) (*Config, error) {
 		c.setFlagCluster(flinkURL)
 	}
 	if len(c.Clusters) == 0 && !c.Discovery.Enabled() {
-		return nil, errors.New(`no Flink cluster is configured: pass --flink URL, or --config with a file that has "clusters" or "discovery"`)
+		return nil, errors.New(`no Flink cluster is configured: ` +
+			`pass --flink URL, or --config with a file that has "clusters" or "discovery"`)
 	}
 	return c, nil
 }
@@ -153,6 +157,7 @@ func Parse(path string, data []byte) (*Config, error) {
 	if err := d.err(); err != nil {
 		return nil, err
 	}
+	c.secrets = d.secrets
 	return c, nil
 }
 

@@ -44,7 +44,9 @@ func TestFlagAloneIsAConfiguration(t *testing.T) {
 	assert.False(t, c.Alerts.Enabled())
 
 	t.Setenv(alertTokenEnv, "from-env\r\n")
-	assert.Equal(t, "from-env", Default().Alerts.Token.Value())
+	token, err := Default().Alerts.Token.Read()
+	require.NoError(t, err)
+	assert.Equal(t, "from-env", token)
 
 	_, err = Load("", "")
 	assert.ErrorContains(t, err, "pass --flink URL")
@@ -140,7 +142,7 @@ func TestEveryMistakeIsListedInOrder(t *testing.T) {
 }
 
 func TestOversizedInputIsRefused(t *testing.T) {
-	_, err := Load(write(t, t.TempDir(), "big.yaml", strings.Repeat("#", maxFileSize+1)), "")
+	_, err := Load(write(t, t.TempDir(), "big.yaml", strings.Repeat("#", maxFileMiB<<20+1)), "")
 	assert.ErrorContains(t, err, "over the limit of 4 MiB")
 
 	_, err = Parse("c.yaml", []byte("clusters: [&c {name: a, url: ["+strings.Repeat("x,", 1000)+"]}"+strings.Repeat(",*c", 1000)+"]"))
@@ -159,10 +161,17 @@ func TestFilesSavedOnWindows(t *testing.T) {
 			return write(t, dir, file, text)
 		}
 		saved("token.txt", "abc\n")
-		c, err := Load(saved("c.yaml", "clusters:\n  - name:\u00a0生产\n    url: x\n    auth:\n      token: {file: token.txt}\n"), "")
+		writeCertificate(t, dir)
+		for _, file := range []string{"ca.pem", "bot.pem", "bot-key.pem"} {
+			pem, err := os.ReadFile(filepath.Join(dir, file))
+			require.NoError(t, err)
+			saved(file, string(pem))
+		}
+		const tls = "    tls: {ca: ca.pem, cert: bot.pem, key: bot-key.pem}\n"
+		c, err := Load(saved("c.yaml", "clusters:\n  - name:\u00a0生产\n    url: x\n    auth:\n      token: {file: token.txt}\n"+tls), "")
 		require.NoError(t, err, name)
 		assert.Equal(t, "生产", c.Clusters[0].Name)
-		assert.Equal(t, "abc", c.Clusters[0].Auth.Token.Value())
+		assert.Equal(t, "Bearer abc", c.Clusters[0].Header().Get("Authorization"))
 	}
 }
 
@@ -175,6 +184,42 @@ func TestSecretsFollowTheirFileAndNeverPrint(t *testing.T) {
 
 	write(t, dir, "token", "rotated")
 	assert.Equal(t, "Bearer rotated", c.Clusters[0].Header().Get("Authorization"))
+	assert.NoError(t, c.SecretError())
+
+	write(t, dir, "token", "")
+	assert.Empty(t, c.Clusters[0].Header().Get("Authorization"), "no earlier token comes back")
+	assert.ErrorContains(t, c.SecretError(), "token is empty")
+}
+
+func TestNoBreakSpacesStayOnlyInQuotes(t *testing.T) {
+	text := "routes:\n~~-~channel:~C1~#~Ann's\n~~~~jobs:~[\"a~b\",~'it''s~c',~d~e]"
+	c := parsed(t, strings.ReplaceAll(text, "~", "\u00a0"))
+	for name, want := range map[string]string{"a\u00a0b": "C1", "it's\u00a0c": "C1", "d e": "C1", "a b": ""} {
+		assert.Equal(t, want, c.RouteFor(job("prod", name)).Channel, name)
+	}
+}
+
+func TestInvalidUTF8InAPatternIsNoWildcard(t *testing.T) {
+	assert.False(t, newGlob("orders\xff").matches("orders1"))
+}
+
+func TestBooleansAndFloats(t *testing.T) {
+	type section struct {
+		On    bool    `yaml:"on"`
+		Share float64 `yaml:"share"`
+	}
+	for text, want := range map[string]section{
+		"{on: true, share: 0.5}": {true, 0.5}, "{on: Yes, share: 3}": {true, 3}, "{on: off, share: 1e3}": {false, 1000},
+	} {
+		got := section{On: !want.On}
+		require.NoError(t, decode("c.yaml", []byte(text), &got).err())
+		assert.Equal(t, want, got, text)
+	}
+	for text, want := range map[string]string{
+		"on: maybe": "neither true nor false", "share: 0,5": "not a number", "share: NaN": "not a number",
+	} {
+		assert.ErrorContains(t, decode("c.yaml", []byte(text), new(section)).err(), want)
+	}
 }
 
 func TestAnchorsShareSettings(t *testing.T) {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +26,7 @@ const maxValues = 250_000
 // of keys rather than Go types.
 func decode(path string, data []byte, out any) *document {
 	d := &document{path: path, lines: map[string]int{}}
-	// Text pasted from a web page or a chat has no-break spaces.
-	text := strings.ReplaceAll(decodeText(data), "\u00a0", " ")
+	text := plainSpaces(string(data))
 	var docs []yaml.Node
 	if err := yaml.Load([]byte(text), &docs, yaml.WithAllDocuments()); err != nil {
 		d.failSyntax(err, text)
@@ -38,6 +39,20 @@ func decode(path string, data []byte, out any) *document {
 		d.value("", docs[0].Content[0], reflect.ValueOf(out).Elem(), false)
 	}
 	return d
+}
+
+// quotedOrNoBreak matches a quoted value, after the character before it, or else a no-break space.
+var quotedOrNoBreak = regexp.MustCompile(`(?m)(?:^|[\s\x{a0}\[{,])(?:"(?:\\.|[^"\\\n])*"|'(?:''|[^'\n])*')|\x{a0}`)
+
+// plainSpaces replaces the no-break spaces that text pasted from a web page has.
+// Those in quotes stay, since a job's name may have one.
+func plainSpaces(text string) string {
+	return quotedOrNoBreak.ReplaceAllStringFunc(text, func(match string) string {
+		if rest, found := strings.CutPrefix(match, "\u00a0"); found {
+			return " " + rest
+		}
+		return match
+	})
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
@@ -62,7 +77,7 @@ func (d *document) value(at string, n *yaml.Node, v reflect.Value, isPath bool) 
 		} else if text, ok := d.text(at, n); ok {
 			target.Secret = NewSecret(text)
 		}
-	case *string, *int, *time.Duration, encoding.TextUnmarshaler:
+	case *string, *bool, *int, *float64, *time.Duration, encoding.TextUnmarshaler:
 		if text, ok := d.text(at, n); ok {
 			if isPath && !filepath.IsAbs(text) {
 				text = filepath.Join(filepath.Dir(d.path), text)
@@ -85,7 +100,8 @@ func (d *document) value(at string, n *yaml.Node, v reflect.Value, isPath bool) 
 func (d *document) readWhole() bool { return d.values < maxValues }
 
 func (d *document) spend(n *yaml.Node) bool {
-	if d.values++; d.values == maxValues {
+	d.values++
+	if d.values == maxValues {
 		d.failAt(n.Line, fmt.Sprintf("the file expands to over %d values; use fewer aliases", maxValues))
 	}
 	return d.readWhole()
@@ -96,15 +112,33 @@ func setScalar(target any, text string) (err error) {
 	case *string:
 		*target = text
 	case *int:
-		if *target, err = strconv.Atoi(text); err != nil {
+		*target, err = strconv.Atoi(text)
+		if err != nil {
 			return fmt.Errorf("%q is not a whole number", text)
 		}
+	case *bool:
+		*target, err = parseBool(text)
+	case *float64:
+		*target, err = strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(*target) || math.IsInf(*target, 0) {
+			return fmt.Errorf("%q is not a number; write it like 3 or 2.5", text)
+		}
 	case *time.Duration:
-		*target, err = parseDuration(text)
+		*target, err = ParseDuration(text)
 	case encoding.TextUnmarshaler:
 		err = target.UnmarshalText([]byte(text))
 	}
 	return err
+}
+
+func parseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", text)
 }
 
 func (d *document) text(at string, n *yaml.Node) (string, bool) {
@@ -143,6 +177,7 @@ func (d *document) secret(at string, n *yaml.Node) Secret {
 		s, err = SecretFromFile(source.File)
 	}
 	d.fail(at, err)
+	d.secrets = append(d.secrets, s)
 	return s
 }
 
@@ -203,7 +238,8 @@ const maxMergeDepth = 8
 
 // entries returns a mapping's own entries, then those that "<<" adds.
 func (d *document) entries(at string, n *yaml.Node, depth int) []entry {
-	if n = unalias(n); isNull(n) {
+	n = unalias(n)
+	if isNull(n) {
 		return nil
 	}
 	if n.Kind != yaml.MappingNode || depth > maxMergeDepth {

@@ -19,6 +19,7 @@ type document struct {
 	lines    map[string]int
 	problems []problem
 	values   int
+	secrets  []Secret
 }
 
 type problem struct {

@@ -12,7 +12,8 @@ import (
 type glob struct{ re *regexp.Regexp }
 
 func newGlob(text string) glob {
-	expr := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(text, "?")))
+	literal := regexp.QuoteMeta(strings.ToValidUTF8(text, "\ufffd"))
+	expr := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(literal)
 	return glob{regexp.MustCompile("(?s)^" + expr + "$")}
 }
 

@@ -93,7 +93,7 @@ func matchRules(d *document, at string, globs []string) []diagnose.RuleID {
 func parseLimit(text string, unit diagnose.Unit) (float64, error) {
 	switch unit {
 	case diagnose.UnitMillis:
-		span, err := parseDuration(text)
+		span, err := ParseDuration(text)
 		return float64(span) / float64(time.Millisecond), err
 	case diagnose.UnitBytes:
 		size, err := humanize.ParseBytes(text)
@@ -123,13 +123,4 @@ func parseAmount(text string) (float64, error) {
 		return 0, errors.New(strconv.Quote(text) + " is not a number of 0 or more; write it like 3 or 2.5")
 	}
 	return v, nil
-}
-
-func parseDuration(text string) (time.Duration, error) {
-	// Flink's own configuration writes "5 min".
-	span, err := time.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(text))
-	if err != nil || span < 0 {
-		return 0, fmt.Errorf("%q is not a length of time; write it with a unit, like 30s, 5m or 24h", text)
-	}
-	return span, nil
 }

@@ -28,19 +28,29 @@ func ParseSchedule(text string) (Schedule, error) {
 	case strings.HasPrefix(lower, "tz=") || strings.HasPrefix(lower, "cron_tz="):
 		return Schedule{}, errors.New(`put the time zone under "timezone", not in the schedule`)
 	case strings.HasPrefix(lower, "@every "):
-		// The cron library would round a shorter interval up without a word.
-		if every, err := time.ParseDuration(text[len("@every "):]); err == nil && every < time.Second {
-			return Schedule{}, fmt.Errorf("%q is too often; the least is @every 1s", text)
-		}
+		return parseEvery(text)
 	}
 	parsed, err := cron.ParseStandard(text)
 	if err != nil {
-		return Schedule{}, fmt.Errorf(`%q is not a schedule (%w); write minute, hour, day, month and weekday as in "0 9 * * MON-FRI", or "@every 5m", or "off"`, text, err)
+		return Schedule{}, fmt.Errorf(`%q is not a schedule (%w); write minute, hour, day, month and weekday `+
+			`as in "0 9 * * MON-FRI", or "@every 5m", or "off"`, text, err)
 	}
 	if parsed.Next(time.Now()).IsZero() {
 		return Schedule{}, fmt.Errorf(`%q names a time that never comes; write "off" if that is meant`, text)
 	}
 	return Schedule{text: text, cron: parsed, zone: time.UTC}, nil
+}
+
+func parseEvery(text string) (Schedule, error) {
+	every, err := ParseDuration(text[len("@every "):])
+	if err != nil {
+		return Schedule{}, err
+	}
+	// The cron library would silently round a shorter interval up.
+	if every < time.Second {
+		return Schedule{}, fmt.Errorf("%q is too often; the least is @every 1s", text)
+	}
+	return Schedule{text: text, cron: cron.Every(every), zone: time.UTC}, nil
 }
 
 func mustSchedule(text string) Schedule {

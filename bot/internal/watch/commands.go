@@ -2,12 +2,11 @@ package watch
 
 import (
 	"context"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -89,32 +88,12 @@ func (l *List) notSaved(err error) error {
 	return command.Refuse("command.not-saved")
 }
 
-var (
-	spanPart  = regexp.MustCompile(`^(?:for\s+)?(\d+(?:\.\d+)?)\s*(\pL+)\s*`)
-	spanUnits = map[string]time.Duration{
-		"s": time.Second, "sec": time.Second, "second": time.Second, "seconds": time.Second, "秒": time.Second,
-		"m": time.Minute, "min": time.Minute, "mins": time.Minute, "minute": time.Minute, "minutes": time.Minute, "分钟": time.Minute,
-		"h": time.Hour, "hr": time.Hour, "hrs": time.Hour, "hour": time.Hour, "hours": time.Hour, "小时": time.Hour,
-		"d": day, "day": day, "days": day, "天": day,
-		"w": 7 * day, "week": 7 * day, "weeks": 7 * day, "周": 7 * day,
-	}
-)
-
-// parseSpan reads "90m", "1h30m", "2 days" or "for 2h". Unlike
-// time.ParseDuration it knows days, which is what people mute for.
+// parseSpan reads how long a mute is to last.
 func parseSpan(typed string) (time.Duration, bool) {
-	rest := command.Word(typed)
-	if rest == "" {
+	text := command.Word(typed)
+	if text == "" {
 		return defaultMute, true
 	}
-	var total float64
-	for rest != "" {
-		part := spanPart.FindStringSubmatch(rest)
-		if part == nil || spanUnits[part[2]] == 0 {
-			return 0, false
-		}
-		n, _ := strconv.ParseFloat(part[1], 64) // Too large a number is +Inf, which is refused below.
-		total, rest = total+n*float64(spanUnits[part[2]]), rest[len(part[0]):]
-	}
-	return time.Duration(total), total >= 1 && total <= float64(longestMute)
+	span, err := config.ParseDuration(text)
+	return span, err == nil && span > 0 && span <= longestMute
 }
