@@ -37,6 +37,8 @@ const (
 	// Six tries, with waits that double from the first, span about 15 s.
 	maxTries  = 6
 	firstWait = 500 * time.Millisecond
+	// An unknown error code gets fewer, since it may be permanent.
+	maxUnknownTries = 3
 	// A 429 is no failure, so it is waited out for much longer.
 	maxRateLimitWait = 10 * time.Minute
 )
@@ -178,7 +180,7 @@ func (c *Client) do(ctx context.Context, r request, try func() error) error {
 		case failure.retryAfter > 0 && limited+failure.retryAfter <= maxRateLimitWait:
 			limited += failure.retryAfter
 			c.pacer.hold(r, failure.retryAfter)
-		case !errors.Is(failure, ErrUnavailable):
+		case !errors.Is(failure, ErrUnavailable) && (!errors.Is(failure, errUnknown) || tries >= maxUnknownTries):
 			return failure
 		case tries == maxTries || failure.retryAfter > 0:
 			c.setTrouble(failure)

@@ -140,6 +140,10 @@ func TestFailuresAreRetriedOnlyIfTheyMayPass(t *testing.T) {
 		{slacktest.Fault{Status: 429, RetryAfter: 86400}, ErrUnavailable, 1, false},
 		{slacktest.Fault{Code: "token_revoked"}, ErrToken, 1, false},
 		{slacktest.Fault{Code: "is_archived"}, ErrCannotPost, 1, true},
+		{slacktest.Fault{Code: "no_permission"}, ErrCannotPost, 1, true},
+		{slacktest.Fault{Code: "team_added_to_org"}, ErrUnavailable, maxTries, false},
+		{slacktest.Fault{Code: "not_invented_yet", Times: 1}, nil, 2, true},
+		{slacktest.Fault{Code: "not_invented_yet"}, ErrCannotPost, maxUnknownTries, true},
 		{slacktest.Fault{Code: "restricted_action_read_only_channel"}, ErrCannotPost, 1, true},
 	} {
 		t.Run(fmt.Sprintf("%+v", c.fault), func(t *testing.T) {
@@ -170,6 +174,27 @@ func TestRefusedBlocksFallBackToText(t *testing.T) {
 			assert.Empty(t, got.Controls())
 			assert.Empty(t, got.Pings)
 		}
+	})
+}
+
+func TestARefusedLinkCostsNoOtherButton(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, slack *slacktest.Server, c *Client) {
+		slack.Inject(methodPost, slacktest.Fault{Code: "invalid_blocks", Times: 1})
+		m := Say("report").With(Control{Label: "Go", Action: "go"}, Control{Label: "Open", URL: "http://flink_rest:8081"})
+		_, err := c.Post(t.Context(), ops, m)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"Go"}, slack.Messages()[0].Controls())
+	})
+}
+
+func TestPutPostsAnewWhenAnEditKeepsFailingWithAnUnknownCode(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, slack *slacktest.Server, c *Client) {
+		first, err := c.Post(t.Context(), ops, Say("first"))
+		require.NoError(t, err)
+		slack.Inject(methodUpdate, slacktest.Fault{Code: "not_invented_yet"})
+		_, err = c.Put(t.Context(), ops, first.TS, Say("second"))
+		require.NoError(t, err)
+		assert.Equal(t, "second", slack.Roots(ops.Channel)[1].Text)
 	})
 }
 

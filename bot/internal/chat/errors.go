@@ -17,12 +17,14 @@ var (
 	ErrCannotPost = errors.New("the bot cannot post in this channel")
 	// ErrGone means that the message to edit was deleted or can no longer be edited.
 	ErrGone = errors.New("the message is gone")
-	// ErrToken means that nothing will work until the operator mends the token.
+	// ErrToken means that nothing will work until the operator replaces the token.
 	ErrToken = errors.New("the token is not accepted")
 	// ErrUnavailable means that Slack could not be reached, or failed, on every try.
 	ErrUnavailable = errors.New("no answer from Slack")
 
 	errBlocks = errors.New("the blocks were refused")
+	// Slack adds codes over time. A message that keeps failing with one must go elsewhere.
+	errUnknown = fmt.Errorf("unknown error code: %w", ErrCannotPost)
 )
 
 // Error is a request that Slack did not carry out.
@@ -42,8 +44,9 @@ func (e *Error) Error() string {
 // Unwrap returns the kind of failure, or nil if it is of none.
 func (e *Error) Unwrap() error {
 	switch e.Code {
-	case "not_in_channel", "channel_not_found", "is_archived", "cannot_reply_to_message", "ekm_access_denied",
-		"messages_tab_disabled", "user_not_in_channel":
+	case "not_in_channel", "channel_not_found", "is_archived", "is_inactive", "cannot_reply_to_message",
+		"ekm_access_denied", "messages_tab_disabled", "user_not_in_channel", "no_permission", "access_denied",
+		"posting_to_channel_denied":
 		return ErrCannotPost
 	case "message_not_found", "cant_update_message", "edit_window_closed":
 		return ErrGone
@@ -51,7 +54,8 @@ func (e *Error) Unwrap() error {
 		return ErrToken
 	case "invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long":
 		return errBlocks
-	case codeNetwork, codeRateLimited, "rate_limited", "service_unavailable", "internal_error", "fatal_error", "request_timeout":
+	case codeNetwork, codeRateLimited, "rate_limited", "service_unavailable", "internal_error", "fatal_error",
+		"request_timeout", "update_failed", "external_channel_migrating", "org_login_required", "team_added_to_org":
 		return ErrUnavailable
 	}
 	switch {
@@ -59,6 +63,8 @@ func (e *Error) Unwrap() error {
 		return ErrCannotPost
 	case strings.HasPrefix(e.Code, "http_5"):
 		return ErrUnavailable
+	case e.Method == methodPost || e.Method == methodUpdate || e.Method == methodEphemeral:
+		return errUnknown
 	}
 	return nil
 }

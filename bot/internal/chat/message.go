@@ -52,11 +52,14 @@ func (m Message) Add(paragraphs ...Text) Message {
 	return m
 }
 
-// Aside returns m with a paragraph in small type at its end.
-func (m Message) Aside(t Text) Message {
-	m.Blocks = append(slices.Clip(m.Blocks), Block{Text: t, Small: true})
+// Append returns m with a block at its end.
+func (m Message) Append(b Block) Message {
+	m.Blocks = append(slices.Clip(m.Blocks), b)
 	return m
 }
+
+// Aside returns m with a paragraph in small type at its end.
+func (m Message) Aside(t Text) Message { return m.Append(Block{Text: t, Small: true}) }
 
 // Under returns m with a paragraph above it.
 func (m Message) Under(t Text) Message {

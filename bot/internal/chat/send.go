@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,13 +25,27 @@ const (
 func (c *Client) Post(ctx context.Context, to Ref, m Message) (Ref, error) {
 	var posted Ref
 	err := c.send(ctx, request{methodPost, to.Channel}, m, func(text string, blocks []slack.Block) (err error) {
-		posted.Channel, posted.TS, err = c.api.PostMessageContext(ctx, to.Channel, content(text, blocks), inThread(to))
+		posted.Channel, posted.TS, err = c.api.PostMessageContext(ctx, to.Channel, content(text, blocks), inThread(to),
+			slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
 		if err == nil && posted.TS == "" {
 			return &Error{Method: methodPost, Code: "internal_error", detail: "the answer names no message"}
 		}
 		return err
 	})
 	return posted, err
+}
+
+// PostLines sends a list in as many messages as it needs, or in none if it is empty.
+func (c *Client) PostLines(ctx context.Context, to Ref, lines []Text) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	for _, page := range Say(Lines(lines...)).Pages() {
+		if _, err := c.Post(ctx, to, page); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Update replaces a message of the bot's. It fails with ErrGone if that was deleted.
@@ -46,11 +61,11 @@ func (c *Client) Update(ctx context.Context, at Ref, m Message) error {
 func (c *Client) CanSpareUpdate() bool { return c.pacer.spare(request{method: methodUpdate}) }
 
 // Put edits the message ts, or posts m to the place if ts is empty or that
-// message is gone. It returns where m is now.
+// message cannot be edited. It returns where m is now.
 func (c *Client) Put(ctx context.Context, to Ref, ts string, m Message) (Ref, error) {
 	if ts != "" {
 		at := Ref{Channel: to.Channel, TS: ts}
-		if err := c.Update(ctx, at, m); !errors.Is(err, ErrGone) {
+		if err := c.Update(ctx, at, m); !errors.Is(err, ErrGone) && !errors.Is(err, errUnknown) {
 			return at, err
 		}
 	}
@@ -108,22 +123,28 @@ func (c *Client) postResponse(ctx context.Context, responseURL string, body []by
 	return failure
 }
 
-// send delivers m with blocks, or as text alone if Slack refuses those.
-func (c *Client) send(ctx context.Context, r request, m Message, try func(text string, blocks []slack.Block) error) error {
+// send delivers m. If Slack refuses its blocks, it leaves out the link buttons,
+// whose addresses Slack judges by rules of its own, and then all blocks.
+func (c *Client) send(ctx context.Context, r request, m Message, try func(string, []slack.Block) error) error {
 	m = m.fit()
 	text := m.text()
-	err := c.do(ctx, r, func() error { return try(text, m.slackBlocks()) })
+	sendWith := func(blocks []slack.Block) error { return c.do(ctx, r, func() error { return try(text, blocks) }) }
+	err := sendWith(m.slackBlocks())
+	isLink := func(c Control) bool { return c.URL != "" }
+	if errors.Is(err, errBlocks) && slices.ContainsFunc(m.Controls, isLink) {
+		m.Controls = slices.DeleteFunc(slices.Clone(m.Controls), isLink)
+		err = sendWith(m.slackBlocks())
+	}
 	if errors.Is(err, errBlocks) {
 		// An empty list, unlike none, also clears the blocks of an edited message.
-		return c.do(ctx, r, func() error { return try(text, []slack.Block{}) })
+		err = sendWith([]slack.Block{})
 	}
 	return err
 }
 
 func content(text string, blocks []slack.Block) slack.MsgOption {
 	return slack.MsgOptionCompose(
-		slack.MsgOptionText(text, false), slack.MsgOptionBlocks(blocks...), slack.MsgOptionParse(false),
-		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
+		slack.MsgOptionText(text, false), slack.MsgOptionBlocks(blocks...), slack.MsgOptionParse(false))
 }
 
 func inThread(to Ref) slack.MsgOption {

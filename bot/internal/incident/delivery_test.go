@@ -67,6 +67,24 @@ func TestAClosedChannelGivesWayToTheDefault(t *testing.T) {
 	})
 }
 
+func TestAnOpenIncidentLeavesAChannelThatCloses(t *testing.T) {
+	for name, shut := range map[string]func(*slacktest.Server){
+		"archived":      func(s *slacktest.Server) { s.Archive("C0TEAM") },
+		"unknown error": func(s *slacktest.Server) { s.Refuse("C0TEAM", "not_invented_yet") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			timeline(t, "routes: [{jobs: [orders], channel: C0TEAM, owner: U0OWNER}]", func(t *testing.T, w *world) {
+				job := w.deploy("orders", "healthy")
+				w.send(alert("Slow", job))
+				shut(w.slack)
+				w.send(alert("CheckpointsFailing", job))
+				assert.Contains(t, w.root(ops).Text, "CheckpointsFailing")
+				assert.Equal(t, []string{"U0OWNER"}, w.root(ops).Pings)
+			})
+		})
+	}
+}
+
 func TestAnIncidentOutlastsAnOutageOfSlack(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
 		w.slack.Inject("*", slacktest.Fault{Status: 503})

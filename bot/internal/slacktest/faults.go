@@ -58,6 +58,13 @@ func (s *Server) Archive(channel string) {
 	s.archived[channel] = true
 }
 
+// Refuse makes every post and edit in a channel fail with this code. An empty code ends that.
+func (s *Server) Refuse(channel, code string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refused[channel] = code
+}
+
 // Delete removes a message, as an administrator can.
 func (s *Server) Delete(m Message) {
 	s.mu.Lock()

@@ -86,6 +86,8 @@ func (s *Server) refusal(channel string) string {
 	switch {
 	case channel == PublicWithout:
 		return "not_in_channel"
+	case s.refused[channel] != "":
+		return s.refused[channel]
 	case s.archived[channel]:
 		return "is_archived"
 	case !strings.HasPrefix(channel, "C") && !strings.HasPrefix(channel, DM("U")):
@@ -141,6 +143,9 @@ func (s *Server) post(form url.Values, onlyFor string) reply {
 }
 
 func (s *Server) update(form url.Values) reply {
+	if s.archived[form.Get("channel")] {
+		return failure("is_inactive")
+	}
 	if code := s.refusal(form.Get("channel")); code != "" {
 		return failure(code)
 	}

@@ -57,6 +57,7 @@ type Server struct {
 	files     map[string]*upload
 	responses map[string]*responseURL
 	archived  map[string]bool
+	refused   map[string]string
 	faults    map[string][]Fault
 	calls     map[string]int
 	rejected  []string
@@ -89,6 +90,7 @@ func NewInMemory(t testing.TB) *Server {
 		scopes: []string{"app_mentions:read", "chat:write", "commands", "files:write"},
 		files:  map[string]*upload{}, responses: map[string]*responseURL{}, archived: map[string]bool{},
 		faults: map[string][]Fault{}, calls: map[string]int{}, acks: map[string]chan struct{}{},
+		refused: map[string]string{},
 	}
 	s.mux.HandleFunc("POST /api/{method}", s.serveAPI)
 	s.mux.HandleFunc("POST /upload/{file}", s.serveUpload)
@@ -179,6 +181,9 @@ func (s *Server) authorize(method string, r *http.Request) string {
 }
 
 func (s *Server) call(method string, r *http.Request) reply {
+	if method != "chat.postMessage" && (r.Form.Has("unfurl_links") || r.Form.Has("unfurl_media")) {
+		return s.reject("invalid_arguments", method+" has no unfurl arguments")
+	}
 	switch method {
 	case "auth.test":
 		return reply{"ok": true, "user_id": BotUser, "user": "flink-bp", "team_id": "T0TEAM", "team": "stand-in"}
