@@ -9,26 +9,34 @@ import (
 )
 
 const (
-	// A channel gets this many new threads in a window. More could not be read,
-	// and at Slack's one post a second they would crowd out the rest.
+	// A channel gets this many new threads about jobs in a window, and as many about
+	// unreachable clusters. More could not be read, and at Slack's one post a second
+	// they would delay everything else.
 	maxThreads = 10
 	window     = 10 * time.Minute
-	// A channel that refused a thread is left alone for this long.
+	// A channel that refused a message is not tried again for this long.
 	refusalLasts = 5 * time.Minute
 )
 
-// admit gives threads to the incidents that wait for one, the most serious first.
+// quota is what one allowance of maxThreads is for.
+type quota struct {
+	channel      string
+	aboutCluster bool
+}
+
+// admit gives threads to the incidents that wait for one, the most urgent first.
 func (m *Manager) admit(now time.Time) {
 	var waiting []*record
-	recent := map[string][]*record{}
+	recent, used := map[string][]*record{}, map[quota]int{}
 	for _, r := range m.records {
-		if r.Thread.Channel != "" && now.Sub(r.Admitted) < window {
-			recent[r.Thread.Channel] = append(recent[r.Thread.Channel], r)
-		} else if r.Thread.Channel == "" && r.open() {
+		if channel := r.Thread.Channel; channel != "" && now.Sub(r.Admitted) < window {
+			recent[channel] = append(recent[channel], r)
+			used[quota{channel, r.aboutCluster()}]++
+		} else if channel == "" && r.open() {
 			waiting = append(waiting, r)
 		}
 	}
-	slices.SortFunc(waiting, mostUrgentFirst)
+	sortByUrgency(waiting)
 
 	held := map[string][]*record{}
 	for _, r := range waiting {
@@ -36,26 +44,46 @@ func (m *Manager) admit(now time.Time) {
 		_, muted := m.muted(r, now)
 		// Trouble that came and went in a storm is in its summary.
 		over := !r.Quiet.IsZero() && r.Storm != ""
-		switch {
+		switch q := (quota{channel, r.aboutCluster()}); {
 		case channel == "" || muted || over:
 			if r.closable(now) {
 				m.close(r, r.presumedEnding(), now)
 			}
-		case len(recent[channel]) < maxThreads:
+		case used[q] < maxThreads:
 			r.Thread.Channel, r.Admitted, m.unsaved[r.ID] = channel, now, true
 			recent[channel] = append(recent[channel], r)
+			used[q]++
 		default:
 			held[channel] = append(held[channel], r)
 		}
 	}
 	for channel, admitted := range recent {
-		m.gather(channel, admitted, held[channel], now)
+		m.addToStorm(channel, admitted, held[channel], now)
 	}
 }
 
-func mostUrgentFirst(a, b *record) int {
-	return cmp.Or(cmp.Compare(rank(b.Worst.Severity), rank(a.Worst.Severity)), a.Waiting.Compare(b.Waiting),
-		cmp.Compare(a.Job.Cluster, b.Job.Cluster), cmp.Compare(a.Job.Name, b.Job.Name))
+// sortByUrgency puts the most serious incidents first. Among equals, each cause
+// on each cluster takes its turn, and the newest goes first, so that an unrelated
+// incident does not wait behind a storm.
+func sortByUrgency(incidents []*record) {
+	bySeverity := func(a, b *record) int { return cmp.Compare(rank(b.Worst.Severity), rank(a.Worst.Severity)) }
+	slices.SortFunc(incidents, func(a, b *record) int {
+		return cmp.Or(bySeverity(a, b), b.Waiting.Compare(a.Waiting),
+			cmp.Compare(a.Job.Cluster, b.Job.Cluster), cmp.Compare(a.Job.Name, b.Job.Name), cmp.Compare(a.ID, b.ID))
+	})
+	type group struct{ kind, cluster string }
+	sizes, turn := map[group]int{}, map[*record]int{}
+	for _, r := range incidents {
+		g := group{kind: r.Worst.Kind}
+		if !r.aboutCluster() {
+			g.cluster = r.Job.Cluster
+		}
+		turn[r] = sizes[g]
+		sizes[g]++
+	}
+	slices.SortStableFunc(incidents, func(a, b *record) int {
+		return cmp.Or(bySeverity(a, b), cmp.Compare(turn[a], turn[b]))
+	})
 }
 
 // home returns the channel for the incident's thread: its route's or, if that is
@@ -69,11 +97,17 @@ func (m *Manager) home(r *record, now time.Time) string {
 		}
 	}
 	for _, channel := range channels {
-		if channel != "" && m.sees(channel, r) && !now.Before(r.Refused[channel]) {
+		if channel != "" && m.sees(channel, r) && !r.refusedBy(channel, now) {
 			return channel
 		}
 	}
 	return ""
+}
+
+func (r *record) refusedBy(channel string, now time.Time) bool { return now.Before(r.Refused[channel]) }
+
+func (r *record) noteRefusal(channel string) {
+	r.Refused = with(r.Refused, channel, time.Now().Add(refusalLasts))
 }
 
 func (m *Manager) sees(channel string, r *record) bool {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,6 +21,8 @@ const (
 	stormAlerts = 50
 	// A summary stays within one message, buttons included.
 	maxStormRows = 12
+	// Incidents that join a storm later are named in the channel, at most this often.
+	nameEvery = 30 * time.Second
 )
 
 const storms = store.Table[storm]("incidents.storms")
@@ -30,14 +34,18 @@ type storm struct {
 	// Grew is when it last gained an incident.
 	Grew time.Time `json:"grew"`
 	posted
-	// Called has those whom the summary or its replies have notified.
-	Called []string `json:"called,omitempty"`
+	// Named has the nameKey of each incident that a new message has named, last at NamedAt.
+	Named   map[string]bool `json:"named,omitempty"`
+	NamedAt time.Time       `json:"named_at,omitzero"`
 }
 
-// gather puts a channel's new incidents into a storm, if they amount to one.
-func (m *Manager) gather(channel string, admitted, held []*record, now time.Time) {
-	all := slices.Concat(admitted, held)
-	fresh := slices.DeleteFunc(slices.Clone(all), func(r *record) bool { return m.storms[r.Storm] != nil || !r.open() })
+// addToStorm puts a channel's new incidents into a storm, if they amount to one.
+func (m *Manager) addToStorm(channel string, admitted, held []*record, now time.Time) {
+	isFresh := func(r *record) bool {
+		s := m.storms[r.Storm]
+		return (s == nil || s.Channel != channel) && r.open() && !r.refusedBy(channel, now)
+	}
+	fresh := slices.DeleteFunc(slices.Concat(admitted, held), func(r *record) bool { return !isFresh(r) })
 	if len(fresh) == 0 {
 		return
 	}
@@ -48,8 +56,7 @@ func (m *Manager) gather(channel string, admitted, held []*record, now time.Time
 		}
 	}
 	if id == "" {
-		someHeld := slices.ContainsFunc(held, func(r *record) bool { return m.storms[r.Storm] == nil })
-		if !someHeld && (len(fresh) < 2 || countAlerts(fresh) < stormAlerts) {
+		if !slices.ContainsFunc(held, isFresh) && (len(fresh) < 2 || countAlerts(fresh) < stormAlerts) {
 			return
 		}
 		id = rand.Text()
@@ -70,39 +77,47 @@ func countAlerts(incidents []*record) (n int) {
 	return n
 }
 
-// summarize is the step of a storm's threadWriter. Only time wakes it, so a summary
+// summarize is the step of a storm's writer. Only time wakes it, so a summary
 // is edited once a tick at most.
 func (m *Manager) summarize(ctx context.Context, id string) (done bool, err error) {
 	s, members := m.storm(id)
-	w := words.For(m.Config().ChannelFor(s.Channel))
 	open := slices.DeleteFunc(slices.Clone(members), func(r *record) bool { return !r.open() })
 	held := slices.DeleteFunc(slices.Clone(open), func(r *record) bool {
 		_, muted := m.muted(r, time.Now())
 		return r.Thread.Channel != "" || muted
 	})
-	people := m.audience(held...)
-	message := stormMessage(w, s, members, open, held, people)
-
-	first := s.TS == ""
-	if s.posted, err = m.keep(ctx, s.Channel, s.posted, message); err == nil && first {
-		s.Called = people
-	}
-	// An edit notifies nobody.
-	uncalled := slices.DeleteFunc(slices.Clone(people), func(id string) bool { return slices.Contains(s.Called, id) })
-	if err == nil && len(uncalled) > 0 {
-		call := w.Message(mentions(uncalled) + " " + w.Text("storm.yours-too"))
-		if _, err = m.Chat.Post(ctx, chat.Ref{Channel: s.Channel, TS: s.TS}, call); err == nil {
-			s.Called = slices.Concat(s.Called, uncalled)
+	summary := stormMessage(words.For(m.Config().ChannelFor(s.Channel)), s, members, open, held, m.audience(held...))
+	if s.TS == "" {
+		s.posted, err = m.keep(ctx, s.Channel, s.posted, summary)
+		if err == nil {
+			// The summary's rows will change, so its thread lists them all.
+			s.NamedAt = time.Now()
+			err = m.listInThread(ctx, &s, s.TS, held)
+		}
+	} else {
+		err = m.nameNewcomers(ctx, &s, held)
+		if err == nil {
+			s.posted, err = m.keep(ctx, s.Channel, s.posted, summary)
 		}
 	}
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	stored := m.storms[id]
-	if stored.posted != s.posted || len(stored.Called) != len(s.Called) {
-		stored.posted, stored.Called, m.unsaved[id] = s.posted, s.Called, true
+	if stored.posted != s.posted || !stored.NamedAt.Equal(s.NamedAt) {
+		stored.posted, stored.Named, stored.NamedAt, m.unsaved[id] = s.posted, s.Named, s.NamedAt, true
 	}
-	if over := len(open) == 0 && time.Since(stored.Grew) > window; over && (err == nil || errors.Is(err, chat.ErrCannotPost)) {
+	refused := errors.Is(err, chat.ErrCannotPost)
+	if refused {
+		m.Log.Error("a storm cannot be posted in its channel; invite the bot there", "channel", s.Channel, "error", err)
+		for _, r := range m.records {
+			if r.Storm == id {
+				r.noteRefusal(s.Channel)
+				m.unsaved[r.ID] = true
+			}
+		}
+	}
+	if refused || err == nil && len(open) == 0 && time.Since(stored.Grew) > window {
 		delete(m.storms, id)
 		done, err, m.unsaved[id] = true, nil, true
 	}
@@ -110,17 +125,72 @@ func (m *Manager) summarize(ctx context.Context, id string) (done bool, err erro
 	return done, err
 }
 
+// nameKey changes when an incident gets worse or comes back, so that it is named again.
+func (r *record) nameKey() string { return fmt.Sprint(r.ID, " ", r.Worst.Severity, " ", r.Returns) }
+
+// nameNewcomers posts the held incidents that no message has named yet. An edit
+// of the summary would notify nobody.
+func (m *Manager) nameNewcomers(ctx context.Context, s *storm, held []*record) error {
+	unnamed := slices.DeleteFunc(slices.Clone(held), func(r *record) bool { return s.Named[r.nameKey()] })
+	if len(unnamed) == 0 || time.Since(s.NamedAt) < nameEvery {
+		return nil
+	}
+	sortByUrgency(unnamed)
+	w := words.For(m.Config().ChannelFor(s.Channel))
+	message := w.Message(chat.Lines(":rotating_light: "+chat.Bold(w.Label("storm.newcomers", words.Count(len(unnamed)))),
+		w.Text("storm.limit", threadLimit()...)))
+	shown := 0
+	for _, r := range unnamed[:min(len(unnamed), maxStormRows)] {
+		longer := message.Append(stormRow(w, r, m.audience(r)))
+		if len(longer.Pages()) > 1 {
+			break
+		}
+		message, shown = longer, shown+1
+	}
+	if rest := len(unnamed) - shown; rest > 0 {
+		message = message.Aside(w.Text("storm.more", words.Count(rest)))
+	}
+	at, err := m.Chat.Post(ctx, chat.Ref{Channel: s.Channel}, message)
+	if err != nil {
+		return err
+	}
+	s.NamedAt = time.Now()
+	s.markNamed(unnamed[:shown])
+	return m.listInThread(ctx, s, at.TS, unnamed[shown:])
+}
+
+// listInThread names incidents, a line each, in the thread of the message root.
+func (m *Manager) listInThread(ctx context.Context, s *storm, root string, incidents []*record) error {
+	w := words.For(m.Config().ChannelFor(s.Channel))
+	var lines []chat.Text
+	for _, r := range incidents {
+		lines = append(lines, stormRow(w, r, m.audience(r)).Text)
+	}
+	err := m.Chat.PostLines(ctx, chat.Ref{Channel: s.Channel, TS: root}, lines)
+	if err == nil {
+		s.markNamed(incidents)
+	}
+	return err
+}
+
+func (s *storm) markNamed(incidents []*record) {
+	for _, r := range incidents {
+		s.Named = with(s.Named, r.nameKey(), true)
+	}
+}
+
 // storm returns copies of a storm and of the incidents in it that its channel may see.
 func (m *Manager) storm(id string) (s storm, members []*record) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s = *m.storms[id]
+	s.Named = maps.Clone(s.Named)
 	for _, r := range m.records {
 		if r.Storm == id && m.sees(s.Channel, r) {
 			members = append(members, r.clone())
 		}
 	}
-	slices.SortFunc(members, mostUrgentFirst)
+	sortByUrgency(members)
 	return s, members
 }
 
@@ -137,19 +207,28 @@ func stormMessage(w words.Words, s storm, members, open, held []*record, people 
 	rows := open
 	if len(held) > 0 {
 		rows = held
-		lines = append(lines, w.Text("storm.held", words.Count(len(held)),
-			diagnose.Number("threads", diagnose.UnitID, maxThreads), words.Span("window", window)))
+		lines = append(lines, w.Text("storm.held", words.Count(len(held))), w.Text("storm.limit", threadLimit()...))
 	}
 	m := w.Message(chat.Lines(lines[0], chat.Join(" ", lines[1:]...), mentions(people)))
 	for _, r := range rows[:min(len(rows), maxStormRows)] {
-		row := chat.Block{Text: chat.Bold(r.subject()) + "  " + chat.Plain(chat.Clip(w.Say(r.summary()), 150))}
-		if r.diagnosable() {
-			row.Control = new(command.Button(w, command.Default, r.Job, ""))
-		}
-		m.Blocks = append(m.Blocks, row)
+		m = m.Append(stormRow(w, r, nil))
 	}
 	if more := len(rows) - maxStormRows; more > 0 {
 		m = m.Aside(w.Text("incident.more", words.Count(more)))
 	}
 	return m
+}
+
+func threadLimit() []diagnose.Value {
+	return []diagnose.Value{diagnose.Number("threads", diagnose.UnitID, maxThreads), words.Span("window", window)}
+}
+
+// stormRow is one incident in a list. It mentions people.
+func stormRow(w words.Words, r *record, people []string) chat.Block {
+	summary := chat.Plain(chat.Clip(w.Say(r.summary()), 150))
+	row := chat.Block{Text: chat.Join("  ", chat.Bold(r.subject()), summary, mentions(people))}
+	if r.diagnosable() {
+		row.Control = new(command.Button(w, command.Default, r.Job, ""))
+	}
+	return row
 }

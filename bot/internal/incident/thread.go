@@ -61,7 +61,7 @@ func (t *thread) step(ctx context.Context) (done bool, err error) {
 			"cluster", t.r.Job.Cluster, "job", t.r.Job.Name, "error", err)
 		t.change(func(r *record) {
 			r.leaveThread()
-			r.Refused = with(r.Refused, channel, time.Now().Add(refusalLasts))
+			r.noteRefusal(channel)
 		})
 		return true, nil
 	}
