@@ -102,7 +102,7 @@ func (j *job) adviseScaling(c *choke, f *Finding) {
 	}
 	if s.parallelism > c.Parallelism {
 		f.Advice = append(f.Advice, j.scalingAdvice(c.vertex, s))
-		f.forecast = j.forecast(c, fix{change: NewNote("fix.parallelism", exact("parallelism", s.parallelism)), capacity: s.capacity})
+		f.forecast = j.forecast(c, fix{change: NewNote("fix.parallelism", Exact("parallelism", s.parallelism)), capacity: s.capacity})
 		if f.forecast != nil {
 			f.forecast.Parallelism = s.parallelism
 		}
@@ -130,9 +130,9 @@ func (j *job) scalingAdvice(v *vertex, s sizing) Advice {
 	room := NewNote("slots.none")
 	switch {
 	case slots > 0 && j.Cluster.FreeSlots.Known:
-		room = NewNote("slots.free", count("count", slots), exact("free", int(j.Cluster.FreeSlots.Value)))
+		room = NewNote("slots.free", Count("count", slots), Exact("free", int(j.Cluster.FreeSlots.Value)))
 	case slots > 0:
-		room = NewNote("slots.more", count("count", slots))
+		room = NewNote("slots.more", Count("count", slots))
 	}
 	id := "scale"
 	switch {
@@ -141,8 +141,8 @@ func (j *job) scalingAdvice(v *vertex, s sizing) Advice {
 	case v.origin().isKeyed():
 		id = "scale-keyed"
 	}
-	return advise(id, snippet, Text("vertex", v.origin().nameIfKeyed(v)), exact("from", v.Parallelism), exact("to", s.parallelism),
-		exact("groups", v.origin().MaxParallelism), nested("slots", room))
+	return advise(id, snippet, Text("vertex", v.origin().nameIfKeyed(v)), Exact("from", v.Parallelism), Exact("to", s.parallelism),
+		Exact("groups", v.origin().MaxParallelism), Nested("slots", room))
 }
 
 // nameIfKeyed names a keyed origin together with v, since a FORWARD edge between
@@ -158,7 +158,7 @@ func (j *job) maxParallelismAdvice(keyed *vertex, atLeast int) Advice {
 	// 720 and its multiples have many divisors, so most parallelisms load evenly.
 	value := min(720*((2*atLeast+719)/720), 32400)
 	return advise("max-parallelism", j.jobConfig(setting{"pipeline.max-parallelism", fmt.Sprint(value)}),
-		exact("from", keyed.MaxParallelism), exact("to", value))
+		Exact("from", keyed.MaxParallelism), Exact("to", value))
 }
 
 // adviseRebalance spreads a slow operator that holds no keyed state over all
@@ -181,7 +181,7 @@ func (j *job) adviseRebalance(c *choke, f *Finding) bool {
 	s := sizeFor(j.needed(c.vertex), max(trueRate(c.hot)/part, minRate), max(c.Parallelism, 2), 0)
 	f.Advice = append(f.Advice, advise(id,
 		java("stream\n    .rebalance()\n    .map(...)  // the slow operator\n    .setParallelism(%d)", s.parallelism),
-		Text("operator", op.Name), exact("parallelism", s.parallelism)))
+		Text("operator", op.Name), Exact("parallelism", s.parallelism)))
 	if f.forecast = j.forecast(c, fix{NewNote("fix.rebalance"), s.capacity, 1 - part}); f.forecast != nil {
 		f.forecast.Parallelism = s.parallelism
 	}

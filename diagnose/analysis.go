@@ -26,13 +26,13 @@ func (j *job) analyses() (all []Analysis) {
 }
 
 func notChecked(reason Note) []Note {
-	return []Note{NewNote("analysis.not-checked", nested("reason", reason))}
+	return []Note{NewNote("analysis.not-checked", Nested("reason", reason))}
 }
 
 // lastLines keeps the end of a list, and says how much went before it.
 func lastLines(lines []Note) []Note {
 	if extra := len(lines) - maxAnalysisLines; extra > 1 {
-		return append([]Note{NewNote("analysis.more", count("count", extra))}, lines[extra:]...)
+		return append([]Note{NewNote("analysis.more", Count("count", extra))}, lines[extra:]...)
 	}
 	return lines
 }
@@ -58,10 +58,10 @@ func (j *job) backpressureAnalysis() (lines []Note) {
 		pressure := v.Peak.Backpressured.Value
 		switch {
 		case v.choke != nil:
-			lines = append(lines, NewNote("analysis.bottleneck", v.value(), level(pressure), share("busy", v.choke.peakBusy()), rate("rate", v.Total.In.Value)))
+			lines = append(lines, NewNote("analysis.bottleneck", v.value(), level(pressure), Share("busy", v.choke.peakBusy()), Rate("rate", v.Total.In.Value)))
 		case pressure > levelOK:
 			victims := filter(v.active, func(sub Subtask) bool { return sub.Backpressured.above(levelOK) })
-			lines = append(lines, NewNote("analysis.victim", v.value(), level(pressure), share("share", pressure), subtasks("subtasks", indexes(victims))))
+			lines = append(lines, NewNote("analysis.victim", v.value(), level(pressure), Share("share", pressure), Subtasks("subtasks", indexes(victims))))
 		case v.Peak.Busy.Known && (busiest == nil || v.Peak.Busy.Value > busiest.Peak.Busy.Value):
 			busiest = v
 		}
@@ -72,15 +72,15 @@ func (j *job) backpressureAnalysis() (lines []Note) {
 	case busiest == nil:
 		lines = []Note{NewNote("analysis.no-backpressure")}
 	case busiest.isSource() && busiest.spot != nil && busiest.spot.hops == 0 && busiest.spot.activity == blockedOnCall:
-		lines = []Note{NewNote("analysis.waiting-source", busiest.value(), share("busy", busiest.Peak.Busy.Value))}
+		lines = []Note{NewNote("analysis.waiting-source", busiest.value(), Share("busy", busiest.Peak.Busy.Value))}
 	default:
-		lines = []Note{NewNote("analysis.busiest", busiest.value(), share("busy", busiest.Peak.Busy.Value), rate("rate", busiest.Total.In.Value))}
+		lines = []Note{NewNote("analysis.busiest", busiest.value(), Share("busy", busiest.Peak.Busy.Value), Rate("rate", busiest.Total.In.Value))}
 	}
 	if !reason.IsZero() {
-		lines = append(lines, NewNote("analysis.partly", nested("reason", reason)))
+		lines = append(lines, NewNote("analysis.partly", Nested("reason", reason)))
 	}
 	if gap := j.gap(DataFlameGraph); !gap.IsZero() {
-		lines = append(lines, NewNote("analysis.no-flame-graph", nested("reason", gap)))
+		lines = append(lines, NewNote("analysis.no-flame-graph", Nested("reason", gap)))
 	}
 	return lines
 }
@@ -98,10 +98,10 @@ func (j *job) skewAnalysis() (lines []Note) {
 		compared = true
 		fullest := slices.MaxFunc(v.active, func(a, b Subtask) int { return cmp.Compare(a.In.Value, b.In.Value) })
 		usual := medianOf(filter(v.active, func(sub Subtask) bool { return sub.Index != fullest.Index }), inRate)
-		values := []Value{v.value(), exact("subtask", fullest.Index), rate("hot", fullest.In.Value), rate("usual", usual), share("busy", fullest.Busy.Value)}
+		values := []Value{v.value(), Exact("subtask", fullest.Index), Rate("hot", fullest.In.Value), Rate("usual", usual), Share("busy", fullest.Busy.Value)}
 		switch {
 		case v.choke != nil && v.choke.spread.isSkew() && v.choke.spread.hotRate > v.choke.spread.usualRate:
-			lines = append(lines, NewNote("analysis.skew", v.value(), exact("subtask", fullest.Index), rate("hot", v.choke.spread.hotRate), rate("usual", v.choke.spread.usualRate)))
+			lines = append(lines, NewNote("analysis.skew", v.value(), Exact("subtask", fullest.Index), Rate("hot", v.choke.spread.hotRate), Rate("usual", v.choke.spread.usualRate)))
 		case v.choke == nil && fullest.Busy.Known && !v.Peak.Backpressured.above(levelOK) && fullest.In.Value >= j.limit(skewFactor)*usual:
 			harmless = append(harmless, NewNote("analysis.harmless-skew", values...))
 		}
@@ -127,15 +127,15 @@ func (j *job) checkpointAnalysis() (lines []Note) {
 	if !all.Enabled {
 		return []Note{NewNote("analysis.checkpoints-off")}
 	}
-	settings := []Value{span("interval", all.Interval), span("timeout", all.Timeout)}
+	settings := []Value{Span("interval", all.Interval), Span("timeout", all.Timeout)}
 	if failed := j.failedCheckpoints(); len(failed) > 0 {
-		lines = append(lines, NewNote("analysis.checkpoints-failed", append(settings, count("count", len(failed)), exact("of", len(all.Recent)))...))
+		lines = append(lines, NewNote("analysis.checkpoints-failed", append(settings, Count("count", len(failed)), Exact("of", len(all.Recent)))...))
 	}
 	completed := j.completed()
 	if len(completed) == 0 {
 		return append(lines, NewNote("analysis.no-checkpoint-yet", settings...))
 	}
-	lines = append(lines, NewNote("analysis.checkpoints", append(settings, span("duration", j.usualDuration()), size("size", completed[len(completed)-1].Size))...))
+	lines = append(lines, NewNote("analysis.checkpoints", append(settings, Span("duration", j.usualDuration()), Bytes("size", completed[len(completed)-1].Size))...))
 	if j.slowCheckpoints != nil && j.slowCheckpoints.vertex != nil {
 		lines = append(lines, j.slowCheckpoints.phases())
 	}

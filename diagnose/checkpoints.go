@@ -169,8 +169,8 @@ func (j *job) failedSince(completed *Checkpoint) []Checkpoint {
 }
 
 func (s *slowCheckpoints) phases() Note {
-	return NewNote("evidence.phases", s.vertex.value(), exact("subtask", s.subtask.Index), exact("checkpoint", int(s.latest.ID)),
-		span("delay", s.subtask.StartDelay), span("alignment", s.subtask.Alignment), span("sync", s.subtask.Sync), span("async", s.subtask.Async))
+	return NewNote("evidence.phases", s.vertex.value(), Exact("subtask", s.subtask.Index), Exact("checkpoint", int(s.latest.ID)),
+		Span("delay", s.subtask.StartDelay), Span("alignment", s.subtask.Alignment), Span("sync", s.subtask.Sync), Span("async", s.subtask.Async))
 }
 
 // inPhase makes a rule's check that fires when slow checkpoints spend most time in p.
@@ -186,10 +186,10 @@ func inPhase(p phase, summaryID string, advise func(j *job, s *slowCheckpoints, 
 		if s.phase != p {
 			return nil
 		}
-		f := s.vertex.at(s.severity, NewNote(summaryID, s.vertex.value(), span("duration", s.usual)))
+		f := s.vertex.at(s.severity, NewNote(summaryID, s.vertex.value(), Span("duration", s.usual)))
 		f.Subtasks = []int{s.subtask.Index}
 		f.Evidence = []Note{
-			NewNote("evidence.duration", span("duration", s.usual), span("interval", j.Checkpoints.Interval), span("timeout", j.Checkpoints.Timeout)),
+			NewNote("evidence.duration", Span("duration", s.usual), Span("interval", j.Checkpoints.Interval), Span("timeout", j.Checkpoints.Timeout)),
 			s.phases(),
 		}
 		advise(j, s, &f)

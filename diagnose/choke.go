@@ -73,8 +73,8 @@ func (j *job) bottleneck(c *choke) Bottleneck {
 
 func (j *job) where(c *choke) Note {
 	values := []Value{
-		j.subject(c), share("busy", c.peakBusy()), exact("parallelism", c.Parallelism),
-		subtasks("subtasks", indexes(c.hot)), rate("rate", c.Total.In.Value), share("share", c.spread.hotShare),
+		j.subject(c), Share("busy", c.peakBusy()), Exact("parallelism", c.Parallelism),
+		Subtasks("subtasks", indexes(c.hot)), Rate("rate", c.Total.In.Value), Share("share", c.spread.hotShare),
 	}
 	switch {
 	case len(c.hot) == 0 || c.Parallelism == 1:

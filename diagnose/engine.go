@@ -52,8 +52,6 @@ func Diagnose(s *Snapshot, settings Settings) *Report {
 	return report
 }
 
-func (s Severity) rank() int { return slices.Index([]Severity{Info, Warning, Critical}, s) }
-
 // foldSymptoms puts the causes in order, each followed by what it explains.
 // found is in the order of the rules.
 func foldSymptoms(found []Finding) (folded []Finding) {
@@ -85,9 +83,9 @@ func foldSymptoms(found []Finding) (folded []Finding) {
 	stories = slices.DeleteFunc(stories, func(story []Finding) bool { return story == nil })
 	for _, story := range stories {
 		// A cause is as serious as the worst that it leads to.
-		story[0].Severity = slices.MaxFunc(story, func(a, b Finding) int { return a.Severity.rank() - b.Severity.rank() }).Severity
+		story[0].Severity = slices.MaxFunc(story, func(a, b Finding) int { return a.Severity.Rank() - b.Severity.Rank() }).Severity
 	}
-	slices.SortStableFunc(stories, func(a, b []Finding) int { return cmp.Compare(b[0].Severity.rank(), a[0].Severity.rank()) })
+	slices.SortStableFunc(stories, func(a, b []Finding) int { return cmp.Compare(b[0].Severity.Rank(), a[0].Severity.Rank()) })
 	return slices.Concat(stories...)
 }
 
@@ -121,7 +119,7 @@ func (j *job) verdict(findings []Finding) (Health, Note) {
 		return Unknown, j.stateSummary()
 	}
 	if reason := j.blindSpot(); !reason.IsZero() {
-		return Unknown, NewNote("verdict.unknown", nested("reason", reason))
+		return Unknown, NewNote("verdict.unknown", Nested("reason", reason))
 	}
 	if j.Window == 0 {
 		return Healthy, NewNote("verdict.first-look")

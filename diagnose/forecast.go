@@ -161,9 +161,9 @@ func (j *job) forecast(c *choke, f fix) *Forecast {
 		}
 	}
 	fc.Expected = Measured(expected)
-	fc.Lines = []Note{NewNote(id, nested("change", f.change), rate("now", now), rate("expected", expected), rate("demand", fc.Demand.Value))}
+	fc.Lines = []Note{NewNote(id, Nested("change", f.change), Rate("now", now), Rate("expected", expected), Rate("demand", fc.Demand.Value))}
 	if next != nil {
-		fc.Lines = append(fc.Lines, NewNote("forecast.next", next.value(), rate("at", fc.NextAt.Value)))
+		fc.Lines = append(fc.Lines, NewNote("forecast.next", next.value(), Rate("at", fc.NextAt.Value)))
 	} else {
 		fc.Lines = append(fc.Lines, NewNote("forecast.no-next"))
 	}

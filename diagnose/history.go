@@ -142,7 +142,7 @@ type Change struct {
 
 // Note says what changed, in a sentence.
 func (c Change) Note() Note {
-	return NewNote("history.change."+string(c.Kind), moment("at", c.At), Text("subject", c.Subject), Text("before", c.Before), Text("after", c.After))
+	return NewNote("history.change."+string(c.Kind), Time("at", c.At), Text("subject", c.Subject), Text("before", c.Before), Text("after", c.After))
 }
 
 // Burst is a short spell of more input than the job could take, in records per second.

@@ -25,8 +25,8 @@ func (j *job) burstFindings() []Finding {
 		return nil
 	}
 	values := []Value{
-		count("count", inDay), moment("at", latest.From), span("length", millis(latest.To.Sub(latest.From))),
-		rate("peak", highest.Peak), rate("usual", highest.Usual), factor("factor", highest.Peak/highest.Usual),
+		Count("count", inDay), Time("at", latest.From), Span("length", millis(latest.To.Sub(latest.From))),
+		Rate("peak", highest.Peak), Rate("usual", highest.Usual), Factor("factor", highest.Peak/highest.Usual),
 	}
 	f := Finding{
 		Severity: Info,

@@ -26,9 +26,9 @@ func (j *job) timeoutForecast() []Finding {
 	left = max(left, float64(time.Hour.Milliseconds()))
 	growth := state.Growth
 	values := []Value{
-		span("left", Millis(left)), moment("at", j.History.Updated.Add(time.Duration(left)*time.Millisecond)), span("timeout", j.Checkpoints.Timeout),
-		span("before", Millis(rise.Before)), span("after", Millis(rise.After)), span("within", Millis(watched)),
-		size("size", int64(growth.After)), size("daily", int64((growth.After-growth.Before)/growth.To.Sub(growth.From).Hours()*24)),
+		Span("left", Millis(left)), Time("at", j.History.Updated.Add(time.Duration(left)*time.Millisecond)), Span("timeout", j.Checkpoints.Timeout),
+		Span("before", Millis(rise.Before)), Span("after", Millis(rise.After)), Span("within", Millis(watched)),
+		Bytes("size", int64(growth.After)), Bytes("daily", int64((growth.After-growth.Before)/growth.To.Sub(growth.From).Hours()*24)),
 	}
 	f := Finding{
 		Severity: Info,

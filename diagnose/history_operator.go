@@ -43,12 +43,12 @@ func (j *job) slowerOperator(v *Vertex, shift Shift) (found slowdown) {
 	if before.samples >= minSamples {
 		if name := now.grownSince(before, func(w work) map[string]float64 { return w.byOperator }); name != "" {
 			found.operator = name
-			found.evidence = append(found.evidence, NewNote("history.operator.compared", Text("operator", name), moment("taken", ref.Taken),
+			found.evidence = append(found.evidence, NewNote("history.operator.compared", Text("operator", name), Time("taken", ref.Taken),
 				Number("before", UnitMillis, before.costOf(before.byOperator[name])), Number("after", UnitMillis, now.costOf(now.byOperator[name]))))
 		}
 		if method := now.grownSince(before, func(w work) map[string]float64 { return w.byMethod }); method != "" {
 			found.frame = now.lineIn(method)
-			found.evidence = append(found.evidence, NewNote("history.operator.frame", frame("frame", found.frame)))
+			found.evidence = append(found.evidence, NewNote("history.operator.frame", FrameName("frame", found.frame)))
 		}
 		return found
 	}
@@ -61,7 +61,7 @@ func (j *job) slowerOperator(v *Vertex, shift Shift) (found slowdown) {
 		found.operator, found.frame = name, spot.userFrame
 		found.evidence = []Note{NewNote("history.operator.exceeds", Text("operator", name), Number("after", UnitMillis, now.costOf(samples)))}
 	} else {
-		found.evidence = []Note{NewNote("history.operator.unknown", Text("operator", name), share("share", spot.operatorShare))}
+		found.evidence = []Note{NewNote("history.operator.unknown", Text("operator", name), Share("share", spot.operatorShare))}
 	}
 	return found
 }

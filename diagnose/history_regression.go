@@ -73,11 +73,11 @@ func (j *job) regressionFinding(shift Shift) Finding {
 		f.Severity = Warning
 	}
 	changes, unit := j.changesAround(shift), shift.Measure.Unit()
-	values := []Value{Number("before", unit, shift.Before), Number("after", unit, shift.After), moment("since", shift.Since), nested("when", occasion(shift, changes))}
+	values := []Value{Number("before", unit, shift.Before), Number("after", unit, shift.After), Time("since", shift.Since), Nested("when", occasion(shift, changes))}
 	var culprit slowdown
 	if v := j.Vertex(shift.VertexID); v != nil {
 		f.Vertex, culprit = v.Name, j.slowerOperator(v, shift)
-		values = append(values, Text("vertex", v.Name), Text("subject", culprit.subject(v)), factor("factor", shift.After/shift.Before))
+		values = append(values, Text("vertex", v.Name), Text("subject", culprit.subject(v)), Factor("factor", shift.After/shift.Before))
 	}
 	id := "history.regression." + string(shift.Measure)
 	f.Summary = NewNote(id, values...)
@@ -117,16 +117,16 @@ func (j *job) changesAround(shift Shift) (changes []Change) {
 // occasion says in a few words when a shift began.
 func occasion(shift Shift, changes []Change) Note {
 	if shift.Gradual {
-		return NewNote("history.when.gradual", moment("at", shift.Since))
+		return NewNote("history.when.gradual", Time("at", shift.Since))
 	}
 	for _, kind := range []ChangeKind{ChangeRedeploy, ChangeParallelism, ChangePlan, ChangeCheckpoints, ChangeRestart} {
 		for _, c := range slices.Backward(changes) {
 			if c.Kind == kind {
-				return NewNote("history.when."+string(kind), moment("at", c.At))
+				return NewNote("history.when."+string(kind), Time("at", c.At))
 			}
 		}
 	}
-	return NewNote("history.when.unexplained", moment("at", shift.Since))
+	return NewNote("history.when.unexplained", Time("at", shift.Since))
 }
 
 // trafficNote says whether traffic moved too, and whether nothing else did.
@@ -152,14 +152,14 @@ func (j *job) trafficNote(shift Shift, changed bool) Note {
 	if !changed && (id != "history.traffic.more" || !slower) {
 		id += ".alone"
 	}
-	return NewNote(id, rate("now", now), rate("usual", usual))
+	return NewNote(id, Rate("now", now), Rate("usual", usual))
 }
 
 func regressionAdvice(shift Shift, changes []Change, culprit slowdown) []Advice {
 	var advice []Advice
 	if i := slices.IndexFunc(changes, func(c Change) bool { return c.Kind == ChangeRedeploy }); i >= 0 && !shift.Gradual {
 		advice = append(advice, Advice{
-			Action: NewNote("history.advice.review-deploy", moment("at", changes[i].At), Text("operator", culprit.operator), frame("frame", culprit.frame)),
+			Action: NewNote("history.advice.review-deploy", Time("at", changes[i].At), Text("operator", culprit.operator), FrameName("frame", culprit.frame)),
 			Risk:   NewNote("history.advice.review-deploy.risk"),
 		})
 	} else {
@@ -175,7 +175,7 @@ func baselineAnalysis(j *job) []Note {
 		return nil
 	}
 	if h.Samples < h.Needed {
-		return []Note{NewNote("history.learning", count("samples", h.Samples), count("needed", h.Needed))}
+		return []Note{NewNote("history.learning", Count("samples", h.Samples), Count("needed", h.Needed))}
 	}
 	var lines []Note
 	outside := 0
@@ -212,7 +212,7 @@ func baselineAnalysis(j *job) []Note {
 	if h.Pattern != "" {
 		pattern = NewNote("history.pattern." + string(h.Pattern))
 	}
-	return append([]Note{NewNote(verdict, count("count", outside), count("samples", h.Samples), nested("pattern", pattern))}, lines...)
+	return append([]Note{NewNote(verdict, Count("count", outside), Count("samples", h.Samples), Nested("pattern", pattern))}, lines...)
 }
 
 // costsWorthShowing lists the vertices that got slower, and the busiest one.

@@ -122,7 +122,7 @@ func (j *job) lagSigns() []Sign {
 	from, to := rising[0], rising[len(rising)-1]
 	return []Sign{{
 		Rule: "capacity/source-lag", Severity: Warning, Since: rising[1].At, Brief: !lasting || j.ridingOut(),
-		Summary: NewNote("history.sign.lag", Number("before", UnitCount, from.Value), Number("after", UnitCount, to.Value), span("within", millis(to.At.Sub(from.At)))),
+		Summary: NewNote("history.sign.lag", Number("before", UnitCount, from.Value), Number("after", UnitCount, to.Value), Span("within", millis(to.At.Sub(from.At)))),
 	}}
 }
 
@@ -138,7 +138,7 @@ func (j *job) backpressureSigns() []Sign {
 	_, held := typicalValues(latestPoints(points, stepSamples))
 	return []Sign{{
 		Rule: "backpressure/bottleneck", Severity: Warning, Since: points[0].At, Brief: n < stepSamples || j.ridingOut(),
-		Summary: NewNote("history.sign.backpressure", share("share", held)),
+		Summary: NewNote("history.sign.backpressure", Share("share", held)),
 	}}
 }
 
@@ -155,7 +155,7 @@ func (j *job) restartSigns() []Sign {
 	if total == 0 || total < j.limit(sustainedRestarts) {
 		return nil
 	}
-	return []Sign{{Rule: "job/restart-loop", Severity: Critical, Since: since, Summary: NewNote("history.sign.restarts", count("count", int(total)))}}
+	return []Sign{{Rule: "job/restart-loop", Severity: Critical, Since: since, Summary: NewNote("history.sign.restarts", Count("count", int(total)))}}
 }
 
 func (j *job) checkpointSigns() []Sign {
@@ -177,6 +177,6 @@ func (j *job) checkpointSigns() []Sign {
 	}
 	return []Sign{{
 		Rule: "checkpoint/failing", Severity: Critical, Since: since, Brief: failed < stepSamples,
-		Summary: NewNote("history.sign.checkpoints", count("count", failed)),
+		Summary: NewNote("history.sign.checkpoints", Count("count", failed)),
 	}}
 }

@@ -158,9 +158,9 @@ func withoutLine(frame string) string {
 // note says where the time goes and what that rests on.
 func (s *hotSpot) note() Note {
 	return NewNote("hotspot",
-		frame("frame", s.userFrame), frame("caller", s.caller),
-		nested("doing", NewNote("doing."+string(s.activity), frame("call", withoutLine(s.call)), Text("library", s.library))),
-		share("share", s.share*s.working),
-		nested("samples", NewNote("samples."+string(s.profile.Source), count("count", s.profile.Root.Samples()))),
+		FrameName("frame", s.userFrame), FrameName("caller", s.caller),
+		Nested("doing", NewNote("doing."+string(s.activity), FrameName("call", withoutLine(s.call)), Text("library", s.library))),
+		Share("share", s.share*s.working),
+		Nested("samples", NewNote("samples."+string(s.profile.Source), Count("count", s.profile.Root.Samples()))),
 	)
 }

@@ -102,7 +102,7 @@ func (j *job) whyDistrust() Note {
 	}
 	for _, v := range j.vertices {
 		if v.State == "RUNNING" && float64(v.Age) < j.limit(warmUp) {
-			return NewNote("reason.warming-up", span("age", v.Age), Number("needed", UnitMillis, j.limit(warmUp)))
+			return NewNote("reason.warming-up", Span("age", v.Age), Number("needed", UnitMillis, j.limit(warmUp)))
 		}
 	}
 	return Note{}

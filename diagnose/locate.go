@@ -46,7 +46,7 @@ func (j *job) locateChokes() {
 		}
 	}
 	slices.SortStableFunc(j.chokes, func(a, b *choke) int {
-		return cmp.Or(cmp.Compare(j.harm(b).rank(), j.harm(a).rank()), cmp.Compare(b.peakBusy(), a.peakBusy()))
+		return cmp.Or(cmp.Compare(j.harm(b).Rank(), j.harm(a).Rank()), cmp.Compare(b.peakBusy(), a.peakBusy()))
 	})
 }
 

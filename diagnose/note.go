@@ -52,17 +52,41 @@ func Number(name string, unit Unit, v float64) Value {
 // Text returns a Value for text that came from outside the program.
 func Text(name, text string) Value { return Value{Name: name, Unit: UnitText, Text: text} }
 
-func count(name string, n int) Value        { return Number(name, UnitCount, float64(n)) }
-func exact(name string, n int) Value        { return Number(name, UnitID, float64(n)) }
-func share(name string, v float64) Value    { return Number(name, UnitShare, v) }
-func factor(name string, v float64) Value   { return Number(name, UnitFactor, v) }
-func rate(name string, v float64) Value     { return Number(name, UnitRate, v) }
-func size(name string, bytes int64) Value   { return Number(name, UnitBytes, float64(bytes)) }
-func span(name string, m Millis) Value      { return Number(name, UnitMillis, float64(m)) }
-func moment(name string, t time.Time) Value { return Number(name, UnitTime, float64(t.UnixMilli())) }
-func frame(name, f string) Value            { return Value{Name: name, Unit: UnitFrame, Text: f} }
-func nested(name string, n Note) Value      { return Value{Name: name, Unit: UnitNote, Note: &n} }
+// Count returns a Value for a number of things, which may be rounded. One named
+// "count" also chooses the message's plural form.
+func Count(name string, n int) Value { return Number(name, UnitCount, float64(n)) }
 
-func subtasks(name string, indexes []int) Value {
+// Exact returns a Value for an index, id or setting, which is never rounded.
+func Exact(name string, n int) Value { return Number(name, UnitID, float64(n)) }
+
+// Share returns a Value for a share from 0 to 1.
+func Share(name string, v float64) Value { return Number(name, UnitShare, v) }
+
+// Factor returns a Value for how many times one amount is another.
+func Factor(name string, v float64) Value { return Number(name, UnitFactor, v) }
+
+// Rate returns a Value for records per second.
+func Rate(name string, v float64) Value { return Number(name, UnitRate, v) }
+
+// Bytes returns a Value for a size.
+func Bytes[N int64 | float64](name string, n N) Value { return Number(name, UnitBytes, float64(n)) }
+
+// Span returns a Value for a length of time in milliseconds.
+func Span[N Millis | float64](name string, ms N) Value { return Number(name, UnitMillis, float64(ms)) }
+
+// Duration is Span for a time.Duration.
+func Duration(name string, d time.Duration) Value { return Span(name, Millis(d.Milliseconds())) }
+
+// Time returns a Value for a date and time.
+func Time(name string, t time.Time) Value { return Number(name, UnitTime, float64(t.UnixMilli())) }
+
+// FrameName returns a Value for a stack frame, as class.method:line.
+func FrameName(name, frame string) Value { return Value{Name: name, Unit: UnitFrame, Text: frame} }
+
+// Subtasks returns a Value for a list of subtask indexes.
+func Subtasks(name string, indexes []int) Value {
 	return Value{Name: name, Unit: UnitSubtasks, Indexes: indexes}
 }
+
+// Nested returns a Value that is another Note, put into words in place.
+func Nested(name string, n Note) Value { return Value{Name: name, Unit: UnitNote, Note: &n} }

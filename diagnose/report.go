@@ -1,5 +1,7 @@
 package diagnose
 
+import "slices"
+
 // Report is the diagnosis of one Snapshot. It holds measurements and message
 // ids; package render puts them into words.
 type Report struct {
@@ -40,6 +42,9 @@ const (
 	Warning  Severity = "warning"
 	Critical Severity = "critical"
 )
+
+// Rank orders the severities, from 0 for Info. It is -1 for the zero Severity.
+func (s Severity) Rank() int { return slices.Index([]Severity{Info, Warning, Critical}, s) }
 
 // RuleID names a rule, as in "skew/hot-key". It is also its page and config key.
 type RuleID string

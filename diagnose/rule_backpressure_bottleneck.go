@@ -28,13 +28,13 @@ var bottleneckRule = rule{
 func (j *job) bottleneckFinding(c *choke) Finding {
 	f := j.cause(c, "summary.bottleneck")
 	if c.pressure > levelOK {
-		f.Evidence = append(f.Evidence, NewNote("evidence.pressure", share("busy", c.peakBusy()), share("pressure", c.pressure), level(c.pressure)))
+		f.Evidence = append(f.Evidence, NewNote("evidence.pressure", Share("busy", c.peakBusy()), Share("pressure", c.pressure), level(c.pressure)))
 	}
 	if still := filter(c.hot, c.standsStill); len(still) > 0 && j.Window > 0 && c.spot == nil {
-		f.Evidence = append(f.Evidence, NewNote("evidence.still", subtasks("subtasks", indexes(still)), span("window", j.Window)))
+		f.Evidence = append(f.Evidence, NewNote("evidence.still", Subtasks("subtasks", indexes(still)), Span("window", j.Window)))
 	}
 	if c.queueing > 0 {
-		f.Evidence = append(f.Evidence, NewNote("evidence.queueing", share("busy", c.peakBusy()), rate("rate", c.queueing)))
+		f.Evidence = append(f.Evidence, NewNote("evidence.queueing", Share("busy", c.peakBusy()), Rate("rate", c.queueing)))
 	}
 	for _, source := range filter(c.sources(), hasLag) {
 		f.Evidence = append(f.Evidence, lagEvidence(source))
@@ -49,7 +49,7 @@ func (j *job) bottleneckFinding(c *choke) Finding {
 // unexplainedBackpressure names no culprit, since none is in sight.
 func (j *job) unexplainedBackpressure(v *vertex) Finding {
 	f := v.at(Warning, NewNote("summary.unexplained", v.value()))
-	f.Evidence = []Note{NewNote("evidence.unexplained", share("share", v.Total.Backpressured.Value))}
+	f.Evidence = []Note{NewNote("evidence.unexplained", Share("share", v.Total.Backpressured.Value))}
 	f.Advice = []Advice{suggest("unexplained", Snippet{})}
 	if slices.ContainsFunc(v.downstream(), func(u *vertex) bool { return !u.measured() }) {
 		f.Summary, f.Advice = NewNote("summary.unseen", v.value()), nil
@@ -62,7 +62,7 @@ func lagEvidence(source *vertex) Note {
 	values := []Value{source.value(), Number("records", UnitCount, lag.Records.Value)}
 	switch {
 	case lag.Growth.above(0):
-		return NewNote("evidence.lag-grows", append(values, rate("growth", lag.Growth.Value))...)
+		return NewNote("evidence.lag-grows", append(values, Rate("growth", lag.Growth.Value))...)
 	case lag.Growth.below(0):
 		return NewNote("evidence.lag-shrinks", append(values, Number("left", UnitMillis, -1000*lag.Records.Value/lag.Growth.Value))...)
 	}

@@ -18,11 +18,11 @@ var noHeadroomRule = rule{
 			busy := min(medianOf(tight, func(sub Subtask) float64 { return sub.Busy.Value }), 0.99)
 			f := v.at(Info, NewNote("summary.no-headroom", v.value()))
 			f.Subtasks = indexes(tight)
-			f.Evidence = []Note{NewNote("evidence.headroom", share("busy", busy), span("downtime", downtime), span("recovery", Millis(float64(downtime)*busy/(1-busy))))}
+			f.Evidence = []Note{NewNote("evidence.headroom", Share("busy", busy), Span("downtime", downtime), Span("recovery", Millis(float64(downtime)*busy/(1-busy))))}
 			if s, ok := j.scaleUp(v, tight); ok && s.parallelism > v.Parallelism && v.Total.Busy.atLeast(busy/j.limit(keyGroupFactor)) {
 				f.Advice = []Advice{j.scalingAdvice(v, s)}
 			} else {
-				f.Advice = []Advice{suggest("even-out", Snippet{}, subtasks("subtasks", f.Subtasks))}
+				f.Advice = []Advice{suggest("even-out", Snippet{}, Subtasks("subtasks", f.Subtasks))}
 			}
 			found = append(found, f)
 		}

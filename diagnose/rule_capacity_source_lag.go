@@ -14,7 +14,7 @@ var sourceLagRule = rule{
 				continue
 			}
 			f := v.at(Warning, NewNote("summary.source-lag", v.value()))
-			f.Evidence = []Note{lagEvidence(v), NewNote("evidence.reads", rate("rate", v.Total.In.Value), count("count", v.Parallelism))}
+			f.Evidence = []Note{lagEvidence(v), NewNote("evidence.reads", Rate("rate", v.Total.In.Value), Count("count", v.Parallelism))}
 			f.Advice = []Advice{suggest("source-limits", Snippet{})}
 			if v.Total.In.atLeast(minRate) {
 				s := sizeFor(j.needed(v), v.Total.In.Value/float64(max(v.Parallelism, 1)), v.Parallelism+1, 0)

@@ -16,9 +16,9 @@ var underProvisionedRule = rule{
 			return nil
 		}
 		f := j.cause(c, "summary.under-provisioned",
-			NewNote("evidence.true-rate", count("count", c.Parallelism), rate("each", trueRate(c.hot)), rate("total", c.Total.In.Value)))
+			NewNote("evidence.true-rate", Count("count", c.Parallelism), Rate("each", trueRate(c.hot)), Rate("total", c.Total.In.Value)))
 		if d := j.demandAt(c.vertex); d.rate.Known {
-			f.Evidence = append(f.Evidence, NewNote("evidence.demand", rate("demand", d.rate.Value)))
+			f.Evidence = append(f.Evidence, NewNote("evidence.demand", Rate("demand", d.rate.Value)))
 		}
 		// Subtasks that queue for a lock or a slow database are evenly saturated too.
 		if c.spot == nil {

@@ -22,7 +22,7 @@ var backToBackRule = rule{
 			return nil
 		}
 		f := Finding{Severity: Warning, Summary: NewNote("summary.back-to-back")}
-		f.Evidence = []Note{NewNote("evidence.back-to-back", span("duration", s.usual), span("interval", all.Interval), span("pause", all.MinPause), share("share", occupied))}
+		f.Evidence = []Note{NewNote("evidence.back-to-back", Span("duration", s.usual), Span("interval", all.Interval), Span("pause", all.MinPause), Share("share", occupied))}
 		f.Advice = []Advice{advise("min-pause", j.jobConfig(setting{"execution.checkpointing.min-pause", seconds(s.usual)}))}
 		f.WontHelp = wontHelp("concurrent-checkpoints")
 		return []Finding{f}

@@ -24,7 +24,7 @@ var failingCheckpointsRule = rule{
 			f.Summary = NewNote("summary.checkpoint-overdue")
 		case latest != nil && latest.expired():
 		case len(all.Recent) == 0 && all.Failed >= int(j.limit(loopFailures)) && j.distrust.IsZero() && j.oldestAge() > 3*all.Interval:
-			f.Evidence = []Note{NewNote("evidence.never-triggered", count("count", all.Failed))}
+			f.Evidence = []Note{NewNote("evidence.never-triggered", Count("count", all.Failed))}
 			f.Advice = []Advice{suggest("read-log", Snippet{})}
 			return []Finding{f}
 		default:
@@ -32,7 +32,7 @@ var failingCheckpointsRule = rule{
 		}
 		j.explainUnfinished(latest, &f)
 		if len(failed) > 0 {
-			f.Evidence = slices.Insert(f.Evidence, 0, NewNote("evidence.failed", count("count", len(failed)), exact("of", len(all.Recent)), Text("reason", failed[len(failed)-1].Failure)))
+			f.Evidence = slices.Insert(f.Evidence, 0, NewNote("evidence.failed", Count("count", len(failed)), Exact("of", len(all.Recent)), Text("reason", failed[len(failed)-1].Failure)))
 		}
 		return []Finding{f}
 	},
@@ -64,9 +64,9 @@ func (j *job) explainUnfinished(c *Checkpoint, f *Finding) {
 			f.Subtasks = append(f.Subtasks, sub.Index)
 		}
 	}
-	f.Evidence = []Note{NewNote("evidence.missing", v.value(), subtasks("subtasks", f.Subtasks), exact("checkpoint", int(c.ID)), span("duration", c.Duration), span("timeout", j.Checkpoints.Timeout))}
+	f.Evidence = []Note{NewNote("evidence.missing", v.value(), Subtasks("subtasks", f.Subtasks), Exact("checkpoint", int(c.ID)), Span("duration", c.Duration), Span("timeout", j.Checkpoints.Timeout))}
 	if v.spot != nil && v.choke == nil && slices.Contains(f.Subtasks, v.spot.profile.Subtask) && v.spot.working >= 0.5 {
-		f.Evidence = append(f.Evidence, NewNote("evidence.stacks", exact("subtask", v.spot.profile.Subtask), nested("spot", v.spot.note())))
+		f.Evidence = append(f.Evidence, NewNote("evidence.stacks", Exact("subtask", v.spot.profile.Subtask), Nested("spot", v.spot.note())))
 	}
 	if v.chokeNear() != nil {
 		j.adviseBarriers(v, f)

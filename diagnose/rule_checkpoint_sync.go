@@ -8,7 +8,7 @@ var syncPhaseRule = rule{
 	check: inPhase(phaseSync, "summary.sync", func(j *job, s *slowCheckpoints, f *Finding) {
 		f.Advice = []Advice{suggest("flush-earlier", Snippet{}, s.vertex.value())}
 		if spot := s.vertex.spot; spot != nil && spot.inCheckpoint {
-			f.Evidence = append(f.Evidence, NewNote("evidence.stacks", exact("subtask", spot.profile.Subtask), nested("spot", spot.note())))
+			f.Evidence = append(f.Evidence, NewNote("evidence.stacks", Exact("subtask", spot.profile.Subtask), Nested("spot", spot.note())))
 		}
 		if j.usesRocksDB() && s.vertex.isKeyed() {
 			f.Advice = append(f.Advice, advise("rocksdb-sync", j.jobConfig(setting{"state.backend.rocksdb.thread.num", "4"})))

@@ -7,7 +7,7 @@ var uploadRule = rule{
 	check: inPhase(phaseUpload, "summary.upload", func(j *job, s *slowCheckpoints, f *Finding) {
 		part := s.latest.part(s.vertex.ID)
 		perSubtask := float64(part.Written) / float64(len(part.Subtasks))
-		f.Evidence = append(f.Evidence, NewNote("evidence.upload", size("written", part.Written), Number("speed", UnitBytes, perSubtask/max(s.subtask.Async.Seconds(), 0.001))))
+		f.Evidence = append(f.Evidence, NewNote("evidence.upload", Bytes("written", part.Written), Number("speed", UnitBytes, perSubtask/max(s.subtask.Async.Seconds(), 0.001))))
 		f.Advice = []Advice{suggest("storage", Snippet{})}
 		switch {
 		case part.InFlight > part.Written/2:

@@ -14,9 +14,9 @@ var asyncCapacityRule = timeRule("code/async-capacity", "summary.async-capacity"
 	if c.isSQL() {
 		snippet = sql(fmt.Sprintf("-- %d times the default of 100\nSET 'table.exec.async-lookup.buffer-capacity' = '%d';", times, 100*times))
 	}
-	f.Advice = []Advice{advise("async-capacity", snippet, j.subject(c), exact("times", times))}
+	f.Advice = []Advice{advise("async-capacity", snippet, j.subject(c), Exact("times", times))}
 	f.WontHelp = wontHelp("cpu-waiting")
-	if f.forecast = j.forecast(c, fix{change: NewNote("fix.async", exact("times", times)), capacity: now * float64(times)}); f.forecast != nil {
+	if f.forecast = j.forecast(c, fix{change: NewNote("fix.async", Exact("times", times)), capacity: now * float64(times)}); f.forecast != nil {
 		f.forecast.AsyncFactor = times
 	}
 })

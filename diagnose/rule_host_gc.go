@@ -52,10 +52,10 @@ func (j *job) collecting(c *choke) (worst *TaskManager) {
 func (j *job) gcFinding(f Finding, tm *TaskManager) Finding {
 	host := Text("host", tm.ID)
 	f.Summary = NewNote("summary.gc", host)
-	f.Evidence = []Note{NewNote("evidence.gc", host, share("gc", tm.GC.Value), Number("used", UnitBytes, tm.HeapUsed.Value), Number("max", UnitBytes, tm.HeapMax.Value))}
+	f.Evidence = []Note{NewNote("evidence.gc", host, Share("gc", tm.GC.Value), Number("used", UnitBytes, tm.HeapUsed.Value), Number("max", UnitBytes, tm.HeapMax.Value))}
 	others := filter(j.Cluster.TaskManagers, func(other TaskManager) bool { return other.ID != tm.ID && other.GC.Known })
 	if len(others) > 0 {
-		f.Evidence = append(f.Evidence, NewNote("evidence.gc-others", share("gc", medianOf(others, func(other TaskManager) float64 { return other.GC.Value }))))
+		f.Evidence = append(f.Evidence, NewNote("evidence.gc-others", Share("gc", medianOf(others, func(other TaskManager) float64 { return other.GC.Value }))))
 	}
 	f.Advice = []Advice{advise("heap-dump", Snippet{}, host), advise("more-heap", Snippet{})}
 	if j.usesHeap() && slices.ContainsFunc(j.vertices, func(v *vertex) bool { return float64(j.stateOf(v)) >= heapShare*tm.HeapMax.Value }) {

@@ -10,10 +10,10 @@ var slowTaskManagerRule = rule{
 		}
 		id := c.spread.slow[0].TaskManager
 		host := Text("host", id)
-		f := j.cause(c, "", c.spread.costs(), NewNote("evidence.same-host", host, count("count", len(c.spread.slow))))
+		f := j.cause(c, "", c.spread.costs(), NewNote("evidence.same-host", host, Count("count", len(c.spread.slow))))
 		f.Summary = NewNote("summary.slow-taskmanager", host, j.subject(c))
 		if tm := j.taskManager(id); tm != nil && tm.CPU.Known {
-			f.Evidence = append(f.Evidence, NewNote("evidence.host-cpu", host, share("cpu", tm.CPU.Value)))
+			f.Evidence = append(f.Evidence, NewNote("evidence.host-cpu", host, Share("cpu", tm.CPU.Value)))
 		}
 		f.Advice = []Advice{advise("replace-host", Snippet{}, host)}
 		f.WontHelp = wontHelp("keys-host")

@@ -50,9 +50,9 @@ var restartLoopRule = rule{
 		}
 		// Later exceptions are often only the aftermath of the first.
 		first, last := l.failures[len(l.failures)-1], l.failures[0]
-		f := Finding{Severity: Critical, Summary: NewNote("summary.restart-loop", span("every", millis(l.every)), Text("cause", first.brief()))}
+		f := Finding{Severity: Critical, Summary: NewNote("summary.restart-loop", Span("every", millis(l.every)), Text("cause", first.brief()))}
 		f.Evidence = []Note{
-			NewNote("evidence.restarts", count("count", max(int(j.Failures.Restarts.Value), len(l.failures))), moment("last", last.At)),
+			NewNote("evidence.restarts", Count("count", max(int(j.Failures.Restarts.Value), len(l.failures))), Time("last", last.At)),
 			first.evidence("evidence.first-failure"),
 		}
 		if last.brief() != first.brief() {
@@ -71,7 +71,7 @@ func (f Failure) brief() string {
 }
 
 func (f Failure) evidence(id string) Note {
-	return NewNote(id, moment("at", f.At), Text("cause", f.Cause), Text("task", f.Task), frame("frame", f.Frame))
+	return NewNote(id, Time("at", f.At), Text("cause", f.Cause), Text("task", f.Task), FrameName("frame", f.Frame))
 }
 
 func (f Failure) advice() Advice {
@@ -86,7 +86,7 @@ func (f Failure) advice() Advice {
 	case has("Heartbeat") || has("no longer reachable") || has("RemoteTransportException") || has("TaskExecutor is shutting down"):
 		return suggest("failure-host", Snippet{})
 	case f.Frame != "":
-		return suggest("failure-code", Snippet{}, frame("frame", f.Frame))
+		return suggest("failure-code", Snippet{}, FrameName("frame", f.Frame))
 	}
 	return suggest("failure-other", Snippet{})
 }

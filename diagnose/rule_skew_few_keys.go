@@ -10,7 +10,7 @@ var fewKeysRule = rule{
 			return nil
 		}
 		f := j.cause(c, "summary.few-keys",
-			NewNote("evidence.empty", subtasks("subtasks", indexes(c.spread.empty)), exact("parallelism", c.Parallelism)), j.rates(c))
+			NewNote("evidence.empty", Subtasks("subtasks", indexes(c.spread.empty)), Exact("parallelism", c.Parallelism)), j.rates(c))
 		j.adviseAgainstKeys(c, &f, "finer-key", java("stream.keyBy(r -> r.key + \"#\" + Math.floorMod(r.id.hashCode(), %d))", 16*c.Parallelism))
 		f.WontHelp = wontHelp("parallelism-few-keys")
 		return &f

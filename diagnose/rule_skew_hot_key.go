@@ -18,7 +18,7 @@ var hotKeyRule = rule{
 			// More subtasks could at best take the ordinary keys off the hot one.
 			limit := f.forecast.Now * c.spread.hotRate / max(c.spread.hotRate-c.spread.usualRate, minRate) / c.peakBusy()
 			f.forecast.ScalingLimit = Measured(limit)
-			f.forecast.Lines = append(f.forecast.Lines, NewNote("forecast.scaling-limit", rate("limit", limit)))
+			f.forecast.Lines = append(f.forecast.Lines, NewNote("forecast.scaling-limit", Rate("limit", limit)))
 		}
 		return &f
 	}),

@@ -12,7 +12,7 @@ var keyGroupsRule = rule{
 		keyed := c.origin()
 		groups, p := keyed.MaxParallelism, max(keyed.Parallelism, 1)
 		f := j.cause(c, "summary.key-groups",
-			NewNote("evidence.key-groups", exact("groups", groups), exact("parallelism", p), exact("most", (groups+p-1)/p), exact("least", groups/p)),
+			NewNote("evidence.key-groups", Exact("groups", groups), Exact("parallelism", p), Exact("most", (groups+p-1)/p), Exact("least", groups/p)),
 			j.rates(c))
 		j.adviseScaling(c, &f)
 		f.WontHelp = wontHelp("salt-key-groups")

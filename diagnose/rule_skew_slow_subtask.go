@@ -11,7 +11,7 @@ var slowSubtaskRule = rule{
 		}
 		slow := c.spread.slow[0]
 		f := j.cause(c, "summary.slow-subtask", c.spread.costs())
-		f.Advice = []Advice{suggest("compare-subtasks", Snippet{}, exact("subtask", slow.Index), Text("host", slow.TaskManager))}
+		f.Advice = []Advice{suggest("compare-subtasks", Snippet{}, Exact("subtask", slow.Index), Text("host", slow.TaskManager))}
 		if c.origin().isKeyed() {
 			f.Advice = append(f.Advice, suggest("costly-key", Snippet{}))
 		}

@@ -25,7 +25,7 @@ var stateSkewRule = rule{
 			}
 			f := v.at(j.stateHarm(v), NewNote("summary.state-skew", v.value()))
 			f.Subtasks = []int{largest.Index}
-			f.Evidence = []Note{NewNote("evidence.state-skew", exact("subtask", largest.Index), size("size", largest.Size), size("usual", int64(usual)))}
+			f.Evidence = []Note{NewNote("evidence.state-skew", Exact("subtask", largest.Index), Bytes("size", largest.Size), Bytes("usual", int64(usual)))}
 			f.Advice = []Advice{advise("large-key", Snippet{})}
 			f.WontHelp = wontHelp("parallelism-hot-key")
 			found = append(found, f)

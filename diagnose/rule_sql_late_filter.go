@@ -20,7 +20,7 @@ var lateFilterRule = rule{
 		}
 		kept := late.Out.Value / late.In.Value
 		f := j.cause(c, "summary.late-filter",
-			NewNote("evidence.filter", Text("filter", late.Name), share("dropped", 1-kept), j.subject(c)), NewNote("evidence.plan", Text("plan", late.Plan)))
+			NewNote("evidence.filter", Text("filter", late.Name), Share("dropped", 1-kept), j.subject(c)), NewNote("evidence.plan", Text("plan", late.Plan)))
 		f.Advice = []Advice{advise("filter-first", sql("SELECT ... FROM (\n  SELECT * FROM source_table WHERE <condition>\n) ..."), j.subject(c))}
 		return &f
 	}),

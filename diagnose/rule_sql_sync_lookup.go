@@ -6,7 +6,7 @@ var syncLookupRule = timeRule("sql/sync-lookup", "summary.sync-lookup", func(j *
 	if op := c.spot.operator; op != nil {
 		f.Evidence = append(f.Evidence, NewNote("evidence.plan", Text("plan", op.Plan)))
 		if op.CacheHitRate.Known {
-			cache.Action = NewNote("advice.larger-cache", share("hits", op.CacheHitRate.Value))
+			cache.Action = NewNote("advice.larger-cache", Share("hits", op.CacheHitRate.Value))
 		}
 	}
 	f.Advice = append(f.Advice, cache)

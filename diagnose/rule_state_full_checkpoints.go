@@ -16,11 +16,11 @@ var fullCheckpointsRule = rule{
 			slices.ContainsFunc(last, func(c Checkpoint) bool { return c.Written < c.Size }) {
 			return nil
 		}
-		f := Finding{Severity: Info, Summary: NewNote("summary.full-checkpoints", size("size", latest.Size))}
+		f := Finding{Severity: Info, Summary: NewNote("summary.full-checkpoints", Bytes("size", latest.Size))}
 		if s := j.slowCheckpoints; s != nil && s.phase == phaseUpload {
 			f.Severity = s.severity
 		}
-		f.Evidence = []Note{NewNote("evidence.full", count("count", len(last)), size("size", latest.Size), span("duration", j.usualDuration()))}
+		f.Evidence = []Note{NewNote("evidence.full", Count("count", len(last)), Bytes("size", latest.Size), Span("duration", j.usualDuration()))}
 		f.Advice = []Advice{advise("incremental", j.jobConfig(j.incrementalSetting()))}
 		if j.usesHeap() {
 			f.Advice = []Advice{advise("to-rocksdb", j.jobConfig(setting{"state.backend.type", "rocksdb"}, j.incrementalSetting()))}

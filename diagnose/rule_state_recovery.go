@@ -9,11 +9,11 @@ var recoveryRule = rule{
 			if j.Checkpoints.Restored.IsZero() || float64(v.Restore) < j.limit(slowRestore) || float64(j.stateOf(v)) < j.limit(largeState) {
 				continue
 			}
-			f := v.at(Info, NewNote("summary.recovery", v.value(), span("duration", v.Restore)))
+			f := v.at(Info, NewNote("summary.recovery", v.value(), Span("duration", v.Restore)))
 			if j.Failures != nil && j.Failures.Restarts.atLeast(2) {
 				f.Severity = Warning
 			}
-			f.Evidence = []Note{NewNote("evidence.restore", size("size", j.stateOf(v)), span("duration", v.Restore), moment("at", j.Checkpoints.Restored))}
+			f.Evidence = []Note{NewNote("evidence.restore", Bytes("size", j.stateOf(v)), Span("duration", v.Restore), Time("at", j.Checkpoints.Restored))}
 			local := setting{"state.backend.local-recovery", "true"}
 			if j.versionAtLeast(1, 20) {
 				local.key = "execution.state-recovery.from-local"

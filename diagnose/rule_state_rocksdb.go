@@ -2,7 +2,7 @@ package diagnose
 
 var rocksDBRule = timeRule("state/rocksdb", "summary.rocksdb", func(j *job, c *choke, f *Finding) {
 	if bytes := j.stateOf(c.vertex); bytes > 0 {
-		f.Evidence = append(f.Evidence, NewNote("evidence.state-size", size("size", bytes)))
+		f.Evidence = append(f.Evidence, NewNote("evidence.state-size", Bytes("size", bytes)))
 	}
 	// A fixed size makes Flink ignore the fraction.
 	memory := advise("managed-fraction", j.clusterConfig(setting{"taskmanager.memory.managed.fraction", "0.6"}))

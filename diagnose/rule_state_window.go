@@ -11,7 +11,7 @@ var windowStateRule = rule{
 				continue
 			}
 			f := v.at(j.stateHarm(v), NewNote("summary.window-state", Text("operator", op.Name)))
-			f.Evidence = []Note{NewNote("evidence.state-size", size("size", j.stateOf(v))), NewNote("evidence.plan", Text("plan", op.Plan))}
+			f.Evidence = []Note{NewNote("evidence.state-size", Bytes("size", j.stateOf(v))), NewNote("evidence.plan", Text("plan", op.Plan))}
 			if op.sqlKind() == "" {
 				f.Advice = []Advice{advise("aggregate-window", java(".window(...)\n.aggregate(new MyAggregateFunction(), new MyProcessWindowFunction())"))}
 			}

@@ -64,7 +64,7 @@ func (j *job) findHolder(v *vertex) *Finding {
 }
 
 func (j *job) stallFinding(stalled, holder *vertex, holders []Subtask, othersMove bool) *Finding {
-	held := subtasks("subtasks", indexes(holders))
+	held := Subtasks("subtasks", indexes(holders))
 	f := holder.at(Info, NewNote("summary.watermark", holder.value(), held))
 	f.Subtasks = indexes(holders)
 	// Stateless steps do not care about event time; one that emits nothing does.
@@ -77,7 +77,7 @@ func (j *job) stallFinding(stalled, holder *vertex, holders []Subtask, othersMov
 	if w := holders[0].WatermarkOut; w.After.Known {
 		since = NewNote("evidence.old-watermark", held, Number("at", UnitTime, w.After.Value))
 	}
-	f.Evidence = []Note{since, NewNote("evidence.stalled", stalled.value(), rate("rate", stalled.Total.In.Value), span("window", j.Window))}
+	f.Evidence = []Note{since, NewNote("evidence.stalled", stalled.value(), Rate("rate", stalled.Total.In.Value), Span("window", j.Window))}
 
 	switch c := holder.chokeNear(); {
 	case c != nil:

@@ -204,12 +204,12 @@ func (j *job) keyedKind(c *choke, s spread, fullest Subtask, others, fed []Subta
 func (j *job) rates(c *choke) Note {
 	s := c.spread
 	return NewNote("evidence.rates",
-		subtasks("subtasks", indexes(c.hot)), share("share", s.hotShare), rate("hot", s.hotRate), rate("usual", s.usualRate))
+		Subtasks("subtasks", indexes(c.hot)), Share("share", s.hotShare), Rate("hot", s.hotRate), Rate("usual", s.usualRate))
 }
 
 // costs is the evidence of uneven speed.
 func (s spread) costs() Note {
 	return NewNote("evidence.costs",
-		subtasks("subtasks", indexes(s.slow)), Number("hot", UnitMillis, s.hotCost*1000), Number("usual", UnitMillis, s.usualCost*1000),
-		rate("hotRate", s.hotRate), rate("usualRate", s.usualRate))
+		Subtasks("subtasks", indexes(s.slow)), Number("hot", UnitMillis, s.hotCost*1000), Number("usual", UnitMillis, s.usualCost*1000),
+		Rate("hotRate", s.hotRate), Rate("usualRate", s.usualRate))
 }

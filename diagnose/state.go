@@ -82,7 +82,7 @@ func (j *job) growingStates() (growing []growingState) {
 
 func (g growingState) evidence() Note {
 	perHour := float64(g.to-g.from) / max(g.over.Seconds(), 1) * 3600
-	return NewNote("evidence.growth", size("from", g.from), size("to", g.to), span("over", g.over), Number("hourly", UnitBytes, perHour))
+	return NewNote("evidence.growth", Bytes("from", g.from), Bytes("to", g.to), Span("over", g.over), Number("hourly", UnitBytes, perHour))
 }
 
 // stateHarm is a warning once a vertex's state slows checkpoints or processing,

@@ -43,7 +43,7 @@ func timeRule(id RuleID, summaryID string, advise func(j *job, c *choke, f *Find
 			if j.timeCause(c) != id {
 				return nil
 			}
-			f := j.cause(c, summaryID, NewNote("evidence.stacks", exact("subtask", c.spot.profile.Subtask), nested("spot", c.spot.note())))
+			f := j.cause(c, summaryID, NewNote("evidence.stacks", Exact("subtask", c.spot.profile.Subtask), Nested("spot", c.spot.note())))
 			if ms := medianOf(c.hot, cost) * 1000 * c.spot.share; j.Window > 0 && medianOf(c.hot, inRate) >= minRate {
 				f.Evidence = append(f.Evidence, NewNote("evidence.per-record", Number("cost", UnitMillis, ms)))
 			}
@@ -56,7 +56,7 @@ func timeRule(id RuleID, summaryID string, advise func(j *job, c *choke, f *Find
 // place names the user's line if the stacks have one, and else the operator.
 func (j *job) place(c *choke) Value {
 	if c.spot.userFrame != "" {
-		return frame("place", c.spot.userFrame)
+		return FrameName("place", c.spot.userFrame)
 	}
 	return Text("place", j.subject(c).Text)
 }

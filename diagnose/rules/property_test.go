@@ -1,4 +1,4 @@
-package diagnose
+package rules
 
 import (
 	"encoding/json"
@@ -10,11 +10,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 // randomJob is a synthetic job of any shape, with loads that need not be consistent.
 // Every name starts with prefix.
-func randomJob(seed uint64, prefix string) *Snapshot {
+func randomJob(seed uint64, prefix string) *testJob {
 	r := rand.New(rand.NewPCG(seed, 0))
 	pick := func(values ...float64) []float64 {
 		picked := make([]float64, 1+r.IntN(6))
@@ -46,8 +48,8 @@ func randomJob(seed uint64, prefix string) *Snapshot {
 		vertices = append(vertices, v)
 	}
 	s := snapshotOf(vertices...)
-	s.Window = Millis(pick(0, 10_000, 10_000)[0])
-	s.Cluster.TaskManagers[0].GC = Measured(pick(0, 0, 0.6)[0])
+	s.Window = diagnose.Millis(pick(0, 10_000, 10_000)[0])
+	s.Cluster.TaskManagers[0].GC = diagnose.Measured(pick(0, 0, 0.6)[0])
 	leaves := []string{sleepFrame, socketRead, sinkFrame, "com.acme.A.map:1", "org.rocksdb.RocksDB.get:-2", "org.apache.flink.AsyncWaitOperator.addToWorkQueue:1"}
 	for i, v := range s.Vertices {
 		if r.IntN(2) == 0 {
@@ -58,8 +60,8 @@ func randomJob(seed uint64, prefix string) *Snapshot {
 			s.Vertices[i].Subtasks = nil
 		}
 	}
-	phase := func() Millis { return Millis(pick(0, 100, 70_000)[0]) }
-	s.checkpointed(SubtaskCheckpoint{StartDelay: phase(), Alignment: phase(), Sync: phase(), Async: phase()}, []int64{100, 200, 300, 400, 500}[:r.IntN(6)]...)
+	phase := func() diagnose.Millis { return diagnose.Millis(pick(0, 100, 70_000)[0]) }
+	s.checkpointed(diagnose.SubtaskCheckpoint{StartDelay: phase(), Alignment: phase(), Sync: phase(), Async: phase()}, []int64{100, 200, 300, 400, 500}[:r.IntN(6)]...)
 	holder := s.Vertices[r.IntN(len(s.Vertices))].ID
 	for _, c := range s.Checkpoints.Recent {
 		c.Vertices[0].VertexID = holder
@@ -83,14 +85,14 @@ func TestAVictimIsNeverTheBottleneck(t *testing.T) {
 	found := 0
 	forRandomJobs(func(seed uint64) {
 		s := randomJob(seed, "")
-		for _, b := range Diagnose(s, Settings{}).Bottlenecks {
+		for _, b := range s.report().Bottlenecks {
 			found++
 			v := s.Vertex(b.VertexID)
 			if len(b.Subtasks) == 0 {
-				require.LessOrEqual(t, v.Peak.Backpressured.Value, levelOK, "seed %d", seed)
+				require.LessOrEqual(t, v.Peak.Backpressured.Value, 0.1, "seed %d", seed)
 			}
 			for _, i := range b.Subtasks {
-				require.LessOrEqual(t, v.Subtasks[i].Backpressured.Value, levelOK, "seed %d", seed)
+				require.LessOrEqual(t, v.Subtasks[i].Backpressured.Value, 0.1, "seed %d", seed)
 			}
 		}
 	})
@@ -100,38 +102,38 @@ func TestAVictimIsNeverTheBottleneck(t *testing.T) {
 func TestTheReportDoesNotDependOnVertexOrder(t *testing.T) {
 	forRandomJobs(func(seed uint64) {
 		s := randomJob(seed, "")
-		want := asJSON(t, Diagnose(s, Settings{}))
+		want := asJSON(t, s.report())
 		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(s.Vertices), func(i, k int) { s.Vertices[i], s.Vertices[k] = s.Vertices[k], s.Vertices[i] })
-		require.Equal(t, want, asJSON(t, Diagnose(s, Settings{})), "seed %d", seed)
+		require.Equal(t, want, asJSON(t, s.report()), "seed %d", seed)
 	})
 }
 
 func TestTheReportDoesNotDependOnNames(t *testing.T) {
 	name := regexp.MustCompile(`\b(n|hot key sink )\d+`)
 	forRandomJobs(func(seed uint64) {
-		plain, renamed := asJSON(t, Diagnose(randomJob(seed, ""), Settings{})), asJSON(t, Diagnose(randomJob(seed, "hot key sink "), Settings{}))
+		plain, renamed := asJSON(t, randomJob(seed, "").report()), asJSON(t, randomJob(seed, "hot key sink ").report())
 		require.Equal(t, name.ReplaceAllString(plain, "?"), name.ReplaceAllString(renamed, "?"), "seed %d", seed)
 	})
 }
 
 func TestASavedSnapshotReplaysToTheSameReport(t *testing.T) {
 	forRandomJobs(func(seed uint64) {
-		s, loaded := randomJob(seed, ""), new(Snapshot)
+		s, loaded := randomJob(seed, ""), new(testJob)
 		require.NoError(t, json.Unmarshal([]byte(asJSON(t, s)), loaded))
-		require.Equal(t, asJSON(t, Diagnose(s, Settings{})), asJSON(t, Diagnose(loaded, Settings{})), "seed %d", seed)
+		require.Equal(t, asJSON(t, s.report()), asJSON(t, loaded.report()), "seed %d", seed)
 	})
 }
 
 func TestSymptomsFollowTheirCause(t *testing.T) {
 	forRandomJobs(func(seed uint64) {
-		var cause Finding
-		for _, f := range Diagnose(randomJob(seed, ""), Settings{}).Findings {
+		var cause diagnose.Finding
+		for _, f := range randomJob(seed, "").report().Findings {
 			if f.CausedBy == "" {
 				cause = f
 				continue
 			}
 			require.Equal(t, cause.Rule, f.CausedBy, "seed %d", seed)
-			require.GreaterOrEqual(t, cause.Severity.rank(), f.Severity.rank(), "seed %d", seed)
+			require.GreaterOrEqual(t, cause.Severity.Rank(), f.Severity.Rank(), "seed %d", seed)
 		}
 	})
 }

@@ -1,14 +1,16 @@
-package diagnose
+package rules
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 // slowChain is an evenly saturated chain with the given stacks on its first subtask.
-func slowChain(stacks ...Frame) *Snapshot {
+func slowChain(stacks ...diagnose.Frame) *testJob {
 	return snapshotOf(blockedSource(2), chainOf(2, "parse", "enrich", "db: Writer").from("source", "REBALANCE").busy(1)).sampled("parse", 0, stacks...)
 }
 
@@ -16,8 +18,8 @@ func TestWhereTheTimeGoes(t *testing.T) {
 	const user, park = "com.acme.Enrich.map:40", "jdk.internal.misc.Unsafe.park:-2"
 	for _, c := range []struct {
 		name     string
-		stack    Frame
-		rule     RuleID
+		stack    diagnose.Frame
+		rule     diagnose.RuleID
 		operator string
 	}{
 		{"computing", stackOf(100, 0, inputFrame, hopFrame, user, "java.util.regex.Pattern.compile:1"), "code/cpu", "enrich"},
@@ -34,7 +36,7 @@ func TestWhereTheTimeGoes(t *testing.T) {
 		{"a mail, which starts in the middle of a chain", stackOf(100, 0, "org.apache.flink.streaming.runtime.tasks.mailbox.Mail.run:1", user), "code/cpu", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := Diagnose(slowChain(c.stack), Settings{})
+			r := slowChain(c.stack).report()
 			assert.Equal(t, c.rule, r.Findings[0].Rule)
 			require.Len(t, r.Bottlenecks, 1)
 			assert.Equal(t, c.operator, r.Bottlenecks[0].Operator)
@@ -43,10 +45,10 @@ func TestWhereTheTimeGoes(t *testing.T) {
 }
 
 func TestTheFrameBelongsToTheSlowOperator(t *testing.T) {
-	r := Diagnose(slowChain(stackOf(0, 100, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, "com.acme.Enrich.map:31", "com.acme.Enrich.map:34", sleepFrame)), Settings{})
+	r := slowChain(stackOf(0, 100, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, "com.acme.Enrich.map:31", "com.acme.Enrich.map:34", sleepFrame)).report()
 	assert.Equal(t, "com.acme.Enrich.map:34", r.Bottlenecks[0].Frame)
 
-	r = Diagnose(slowChain(stackOf(100, 0, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, hopFrame, sinkFrame, socketRead)), Settings{})
+	r = slowChain(stackOf(100, 0, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, hopFrame, sinkFrame, socketRead)).report()
 	assert.Empty(t, r.Bottlenecks[0].Frame, "the caller upstream is not at fault")
 }
 
@@ -62,32 +64,19 @@ func TestStacksThatProveNothing(t *testing.T) {
 	})
 }
 
-func TestSinkAdviceFollowsTheConnector(t *testing.T) {
-	for frame, want := range map[string]string{
-		"org.apache.kafka.clients.producer.internals.BufferPool.allocate:1": "advice.sink-kafka",
-		"com.mysql.cj.jdbc.StatementImpl.executeBatch:1":                    "advice.sink-mysql",
-		"org.postgresql.jdbc.PgStatement.executeBatch:1":                    "advice.sink-jdbc",
-		"com.clickhouse.jdbc.internal.InputBasedPreparedStatement.run:1":    "advice.sink-clickhouse",
-		"com.acme.Ledger.write:1":                                           "advice.sink-batch",
-	} {
-		f := findingOf(t, slowChain(stackOf(100, 0, inputFrame, hopFrame, hopFrame, sinkFrame, frame, socketRead)), "sink/slow")
-		assert.Equal(t, []string{want}, adviceIDs(f), frame)
-	}
-}
-
 func TestIsUserCode(t *testing.T) {
 	for frame, want := range map[string]bool{
 		"com.acme.Job$1.map:113": true, "Job$1.map:3": true, "Job.lambda$main$0:3": true,
 		"StreamExecCalc$12.processElement:-1": false, "GroupAggsHandler$7.accumulate:-1": false,
 		"com.acme.Job$$Lambda.map:-1": false, sleepFrame: false, hopFrame: false, "root": false,
 	} {
-		assert.Equal(t, want, IsUserCode(frame), frame)
+		assert.Equal(t, want, diagnose.IsUserCode(frame), frame)
 	}
 }
 
 func TestStuck(t *testing.T) {
-	firing := func(chained float64) *Snapshot {
-		window := chainOf(2, "window", "db: Writer").from("source", "HASH").rates(0).busy(1).each([]float64{chained}, func(s *Subtask, r Reading) { s.Chained = r })
+	firing := func(chained float64) *testJob {
+		window := chainOf(2, "window", "db: Writer").from("source", "HASH").rates(0).busy(1).each([]float64{chained}, func(s *diagnose.Subtask, r diagnose.Reading) { s.Chained = r })
 		return snapshotOf(blockedSource(2), window).sampled("window", 0, stackOf(100, 0, inputFrame, hopFrame, sinkFrame, socketRead))
 	}
 	checkStories(t, []story{
@@ -98,7 +87,7 @@ func TestStuck(t *testing.T) {
 
 func TestALockIsTheCauseEvenWhileHalfTheTimeGoesToHoldingIt(t *testing.T) {
 	const get = "com.acme.Dictionary.get:17"
-	r := Diagnose(slowChain(stackOf(0, 55, inputFrame, "com.acme.Dictionary.get:19", sleepFrame), stackOf(0, 45, inputFrame, get)), Settings{})
+	r := slowChain(stackOf(0, 55, inputFrame, "com.acme.Dictionary.get:19", sleepFrame), stackOf(0, 45, inputFrame, get)).report()
 	assert.Equal(t, says("code/lock-contention@parse", "backpressure/bottleneck@parse"), alarms(r))
 	assert.Equal(t, get, r.Bottlenecks[0].Frame)
 }
@@ -107,5 +96,5 @@ func TestAnAsyncFunctionThatBlocks(t *testing.T) {
 	const operator = "org.apache.flink.streaming.api.operators.async.AsyncWaitOperator.processElement:260"
 	s := slowChain(stackOf(100, 0, inputFrame, hopFrame, operator, "com.acme.Prices.asyncInvoke:8", "com.acme.Http.get:3", socketRead))
 	assert.Equal(t, []string{"advice.unblock-async"}, adviceIDs(findingOf(t, s, "code/blocking-call")))
-	assert.Contains(t, Diagnose(s, Settings{}).Bottlenecks[0].HotSpot.Values, frame("caller", "com.acme.Prices.asyncInvoke:8"))
+	assert.Contains(t, s.report().Bottlenecks[0].HotSpot.Values, diagnose.FrameName("caller", "com.acme.Prices.asyncInvoke:8"))
 }

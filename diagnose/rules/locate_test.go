@@ -1,4 +1,4 @@
-package diagnose
+package rules
 
 import (
 	"math"
@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 func TestLocator(t *testing.T) {
@@ -55,9 +57,9 @@ func TestSpread(t *testing.T) {
 		{"a hot key among few keys", snapshotOf(blockedSource(4), keyed(8).rates(900, 3, 3, 3, 0).busy(1, 0)), at("skew/hot-key")},
 		{"a few keys that collide", snapshotOf(blockedSource(4), keyed(8).rates(200, 100, 100, 0).busy(1, 0.5, 0.5, 0)), at("skew/few-keys")},
 		{"key groups explain twice the records", snapshotOf(blockedSource(4),
-			keyed(4).rates(200, 100).busy(1, 0.5).with(func(v *Vertex) { v.MaxParallelism = 5 })), at("skew/key-groups")},
+			keyed(4).rates(200, 100).busy(1, 0.5).with(func(v *diagnose.Vertex) { v.MaxParallelism = 5 })), at("skew/key-groups")},
 		{"key groups do not explain ten times the records", snapshotOf(blockedSource(4),
-			keyed(4).rates(1000, 100).busy(1, 0.1).with(func(v *Vertex) { v.MaxParallelism = 5 })), at("skew/hot-key")},
+			keyed(4).rates(1000, 100).busy(1, 0.1).with(func(v *diagnose.Vertex) { v.MaxParallelism = 5 })), at("skew/hot-key")},
 		{"chance differences between keys", snapshotOf(blockedSource(4), keyed(4).rates(130, 100).busy(1, 0.77)), at("capacity/under-provisioned")},
 		{"equal records at unequal cost", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2)), at("skew/slow-subtask")},
 		{"the slow subtasks share a host", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2, 1, 0.2)), at("host/slow-taskmanager")},
@@ -69,29 +71,16 @@ func TestSpread(t *testing.T) {
 		{"a rebalance is never blamed for uneven records", snapshotOf(blockedSource(4),
 			chainOf(4, "a").from("source", "REBALANCE").rates(100, 2).busy(1, 0)), says("backpressure/bottleneck@a")},
 		{"a hot key that is newer than the minute averages", snapshotOf(blockedSource(4),
-			keyed(4).rates(900, 30).minuteRates(200, 150).busy(1, 0.04).with(func(v *Vertex) { v.Subtasks[0].BusyMinute = Measured(0.6) })), at("skew/hot-key")},
+			keyed(4).rates(900, 30).minuteRates(200, 150).busy(1, 0.04).with(func(v *diagnose.Vertex) { v.Subtasks[0].BusyMinute = diagnose.Measured(0.6) })), at("skew/hot-key")},
 		{"skew is followed back through FORWARD to the keyBy", snapshotOf(blockedSource(4),
 			chainOf(4, "sum").from("source", "HASH").rates(900, 30).backpressured(0.9, 0), chainOf(4, "a").from("sum", "FORWARD").rates(900, 30).busy(1, 0.04)), at("skew/hot-key")},
 		{"pauses on one host are not a hot key", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2, 1, 0.2)).
-			after(func(s *Snapshot) { s.Cluster.TaskManagers[0].GC = Measured(0.7) }), at("host/gc")},
+			after(func(s *testJob) { s.Cluster.TaskManagers[0].GC = diagnose.Measured(0.7) }), at("host/gc")},
 	})
 }
 
-func TestKeyGroupsAsFlinkAssignsThem(t *testing.T) {
-	for _, c := range [][2]int{{5, 4}, {128, 100}, {128, 8}, {720, 7}} {
-		groups, parallelism := c[0], c[1]
-		owned := make([]int, parallelism)
-		for group := range groups {
-			owned[group*parallelism/groups]++
-		}
-		for subtask, want := range owned {
-			assert.Equal(t, want, keyGroups(groups, parallelism, subtask), "subtask %d of %v", subtask, c)
-		}
-	}
-}
-
 func TestSaturationWithoutStacksClaimsNoCause(t *testing.T) {
-	r := Diagnose(snapshotOf(blockedSource(3), chainOf(3, "a").from("source", "HASH").rates(100, 90, 70).busy(1, 0.86, 0.7)), Settings{})
+	r := snapshotOf(blockedSource(3), chainOf(3, "a").from("source", "HASH").rates(100, 90, 70).busy(1, 0.86, 0.7)).report()
 	assert.Equal(t, "summary.evenly-saturated", r.Verdict.ID)
 	assert.Equal(t, []int{0, 1}, r.Bottlenecks[0].Subtasks)
 }
@@ -99,14 +88,7 @@ func TestSaturationWithoutStacksClaimsNoCause(t *testing.T) {
 func TestBottleneckWithoutSubtaskRows(t *testing.T) {
 	s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04))
 	s.Vertices[1].Subtasks = nil
-	r := Diagnose(s, Settings{})
+	r := s.report()
 	require.Equal(t, says("backpressure/bottleneck@a"), alarms(r))
-	assert.Contains(t, r.NotChecked, Skipped{"skew/hot-key", NewNote("reason.no-subtasks")})
-}
-
-func TestAHotKeyIsUnkeyedOnlyWhereThereIsNoState(t *testing.T) {
-	for size, want := range map[int64]string{0: "advice.unkey", 1: "advice.salt"} {
-		s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04)).checkpointed(SubtaskCheckpoint{}, size)
-		assert.Equal(t, []string{want}, adviceIDs(findingOf(t, s, "skew/hot-key")))
-	}
+	assert.Contains(t, r.NotChecked, diagnose.Skipped{Rule: "skew/hot-key", Reason: diagnose.NewNote("reason.no-subtasks")})
 }

@@ -1,0 +1,269 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest"
+)
+
+// adviceCase is a job that takes one of a rule's branches that no lab snapshot takes.
+type adviceCase struct {
+	rule diagnose.RuleID
+	name string
+	job  *testJob
+}
+
+// The expected advice is in testdata/advice.txt.
+func TestAdvice(t *testing.T) {
+	words := render.In(render.English)
+	var text strings.Builder
+	for _, c := range adviceCases() {
+		rendertest.CheckNotes(t, c.job.report())
+		f := findingOf(t, c.job, c.rule)
+		fmt.Fprintf(&text, "== %s: %s\n", c.rule, c.name)
+		for i, a := range f.Advice {
+			fmt.Fprintf(&text, "%d. %s\n", i+1, words.Say(a.Action))
+			if !a.Risk.IsZero() {
+				fmt.Fprintf(&text, "   Risk: %s\n", words.Say(a.Risk))
+			}
+			for line := range strings.Lines(a.Snippet.Code) {
+				fmt.Fprintf(&text, "   %s | %s\n", a.Snippet.Language, strings.TrimSuffix(line, "\n"))
+			}
+		}
+		for _, note := range f.WontHelp {
+			fmt.Fprintf(&text, "x  %s\n", words.Say(note))
+		}
+		text.WriteString("\n")
+	}
+	rendertest.Golden(t, "testdata/advice.txt", text.String())
+}
+
+func adviceCases() (all []adviceCase) {
+	for _, cases := range []func() []adviceCase{
+		scalingCases, skewCases, codeCases, sinkCases, hostCases, checkpointCases, stateCases, failureCases, historyCases,
+	} {
+		all = append(all, cases()...)
+	}
+	return all
+}
+
+// saturatedKeyed is a job whose keyed vertex "a" is evenly saturated.
+func saturatedKeyed(parallelism int) *testJob {
+	return snapshotOf(blockedSource(2), chainOf(parallelism, "a").from("source", "HASH").busy(1))
+}
+
+func hotKey() *testJob {
+	return snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04))
+}
+
+// doing is a saturated keyed vertex whose samples all stand in the given frames.
+func doing(onCPU bool, frames ...string) *testJob {
+	on, off := 0, 100
+	if onCPU {
+		on, off = off, on
+	}
+	return saturatedKeyed(2).sampled("a", 0, stackOf(on, off, append([]string{inputFrame}, frames...)...))
+}
+
+func scalingCases() []adviceCase {
+	const rule = "capacity/under-provisioned"
+	maxParallelism := func(n int) func(*testJob) { return func(s *testJob) { s.Vertex("a").MaxParallelism = n } }
+	return []adviceCase{
+		{rule, "in SQL", saturatedKeyed(2).planned("a", "[2]:Calc(select=[id])")},
+		{rule, "up to max parallelism", saturatedKeyed(4).after(maxParallelism(5))},
+		{rule, "a vertex that cannot be parallel", saturatedKeyed(1).after(maxParallelism(1))},
+		{rule, "with few free slots", saturatedKeyed(2).after(func(s *testJob) { s.Cluster.FreeSlots = diagnose.Measured(1) })},
+		{rule, "behind a keyed vertex", snapshotOf(blockedSource(2),
+			chainOf(2, "sum").from("source", "HASH").backpressured(0.9), chainOf(2, "a").from("sum", "FORWARD").busy(1))},
+		{rule, "beside a busy vertex with large state", snapshotOf(blockedSource(2),
+			chainOf(2, "a").from("source", "HASH").busy(0.6), chainOf(2, "b").from("source", "HASH").busy(1),
+		).checkpointed(diagnose.SubtaskCheckpoint{}, 100)},
+		{"capacity/no-headroom", "on one subtask", snapshotOf(chainOf(4, "source"), chainOf(4, "a").from("source", "HASH").busy(0.85, 0.1))},
+		{"backpressure/bottleneck", "with no culprit", snapshotOf(blockedSource(2), chainOf(2, "a").from("source", "HASH"))},
+		{"backpressure/bottleneck", "behind a custom partitioner", hotKey().after(func(s *testJob) { s.Vertex("a").Inputs[0].Ship = "CUSTOM" })},
+	}
+}
+
+func skewCases() []adviceCase {
+	fewKeys := snapshotOf(blockedSource(4), chainOf(8, "a").from("source", "HASH").rates(200, 100, 100, 0).busy(1, 0.5, 0.5, 0))
+	silentPartition := func() *testJob {
+		return windowed(&diagnose.Watermark{}, watermark(10_000, 0), &diagnose.Watermark{}, 0)
+	}
+	return []adviceCase{
+		{"skew/hot-key", "without state", hotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 0)},
+		{"skew/hot-key", "with state", hotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 1)},
+		{"skew/hot-key", "in SQL", hotKey().planned("a", "[2]:Join(joinType=[InnerJoin])")},
+		{"skew/few-keys", "with state", fewKeys},
+		{"skew/slow-subtask", "behind a keyBy", snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").busy(1, 0.2))},
+		{"sql/two-phase", "with DISTINCT", hotKey().planned("a", "[2]:GroupAggregate(select=[COUNT(DISTINCT id)])")},
+		{"watermark/stalled", "a reader that has records", silentPartition()},
+		{"watermark/stalled", "a silent reader in SQL", silentPartition().planned("source", "[1]:TableSourceScan(table=[t])").
+			after(func(s *testJob) { s.Vertex("source").Subtasks[0].In = diagnose.Measured(0) })},
+	}
+}
+
+func codeCases() []adviceCase {
+	const (
+		user     = "com.acme.Enrich.map:40"
+		flink    = "org.apache.flink.streaming.api.operators."
+		runtime  = "org.apache.flink.streaming.runtime."
+		lookup   = "org.apache.flink.table.runtime.operators.join.lookup.LookupJoinRunner.processElement:70"
+		blocking = "code/blocking-call"
+		calc     = "[2]:Calc(select=[id])"
+	)
+	return []adviceCase{
+		{blocking, "in a keyed function", doing(true, user, socketRead)},
+		{blocking, "in a timer", doing(true, flink+"KeyedProcessOperator.onEventTime:70", user, socketRead)},
+		{blocking, "in an async function", doing(true, flink+"async.AsyncWaitOperator.processElement:260", user, socketRead)},
+		{blocking, "in a SQL function", doing(true, user, socketRead).planned("a", calc)},
+		{blocking, "in TimeUnit.sleep", doing(false, user, "java.util.concurrent.TimeUnit.sleep:446", sleepFrame)},
+		{"code/cpu", "on a full machine", doing(true, user).after(func(s *testJob) { s.Cluster.TaskManagers[0].CPU = diagnose.Measured(1) })},
+		{"code/lock-contention", "on Flink 1.18", doing(false, user).on("1.18.1")},
+		{"code/serialization", "Flink's own, on the way out", doing(true, runtime+"streamrecord.StreamElementSerializer.serialize:170")},
+		{"code/serialization", "Flink's own, within a chain", doing(true, hopFrame, "org.apache.flink.api.java.typeutils.runtime.PojoSerializer.copy:240")},
+		{"code/serialization", "Jackson", doing(true, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1")},
+		{"code/async-capacity", "in SQL", doing(false, flink+"async.AsyncWaitOperator.addToWorkQueue:360").planned("a", "[2]:LookupJoin(table=[dim])")},
+		{"sql/sync-lookup", "with a cache", doing(true, lookup, socketRead).planned("a", "[2]:LookupJoin(table=[dim])").
+			after(func(s *testJob) { s.Vertex("a").Operators[0].CacheHitRate = diagnose.Measured(0.2) })},
+	}
+}
+
+func sinkCases() (cases []adviceCase) {
+	for _, frame := range []string{
+		"org.apache.kafka.clients.producer.internals.BufferPool.allocate:1",
+		"com.mysql.cj.jdbc.StatementImpl.executeBatch:1",
+		"org.postgresql.jdbc.PgStatement.executeBatch:1",
+		"com.clickhouse.jdbc.internal.InputBasedPreparedStatement.run:1",
+		"com.acme.Ledger.write:1",
+	} {
+		cases = append(cases,
+			adviceCase{"sink/slow", frame, doing(true, sinkFrame, frame, socketRead)},
+			adviceCase{"sink/slow", frame + " in SQL", doing(true, sinkFrame, frame, socketRead).planned("a", "[2]:Sink(table=[t])")})
+	}
+	return cases
+}
+
+func hostCases() []adviceCase {
+	paused := func(s *testJob) {
+		for i := range s.Cluster.TaskManagers {
+			tm := &s.Cluster.TaskManagers[i]
+			tm.GC, tm.HeapUsed, tm.HeapMax = diagnose.Measured(0.6), diagnose.Measured(900*mebibyte), diagnose.Measured(1000*mebibyte)
+		}
+	}
+	return []adviceCase{
+		{"host/gc", "with little state", saturatedKeyed(2).checkpointed(diagnose.SubtaskCheckpoint{}, 1).after(paused)},
+		{"host/gc", "with state that fills the heap", saturatedKeyed(2).checkpointed(diagnose.SubtaskCheckpoint{}, 600).after(paused)},
+	}
+}
+
+func checkpointCases() []adviceCase {
+	const declined, expired = "Checkpoint was declined.", "Checkpoint expired before completing."
+	lateBarriers := diagnose.SubtaskCheckpoint{StartDelay: 70_000}
+	missing := func(s *testJob) {
+		s.Checkpoints.Recent[len(s.Checkpoints.Recent)-1].Vertices = []diagnose.VertexCheckpoint{{VertexID: "a", Missing: 1}}
+	}
+	inFlight := func(s *testJob) {
+		part := &s.Checkpoints.Recent[0].Vertices[0]
+		part.Written, part.InFlight = 10*mebibyte, 9*mebibyte
+	}
+	return []adviceCase{
+		{"checkpoint/barrier-delay", "without backpressure", calmJob().checkpointed(lateBarriers, 1)},
+		{"checkpoint/barrier-delay", "in SQL", saturatedKeyed(2).checkpointed(lateBarriers, 1).planned("a", "[2]:Calc(select=[id])")},
+		{"checkpoint/barrier-delay", "at least once, with debloating on", saturatedKeyed(2).checkpointed(lateBarriers, 1).
+			configured("taskmanager.network.memory.buffer-debloat.enabled", "true").after(func(s *testJob) { s.Checkpoints.AtLeastOnce = true })},
+		{"checkpoint/sync", "on RocksDB", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000}, 1).onRocksDB()},
+		{"checkpoint/upload", "on RocksDB", withState(1).onRocksDB()},
+		{"checkpoint/upload", "mostly records in flight", withState(10).after(inFlight)},
+		{"checkpoint/failing", "declined", calmJob().thenFailed(declined, declined)},
+		{"checkpoint/failing", "never triggered", calmJob().after(func(s *testJob) { s.Checkpoints.Failed = 9 })},
+		{"checkpoint/failing", "expired, with no detail", calmJob().thenFailed(expired)},
+		{"checkpoint/failing", "expired at a vertex that is not busy", calmJob().thenFailed(expired).after(missing)},
+	}
+}
+
+func stateCases() []adviceCase {
+	const user, rocksDB = "com.acme.Count.process:9", "org.rocksdb.RocksDB."
+	growing := func() *testJob { return withState(100, 200, 300, 400, 500) }
+	full := func(s *testJob) {
+		for i := range s.Checkpoints.Recent {
+			s.Checkpoints.Recent[i].Written = s.Checkpoints.Recent[i].Size
+		}
+	}
+	restored := func() *testJob {
+		return withState(100).after(func(s *testJob) { s.Checkpoints.Restored, s.Vertex("a").Restore = testNow.Add(-time.Hour), 60_000 })
+	}
+	return []adviceCase{
+		{"state/growth", "on RocksDB and Flink 1.18", growing().onRocksDB().on("1.18.1")},
+		{"state/growth", "on RocksDB and Flink 1.19", growing().onRocksDB().on("1.19.0")},
+		{"state/growth", "on RocksDB and Flink 2.2", growing().onRocksDB().on("2.2.0")},
+		{"state/growth", "on the heap and Flink 2.1", growing().on("2.1.0")},
+		{"state/growth", "without keys", growing().after(func(s *testJob) { s.Vertex("a").Inputs[0].Ship = "REBALANCE" })},
+		{"state/growth", "in SQL", growing().planned("a", "[2]:OverAggregate(partitionBy=[id])")},
+		{"state/unbounded-sql", "a join on Flink 1.18", growing().planned("a", "[2]:Join(joinType=[InnerJoin])").on("1.18.1")},
+		{"state/window", "in SQL", growing().planned("a", "[2]:GlobalWindowAggregate(groupBy=[id])")},
+		{"state/full-checkpoints", "on RocksDB and Flink 1.18", growing().after(full).onRocksDB().on("1.18.1")},
+		{"state/full-checkpoints", "on RocksDB and Flink 2.2", growing().after(full).onRocksDB().on("2.2.0")},
+		{"state/full-checkpoints", "on the heap and a build of Flink 1.20", growing().after(full).on("1.20-SNAPSHOT")},
+		{"state/recovery", "on Flink 1.18", restored().on("1.18.1")},
+		{"state/recovery", "with local recovery on", restored().configured("execution.state-recovery.from-local", "true")},
+		{"state/recovery", "with local recovery on by its old key", restored().configured("state.backend.local-recovery", "true")},
+		{"state/recovery", "with unaligned checkpoints", restored().after(func(s *testJob) { s.Checkpoints.Unaligned = true })},
+		{"state/rocksdb", "reads", doing(true, user, rocksDB+"get:-2")},
+		{"state/rocksdb", "writes, with a fixed managed size", doing(true, user, rocksDB+"put:-2").configured("taskmanager.memory.managed.size", "1g")},
+		{"state/rocksdb", "merges", doing(true, user, rocksDB+"merge:-2")},
+		{"state/rocksdb", "timers", doing(true, "org.apache.flink.state.rocksdb.RocksDBCachingPriorityQueueSet.poll:1", rocksDB+"write0:-2")},
+	}
+}
+
+func failureCases() (cases []adviceCase) {
+	for _, f := range []diagnose.Failure{
+		{Cause: "java.lang.OutOfMemoryError: Java heap space"},
+		{Cause: "org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold."},
+		{Cause: "org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: Could not acquire the minimum required resources."},
+		{Cause: "java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id tm-1 timed out."},
+		{Cause: "java.lang.ArithmeticException: / by zero", Frame: "com.acme.Price.map:12"},
+		{Cause: "java.lang.IllegalStateException: no"},
+	} {
+		cases = append(cases, adviceCase{"job/not-running", f.Cause, calmJob().failedWith(f)})
+	}
+	return append(cases, adviceCase{"job/not-running", "waiting for slots", calmJob().after(func(s *testJob) {
+		s.Vertices[0].State, s.Vertices[1].State = "SCHEDULED", "CREATED"
+	})})
+}
+
+func historyCases() []adviceCase {
+	shifted := func(m diagnose.Measure, usual, now float64) *testJob {
+		s := snapshotOf(chainOf(2, "source").rates(40).backpressured(0.4)).withHistory(sweeps(m, "", usual, now, now, now, now, now, now))
+		s.Checkpoints = nil
+		return s
+	}
+	bursts := func(n int) *testJob {
+		s := calmJob().withHistory()
+		for i := range n {
+			from := testNow.Add(time.Duration(i-n) * time.Hour)
+			s.History.Bursts = append(s.History.Bursts, diagnose.Burst{From: from, To: from.Add(10 * time.Minute), Peak: 900, Usual: 300, Overloaded: true})
+		}
+		return s
+	}
+	rising := func(m diagnose.Measure, before, after float64) diagnose.Series {
+		s := sweeps(m, "", after)
+		s.Growth = diagnose.Movement{From: testNow.Add(-72 * time.Hour), To: testNow, Before: before, After: after}
+		return s
+	}
+	return []adviceCase{
+		{"regression/cost", "after a redeploy", costing(3, 3, 3, 3).after(redeployed)},
+		{"regression/cost", "with no change to the job", costing(3, 3, 3, 3)},
+		{"regression/throughput", "a step", shifted(diagnose.MeasureThroughput, 200, 80)},
+		{"regression/backpressure", "a step", shifted(diagnose.MeasureBackpressure, 0.01, 0.4)},
+		{"regression/checkpoint", "a step", shifted(diagnose.MeasureCheckpoint, 2000, 9000)},
+		{"regression/state", "a step", shifted(diagnose.MeasureState, 1e9, 3e9)},
+		{"regression/state", "heading for the timeout", calmJob().withHistory(rising(diagnose.MeasureState, 1e9, 3e9), rising(diagnose.MeasureCheckpoint, 1e5, 3e5))},
+		{"capacity/burst", "rare", bursts(1)},
+		{"capacity/burst", "frequent", bursts(5)},
+	}
+}
