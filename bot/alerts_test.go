@@ -102,7 +102,7 @@ func TestAnAlertGetsOneThreadFromDiagnosisToResolution(t *testing.T) {
 
 	r.stop()
 	r.start().alert(alert)
-	r.flink.Set(recorded(t, "healthy", "station-calls v2.2", 2))
+	r.flink.Set(recorded(t, "station-fixed", "station-calls v2.2", 2))
 	r.alert(alert.resolved())
 	r.waitReply(root, "skew/hot-key is gone")
 	roots := r.slack.Roots("C0TEAM")

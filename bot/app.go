@@ -16,6 +16,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/store"
@@ -34,6 +35,7 @@ type app struct {
 
 	db             *store.DB
 	fleet          *fleet.Fleet
+	lineage        *lineage.Registry
 	chat           *chat.Client
 	watches        *watch.List
 	investigations *investigate.Runner
@@ -65,9 +67,13 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 		Token: o.BotToken, APIURL: o.SlackURL, Log: b.log, Metrics: b.metrics,
 		Unpaced: o.tuning.unpaced, Transport: o.tuning.slack,
 	})
-	b.watches = watch.New(b.db, b.log)
+	if err := b.addLineage(); err != nil {
+		b.close()
+		return nil, err
+	}
 	b.investigations = investigate.New(investigate.Options{
-		Config: b.config, Fleet: b.fleet, Chat: b.chat, Store: b.db, Fonts: fonts, Log: b.log, Metrics: b.metrics,
+		Config: b.config, Fleet: b.fleet, Lineage: b.lineage, Chat: b.chat, Store: b.db, Fonts: fonts,
+		Log: b.log, Metrics: b.metrics,
 	})
 	b.spawn("discovery", b.fleet.Run)
 	b.spawn("reload", b.reloadOnSignal)
@@ -87,7 +93,7 @@ func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
 
 func (b *app) addCommands() {
 	b.commands = command.NewRouter(command.Options{
-		Config: b.config, Fleet: b.fleet, Chat: b.chat, Store: b.db, Log: b.log, Metrics: b.metrics,
+		Config: b.config, Fleet: b.fleet, Lineage: b.lineage, Chat: b.chat, Store: b.db, Log: b.log, Metrics: b.metrics,
 		Subject: b.investigations.ThreadJob, Remember: b.investigations.Remember,
 	})
 	b.commands.Recall(b.watches.Watched)
@@ -107,6 +113,9 @@ func (b *app) config() *config.Config { return b.current.Load() }
 
 func (b *app) close() {
 	b.chat.Close()
+	if b.lineage != nil {
+		b.saveLineage()
+	}
 	if err := b.db.Close(); err != nil {
 		b.log.Error("could not close the store", "error", err)
 	}

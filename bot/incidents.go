@@ -9,7 +9,7 @@ import (
 func (b *app) addIncidents() (err error) {
 	b.incidents, err = incident.New(incident.Options{
 		Config: b.config, DB: b.db, Fleet: b.fleet, Chat: b.chat.Background(), Investigations: b.investigations,
-		Watches: b.watches, Log: b.log, Metrics: b.metrics, Tick: b.options.tuning.upkeep / 3,
+		Lineage: b.lineage, Watches: b.watches, Log: b.log, Metrics: b.metrics, Tick: b.options.tuning.upkeep / 3,
 	})
 	if err != nil {
 		return err

@@ -17,7 +17,10 @@ import (
 const backupFile = "flink-bp.backup.db"
 
 func (b *app) addSweeps() error {
-	sweeps, err := sweep.New(sweep.Options{DB: b.db, Fleet: b.fleet, Config: b.config, Listener: b.incidents, Log: b.log, Metrics: b.metrics})
+	sweeps, err := sweep.New(sweep.Options{
+		DB: b.db, Fleet: b.fleet, Lineage: b.lineage, Config: b.config, Listener: b.incidents,
+		Log: b.log, Metrics: b.metrics,
+	})
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,6 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
-	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -120,7 +119,7 @@ func (s *rig) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func (s *rig) Alerted(matches []incident.Match, _ []diagnose.Job) error {
+func (s *rig) Alerted(matches []incident.Match) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.refuse != nil {

@@ -40,8 +40,8 @@ func spellings(name string) []string {
 	return []string{text(name, maxLabel), text(replacedInLabels.ReplaceAllString(name, "_"), maxLabel)}
 }
 
-// findJobs looks for the jobs of all firing alerts in one listing, which it also returns.
-func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, patience time.Duration) (map[target]finding, []diagnose.Job) {
+// findJobs looks for the jobs of all firing alerts in one listing.
+func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, patience time.Duration) map[target]finding {
 	targets := map[target]bool{}
 	for _, n := range notices {
 		if !n.Resolved {
@@ -49,14 +49,14 @@ func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, patience ti
 		}
 	}
 	if len(targets) == 0 {
-		return nil, nil
+		return nil
 	}
 	listing, cancelListing := context.WithTimeout(ctx, patience)
 	defer cancelListing()
 	s := newSearch(f, f.Jobs(listing, nil))
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return s.findAll(ctx, targets), s.Jobs
+	return s.findAll(ctx, targets)
 }
 
 // search is one look at the fleet.

@@ -93,7 +93,7 @@ func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
 	if patient {
 		patience = longLook
 	}
-	found, listed := findJobs(ctx, rc.Fleet, notices, patience)
+	found := findJobs(ctx, rc.Fleet, notices, patience)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -122,7 +122,7 @@ func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
 		}
 		results[n.key()] = result
 	}
-	if err := cmp.Or(rc.Incidents.Alerted(matches, listed), rc.storeUnmatched(unmatched)); err != nil {
+	if err := cmp.Or(rc.Incidents.Alerted(matches), rc.storeUnmatched(unmatched)); err != nil {
 		return err
 	}
 	if err := rc.dequeue(results); err != nil {

@@ -21,7 +21,6 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
-	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -36,7 +35,7 @@ const (
 
 // Incidents is where alerts go once their jobs are known; see incident.Manager.
 type Incidents interface {
-	Alerted(matches []incident.Match, listed []diagnose.Job) error
+	Alerted(matches []incident.Match) error
 	Repeated(incident.Alert) (known bool)
 }
 

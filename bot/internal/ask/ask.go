@@ -66,7 +66,8 @@ func (h *Handler) diagnose(ctx context.Context, c *command.Call) error {
 // recheck compares with the report whose button was pressed, or with the thread's.
 func (h *Handler) recheck(ctx context.Context, c *command.Call) error {
 	before := investigate.ParseOutcome(c.Args)
-	if subject, found := h.runner.Subject(c.Place()); before == nil && found && command.Lineage(subject.Job) == command.Lineage(c.Job) {
+	subject, found := h.runner.Subject(c.Place())
+	if before == nil && found && h.runner.Lineage.Same(subject.Job, c.Job) {
 		before = subject.Before
 	}
 	return h.ask(ctx, c, "", before)

@@ -175,19 +175,24 @@ func missingFrom(other, plan []vertex) string {
 // The SQL planner numbers its operators afresh in every session: Calc[12].
 var plannerNumber = regexp.MustCompile(`\[\d+\]`)
 
+// OperatorNames returns the names in a vertex's chain, in a form that a redeploy does not change.
+func OperatorNames(v diagnose.Vertex) (names []string) {
+	if len(v.Operators) == 0 {
+		return []string{v.Name}
+	}
+	for _, op := range v.Operators {
+		names = append(names, plannerNumber.ReplaceAllString(op.Name, ""))
+	}
+	return names
+}
+
 // matchVertices gives each vertex the slot of the old one that did the same work,
 // or none. Ids alone won't do: Flink derives them from the graph's shape, so one
 // inserted operator changes many and may hand an old id to another operator.
 func matchVertices(old []vertex, now []diagnose.Vertex) []vertex {
 	matched := make([]vertex, len(now))
 	for i, v := range now {
-		matched[i] = vertex{ID: v.ID, Name: v.Name, Parallelism: v.Parallelism}
-		for _, op := range v.Operators {
-			matched[i].Operators = append(matched[i].Operators, plannerNumber.ReplaceAllString(op.Name, ""))
-		}
-		if len(v.Operators) == 0 {
-			matched[i].Operators = []string{v.Name}
-		}
+		matched[i] = vertex{ID: v.ID, Name: v.Name, Parallelism: v.Parallelism, Operators: OperatorNames(v)}
 	}
 	shared := func(a, b vertex) bool {
 		return slices.ContainsFunc(a.Operators, func(op string) bool { return slices.Contains(b.Operators, op) })

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
-	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
@@ -37,24 +37,24 @@ type action struct {
 
 // jobRef names a job in a fixed size, however long its name and cluster's are.
 type jobRef struct {
-	id, cluster, name, lineage string
+	// All but the id are digests. stem is of the cluster and the words of the name.
+	id, cluster, name, stem string
 	// started is in Unix seconds.
 	started int64
 }
 
 func refTo(job diagnose.Job) jobRef {
-	return jobRef{job.ID, digest(job.Cluster), digest(job.Name), digest(Lineage(job)), job.Started.Unix()}
+	stem := stemDigest(job.Cluster, lineage.Stem(job.Name))
+	return jobRef{job.ID, digest(job.Cluster), digest(job.Name), stem, job.Started.Unix()}
 }
 
-// Lineage is the same for all deployments of a job, even if its name carries a
-// version or a date. Two jobs that run side by side can therefore share it.
-func Lineage(job diagnose.Job) string { return job.Cluster + "\x00" + sweep.Family(job.Name) }
+func stemDigest(cluster, stem string) string { return digest(cluster + "\x00" + stem) }
 
 func digest(s string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(s))) }
 
 func (a action) String() string {
 	j := a.job
-	return fmt.Sprintf("%s|%s|%s|%s|%s|%d|%.64s", a.command, a.lang, j.cluster, j.name, j.lineage, j.started, j.id)
+	return fmt.Sprintf("%s|%s|%s|%s|%s|%d|%.64s", a.command, a.lang, j.cluster, j.name, j.stem, j.started, j.id)
 }
 
 // parseAction leaves what it cannot read empty, which then matches nothing.
@@ -63,5 +63,5 @@ func parseAction(id string) action {
 	copy(f[:], strings.Split(id, "|"))
 	lang, _ := render.ParseLang(f[1])
 	started, _ := strconv.ParseInt(f[5], 10, 64)
-	return action{f[0], lang, jobRef{cluster: f[2], name: f[3], lineage: f[4], started: started, id: f[6]}}
+	return action{f[0], lang, jobRef{cluster: f[2], name: f[3], stem: f[4], started: started, id: f[6]}}
 }

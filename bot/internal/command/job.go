@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -154,41 +153,4 @@ func (r *Router) withRemembered(c *Call, jobs []diagnose.Job) []diagnose.Job {
 		}
 	}
 	return jobs
-}
-
-// follow returns the run that a thread or a button now means.
-func (r *Router) follow(ctx context.Context, c *Call, command Command, ref jobRef) (diagnose.Job, error) {
-	var jobs []diagnose.Job
-	var err error
-	for _, cluster := range r.Fleet.Clusters() {
-		if digest(cluster.Name) == ref.cluster && c.Channel.Searches(cluster.Name) {
-			jobs, err = cluster.Jobs(ctx)
-		}
-	}
-	job, found := ref.current(c, jobs)
-	if !found && command.Offline {
-		job, found = ref.current(c, r.withRemembered(c, nil))
-	}
-	if found {
-		return job, nil
-	}
-	return job, cmp.Or(err, Refuse("job.gone", diagnose.Text("command", c.Slash())))
-}
-
-// current returns the same run while it lives, then its successor, and failing
-// that how it ended.
-func (ref jobRef) current(c *Call, jobs []diagnose.Job) (diagnose.Job, bool) {
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !c.Channel.Sees(j) || digest(Lineage(j)) != ref.lineage })
-	for _, means := range []func(diagnose.Job) bool{
-		func(j diagnose.Job) bool { return !j.Ended() && j.ID == ref.id },
-		func(j diagnose.Job) bool { return !j.Ended() && digest(j.Name) == ref.name },
-		func(j diagnose.Job) bool { return !j.Ended() && j.Started.Unix() >= ref.started },
-		func(j diagnose.Job) bool { return j.Started.Unix() >= ref.started },
-	} {
-		matches := slices.DeleteFunc(slices.Clone(jobs), func(j diagnose.Job) bool { return !means(j) })
-		if len(matches) > 0 {
-			return slices.MaxFunc(matches, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) }), true
-		}
-	}
-	return diagnose.Job{}, false
 }

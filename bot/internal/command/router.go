@@ -21,6 +21,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/inbound"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
@@ -41,6 +42,7 @@ const (
 type Options struct {
 	Config  func() *config.Config
 	Fleet   *fleet.Fleet
+	Lineage *lineage.Registry
 	Chat    *chat.Client
 	Store   *store.DB
 	Log     *slog.Logger

@@ -26,7 +26,21 @@ const (
 // Source is one place to ask. Each can fail without affecting the others.
 type Source struct {
 	Name string
-	Find func(context.Context) ([]config.Cluster, error)
+	Find func(context.Context) ([]Cluster, error)
+}
+
+// Cluster is one that a Source has found.
+type Cluster struct {
+	config.Cluster
+	Origin Origin
+}
+
+// Origin tells which clusters a redeploy may move a job between. It is zero for a configured cluster.
+type Origin struct {
+	// Scope is the Kubernetes namespace, the YARN installation or the file.
+	Scope string `json:"scope,omitempty"`
+	// Application is the name that YARN applications share, although their clusters' names differ.
+	Application string `json:"application,omitempty"`
 }
 
 // Sources returns the configured places. It sends nothing yet.
@@ -47,9 +61,20 @@ func Sources(c config.Discovery) ([]Source, error) {
 		sources = append(sources, source)
 	}
 	for _, path := range c.Files {
-		sources = append(sources, Source{"file " + path, func(context.Context) ([]config.Cluster, error) { return config.LoadClusters(path) }})
+		sources = append(sources, fileSource(path))
 	}
 	return sources, nil
+}
+
+func fileSource(path string) Source {
+	name := "file " + path
+	return Source{name, func(context.Context) (found []Cluster, err error) {
+		listed, err := config.LoadClusters(path)
+		for _, c := range listed {
+			found = append(found, Cluster{c, Origin{Scope: name}})
+		}
+		return found, err
+	}}
 }
 
 // api reads JSON from a resource manager. It follows no redirect, so that its

@@ -46,7 +46,7 @@ type serviceList struct {
 func kubernetesSources(k config.Kubernetes) ([]Source, error) {
 	if k.URL == "" {
 		if err := useOwnPod(&k); err != nil {
-			return []Source{{"Kubernetes", func(context.Context) ([]config.Cluster, error) { return nil, err }}}, nil //nolint:nilerr // A laptop can still use the file's other clusters.
+			return []Source{{"Kubernetes", func(context.Context) ([]Cluster, error) { return nil, err }}}, nil //nolint:nilerr // A laptop can still use the file's other clusters.
 		}
 	}
 	server, err := newAPI(k.Access, `bind a role that may "list" "services" there to the bot's account, as deploy/kubernetes/rbac.yaml does`)
@@ -60,7 +60,7 @@ func kubernetesSources(k config.Kubernetes) ([]Source, error) {
 	for _, namespace := range k.Namespaces {
 		sources = append(sources, Source{
 			Name: strings.TrimSpace("Kubernetes " + k.URL + " " + cmp.Or(namespace, "(all namespaces)") + " " + k.Selector),
-			Find: func(ctx context.Context) ([]config.Cluster, error) { return listServices(ctx, server, k, namespace) },
+			Find: func(ctx context.Context) ([]Cluster, error) { return listServices(ctx, server, k, namespace) },
 		})
 	}
 	return sources, nil
@@ -83,13 +83,13 @@ func useOwnPod(k *config.Kubernetes) (err error) {
 	return nil
 }
 
-func listServices(ctx context.Context, server *api, k config.Kubernetes, namespace string) ([]config.Cluster, error) {
+func listServices(ctx context.Context, server *api, k config.Kubernetes, namespace string) ([]Cluster, error) {
 	path := "/api/v1/services"
 	if namespace != "" {
 		path = "/api/v1/namespaces/" + url.PathEscape(namespace) + "/services"
 	}
 	query := url.Values{"labelSelector": {strings.TrimSuffix(flinkServices+","+k.Selector, ",")}, "limit": {pageSize}}
-	var clusters []config.Cluster
+	var clusters []Cluster
 	for range maxPages {
 		var page serviceList
 		if err := server.get(ctx, k.URL, path, query, &page); err != nil {
@@ -107,8 +107,8 @@ func listServices(ctx context.Context, server *api, k config.Kubernetes, namespa
 	return nil, errors.New("the list of services does not end; narrow it with namespaces or a selector")
 }
 
-func (l serviceList) clusters(k config.Kubernetes) []config.Cluster {
-	var clusters []config.Cluster
+func (l serviceList) clusters(k config.Kubernetes) []Cluster {
+	var clusters []Cluster
 	for _, s := range l.Items {
 		// An ExternalName would lead the bot, with its credentials, out of Kubernetes.
 		if s.Spec.Type == "ExternalName" {
@@ -116,7 +116,9 @@ func (l serviceList) clusters(k config.Kubernetes) []config.Cluster {
 		}
 		for _, port := range s.Spec.Ports {
 			if port.Name == restPort {
-				clusters = append(clusters, k.Fill(strings.TrimSuffix(s.Metadata.Name, "-rest"), s.Metadata.Namespace, s.Metadata.Name, port.Port))
+				service, namespace := s.Metadata.Name, s.Metadata.Namespace
+				c := k.Fill(strings.TrimSuffix(service, "-rest"), namespace, service, port.Port)
+				clusters = append(clusters, Cluster{c, Origin{Scope: "Kubernetes " + k.URL + " " + namespace}})
 			}
 		}
 	}

@@ -22,7 +22,7 @@ func yarnSource(y config.YARN) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	find := func(ctx context.Context) ([]config.Cluster, error) {
+	find := func(ctx context.Context) ([]Cluster, error) {
 		var errs []error
 		// Only the active ResourceManager answers; a standby redirects.
 		for _, base := range y.URLs {
@@ -56,7 +56,7 @@ func listApplications(ctx context.Context, server *api, base, queue string) ([]a
 
 // yarnClusters names each cluster after its application. Of namesakes, the oldest
 // has the plain name, which so passes to its replacement when it stops.
-func yarnClusters(y config.YARN, apps []application) []config.Cluster {
+func yarnClusters(y config.YARN, apps []application) []Cluster {
 	proxies := y.URLs
 	if y.ProxyURL != "" {
 		proxies = []string{y.ProxyURL}
@@ -65,9 +65,10 @@ func yarnClusters(y config.YARN, apps []application) []config.Cluster {
 		return cmp.Or(cmp.Compare(a.StartedTime, b.StartedTime), cmp.Compare(a.ID, b.ID))
 	})
 	taken := map[string]bool{}
-	var clusters []config.Cluster
+	var clusters []Cluster
 	for _, app := range apps {
 		c := config.Cluster{Name: y.Prefix + strings.ReplaceAll(cmp.Or(app.Name, app.ID), "/", "-"), Access: y.Access}
+		origin := Origin{Scope: "YARN " + y.URLs[0] + " " + y.Queue, Application: c.Name}
 		if taken[c.Name] {
 			c.Name += "." + app.ID
 		}
@@ -80,7 +81,7 @@ func yarnClusters(y config.YARN, apps []application) []config.Cluster {
 		if y.PublicURL != "" {
 			c.PublicURL = strings.TrimRight(y.PublicURL, "/") + path
 		}
-		clusters = append(clusters, c)
+		clusters = append(clusters, Cluster{c, origin})
 	}
 	return clusters
 }

@@ -16,7 +16,7 @@ import (
 type source struct {
 	discovery.Source
 	// found outlives a failure: an API server that is down has stopped no job.
-	found []config.Cluster
+	found []discovery.Cluster
 	err   error
 }
 
@@ -72,7 +72,7 @@ func (f *Fleet) Discover(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (f *Fleet) update(s *source, found []config.Cluster, err error) error {
+func (f *Fleet) update(s *source, found []discovery.Cluster, err error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	before := s.found
@@ -96,11 +96,13 @@ func (f *Fleet) update(s *source, found []config.Cluster, err error) error {
 	return err
 }
 
-func sameAddress(a, b config.Cluster) bool { return a.Name == b.Name && slices.Equal(a.URLs, b.URLs) }
+func sameAddress(a, b discovery.Cluster) bool {
+	return a.Name == b.Name && slices.Equal(a.URLs, b.URLs)
+}
 
 func (f *Fleet) warnOfNamesakes(s *source) {
 	for _, found := range s.found {
-		if kept := f.clusters[found.Name]; kept != nil && !sameAddress(*kept.config.Load(), found) {
+		if kept := f.clusters[found.Name]; kept != nil && !slices.Equal(kept.config.Load().URLs, found.URLs) {
 			f.options.Log.Warn("ignoring a discovered cluster because another has its name", "source", s.Name, "cluster", found.Name)
 		}
 	}

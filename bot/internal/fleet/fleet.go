@@ -4,6 +4,7 @@ package fleet
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/discovery"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
@@ -36,6 +38,7 @@ type Fleet struct {
 	options Options
 	// reloaded wakes Run.
 	reloaded chan struct{}
+	listed   func(context.Context, *Cluster, []diagnose.Job)
 
 	mu       sync.RWMutex
 	config   *config.Config
@@ -46,8 +49,10 @@ type Fleet struct {
 // Cluster is one Flink cluster and its client.
 type Cluster struct {
 	Name   string
+	Origin discovery.Origin
 	Client *flink.Client
 
+	fleet *Fleet
 	// config changes when only its credentials or public URL do, so that the
 	// client goes on counting its requests in flight.
 	config  atomic.Pointer[config.Cluster]
@@ -93,7 +98,10 @@ func (f *Fleet) configure(c *config.Config) error {
 // assemble replaces the clusters. Of two with one name, the configured one or
 // that of the earlier source is kept. The caller holds the lock.
 func (f *Fleet) assemble(c *config.Config, sources []*source, reusable map[string]*Cluster) error {
-	wanted := slices.Clone(c.Clusters)
+	var wanted []discovery.Cluster
+	for _, configured := range c.Clusters {
+		wanted = append(wanted, discovery.Cluster{Cluster: configured})
+	}
 	for _, s := range sources {
 		wanted = append(wanted, s.found...)
 	}
@@ -106,7 +114,7 @@ func (f *Fleet) assemble(c *config.Config, sources []*source, reusable map[strin
 		if err != nil {
 			return err
 		}
-		clusters[w.Name], settings[w.Name] = cluster, &w
+		clusters[w.Name], settings[w.Name] = cluster, &w.Cluster
 	}
 	for name, cluster := range clusters {
 		cluster.config.Store(settings[name])
@@ -116,9 +124,9 @@ func (f *Fleet) assemble(c *config.Config, sources []*source, reusable map[strin
 }
 
 // connect returns old if that still leads to the same place.
-func (f *Fleet) connect(c config.Cluster, old *Cluster) (*Cluster, error) {
+func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	if old != nil {
-		if was := old.config.Load(); slices.Equal(was.URLs, c.URLs) && was.TLS == c.TLS {
+		if was := old.config.Load(); slices.Equal(was.URLs, c.URLs) && was.TLS == c.TLS && old.Origin == c.Origin {
 			return old, nil
 		}
 	}
@@ -126,7 +134,7 @@ func (f *Fleet) connect(c config.Cluster, old *Cluster) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cluster %s: tls: %w", c.Name, err)
 	}
-	cluster := &Cluster{Name: c.Name}
+	cluster := &Cluster{Name: c.Name, Origin: c.Origin, fleet: f}
 	o := flink.Options{
 		Name: c.Name, URLs: c.URLs, TLS: tls, Transport: f.options.Transport,
 		Header: func() http.Header { return cluster.config.Load().Header() },

@@ -64,10 +64,21 @@ func (e *ResolveError) Unwrap() []error {
 	return errs
 }
 
+// OnListing has every list of a cluster's jobs shown to listed, before the caller
+// who asked gets it. Call it before any use of the fleet.
+func (f *Fleet) OnListing(listed func(context.Context, *Cluster, []diagnose.Job)) { f.listed = listed }
+
 // Jobs lists the cluster's jobs. Simultaneous callers share one request, and the
 // slice, which they must not change.
 func (c *Cluster) Jobs(ctx context.Context) ([]diagnose.Job, error) {
-	shared := c.listing.DoChan("", func() (any, error) { return c.Client.Jobs(context.WithoutCancel(ctx)) })
+	shared := c.listing.DoChan("", func() (any, error) {
+		ctx := context.WithoutCancel(ctx)
+		jobs, err := c.Client.Jobs(ctx)
+		if err == nil && c.fleet.listed != nil {
+			c.fleet.listed(ctx, c, jobs)
+		}
+		return jobs, err
+	})
 	select {
 	case r := <-shared:
 		return r.Val.([]diagnose.Job), r.Err

@@ -53,25 +53,20 @@ type series struct {
 	Resolved bool      `json:"resolved,omitempty"`
 }
 
-// Alerted folds alerts into incidents, in order; listed is the jobs that the
-// clusters have now. After an error the alerts may not be on disk, and passing
-// them again does no harm.
-func (m *Manager) Alerted(matches []Match, listed []diagnose.Job) error {
-	type run struct{ cluster, id string }
-	alive := map[run]bool{}
-	for _, job := range listed {
-		alive[run{job.Cluster, job.ID}] = !job.Ended()
-	}
+// Alerted folds alerts into incidents, in order. After an error the alerts may
+// not be on disk, and passing them again does no harm.
+func (m *Manager) Alerted(matches []Match) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
+	m.followRedeploys(now)
 	for _, match := range matches {
 		if match.Resolved {
 			m.resolve(match.Alert, now)
 			continue
 		}
 		for _, job := range match.Jobs {
-			r := m.find(job, "", func(id string) bool { return alive[run{job.Cluster, id}] }, now)
+			r := m.find(job, now)
 			if r == nil {
 				r = m.begin(job, now)
 			}

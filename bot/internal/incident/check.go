@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
-	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -99,19 +98,11 @@ func persists(before, after *investigate.Outcome) bool {
 
 // measure diagnoses the job as it runs now, perhaps under a new id or name.
 func (t *thread) measure(ctx context.Context) (*investigate.Outcome, error) {
-	cluster := t.Fleet.Cluster(t.r.Job.Cluster)
-	if cluster == nil {
-		return nil, errJobGone
-	}
-	jobs, err := cluster.Jobs(ctx)
+	run, err := t.running(ctx)
 	if err != nil {
 		return nil, err
 	}
-	run, found := t.r.successor(jobs)
-	if !found {
-		return nil, errJobGone
-	}
-	t.change(func(r *record) { r.Job = run })
+	t.change(func(r *record) { t.move(r, run) })
 	return t.collect(ctx)
 }
 
@@ -121,19 +112,4 @@ func (t *thread) collect(ctx context.Context) (*investigate.Outcome, error) {
 		return nil, err
 	}
 	return new(evidence.Outcome()), nil
-}
-
-// successor returns the incident's run while that lives, or else the newest
-// that replaced it. A namesake that is older is another job.
-func (r *record) successor(jobs []diagnose.Job) (run diagnose.Job, found bool) {
-	for _, job := range jobs {
-		switch {
-		case job.Ended():
-		case job.ID == r.Job.ID:
-			return job, true
-		case !job.Started.Before(r.Job.Started) && !job.Started.Before(run.Started) && sweep.Family(job.Name) == r.Family:
-			run, found = job, true
-		}
-	}
-	return run, found
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
-	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
@@ -34,6 +34,7 @@ type Options struct {
 	Config         func() *config.Config
 	DB             *store.DB
 	Fleet          *fleet.Fleet
+	Lineage        *lineage.Registry
 	Chat           *chat.Client
 	Investigations *investigate.Runner
 	Watches        *watch.List
@@ -192,7 +193,7 @@ func (m *Manager) tidy(now time.Time) {
 
 // begin adds a record for job. The caller gives it a cause.
 func (m *Manager) begin(job diagnose.Job, now time.Time) *record {
-	r := &record{ID: rand.Text(), Job: job, Family: sweep.Family(job.Name), Opened: now, Waiting: now}
+	r := &record{ID: rand.Text(), Job: job, Opened: now, Waiting: now}
 	m.records[r.ID] = r
 	m.live[job.Cluster] = append(m.live[job.Cluster], r)
 	m.events.WithLabelValues("opened").Inc()
@@ -205,25 +206,6 @@ func (m *Manager) close(r *record, how ending, now time.Time) {
 	m.unsaved[r.ID] = true
 	m.events.WithLabelValues(string(how)).Inc()
 	m.Log.Info("incident closed", "cluster", r.Job.Cluster, "job", r.Job.Name, "ending", how)
-}
-
-// find returns the incident that run belongs to, or nil. key is the run's name in
-// sweeps, if known. alive reports whether the run with an id is still going: a
-// job of the same name is then its twin, and not its successor.
-func (m *Manager) find(run diagnose.Job, key string, alive func(id string) bool, now time.Time) *record {
-	family := sync.OnceValue(func() string { return sweep.Family(run.Name) })
-	for _, same := range []func(*record) bool{
-		func(r *record) bool { return r.Job.ID == run.ID },
-		func(r *record) bool { return key != "" && r.Key == key },
-		func(r *record) bool { return (key == "" || r.Key == "") && !alive(r.Job.ID) && r.Family == family() },
-	} {
-		for _, r := range m.live[run.Cluster] {
-			if !r.aboutCluster() && r.reopenable(now) && same(r) {
-				return r
-			}
-		}
-	}
-	return nil
 }
 
 // changed is called after each change to a record's causes.

@@ -33,9 +33,8 @@ type record struct {
 	ID string `json:"id"`
 	// Job is the latest run. For an unreachable cluster it has only a Cluster.
 	Job diagnose.Job `json:"job"`
-	// Family is that of the job's name, and Key its name in sweeps, once known.
-	Family string `json:"family,omitempty"`
-	Key    string `json:"key,omitempty"`
+	// Key names the job's record in sweeps, once they have reported it.
+	Key string `json:"key,omitempty"`
 	// For is the channel that this report of an unreachable cluster is meant for.
 	For string `json:"for,omitempty"`
 

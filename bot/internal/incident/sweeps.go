@@ -33,13 +33,13 @@ func (m *Manager) InIncident(job diagnose.Job) bool {
 
 func (m *Manager) reached(c sweep.Cluster, now time.Time) {
 	delete(m.failures, c.Name)
-	alive := map[string]bool{}
-	for _, job := range c.Jobs {
-		alive[job.Job.ID] = alive[job.Job.ID] || !job.Gone() && !job.Job.Ended()
-	}
+	m.followRedeploys(now)
 	reported := map[*record]bool{}
 	for _, job := range c.Jobs {
-		r := m.find(job.Job, job.Key, func(id string) bool { return alive[id] }, now)
+		if m.superseded(job.Job) {
+			continue
+		}
+		r := m.find(job.Job, now)
 		bad := job.Status == sweep.Troubled || job.Status == sweep.Vanished
 		if r == nil && bad {
 			r = m.begin(job.Job, now)
@@ -65,6 +65,8 @@ func (m *Manager) reached(c sweep.Cluster, now time.Time) {
 }
 
 func (r *record) swept(job sweep.Job, now time.Time) {
+	// Another record, such as that of a successor that ran beside the job, never had its troubles.
+	sameRecord := r.Key == job.Key
 	r.Key, r.Seen = job.Key, now
 	r.follow(job.Job)
 	switch job.Status {
@@ -82,7 +84,7 @@ func (r *record) swept(job sweep.Job, now time.Time) {
 		}
 		r.troubled(now, cause{vanished, severity, job.Reason})
 	case sweep.Clear:
-		if len(r.Troubles) > 0 && !r.has(vanished) && job.RecoveredAt.Equal(r.Recovery) {
+		if sameRecord && len(r.Troubles) > 0 && !r.has(vanished) && job.RecoveredAt.Equal(r.Recovery) {
 			r.Troubles, r.Waived = nil, true
 		}
 		r.cleared()

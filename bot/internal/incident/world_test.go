@@ -28,6 +28,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/inbound"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
@@ -92,19 +93,24 @@ func (w *world) start() {
 	require.NoError(w.t, err)
 	clusters, err := fleet.New(w.config.Load(), fleet.Options{Log: log, Transport: w})
 	require.NoError(w.t, err)
+	runs, err := lineage.New(db, clusters, log)
+	require.NoError(w.t, err)
 	faces, err := fonts()
 	require.NoError(w.t, err)
 	slack := chat.New(chat.Options{Token: slacktest.BotToken, APIURL: w.slack.APIURL(), Transport: w.slack, Log: log, Metrics: metrics})
-	runner := investigate.New(investigate.Options{Config: w.config.Load, Fleet: clusters, Chat: slack, Store: db, Fonts: faces, Log: log, Metrics: metrics})
-	watches := watch.New(db, log)
+	runner := investigate.New(investigate.Options{
+		Config: w.config.Load, Fleet: clusters, Lineage: runs, Chat: slack, Store: db, Fonts: faces, Log: log, Metrics: metrics,
+	})
+	watches, err := watch.New(db, runs, log)
+	require.NoError(w.t, err)
 	w.router = command.NewRouter(command.Options{
-		Config: w.config.Load, Fleet: clusters, Chat: slack, Store: db, Log: log, Metrics: metrics,
+		Config: w.config.Load, Fleet: clusters, Lineage: runs, Chat: slack, Store: db, Log: log, Metrics: metrics,
 		Subject: runner.ThreadJob, Remember: runner.Remember,
 	})
 	w.router.Register(slices.Concat(ask.New(runner, w.router, db, log).Commands(), watches.Commands())...)
 	w.manager, err = New(Options{
 		Config: w.config.Load, DB: db, Fleet: clusters, Chat: slack.Background(), Investigations: runner,
-		Watches: watches, Log: log, Metrics: metrics, Tick: 10 * time.Second,
+		Lineage: runs, Watches: watches, Log: log, Metrics: metrics, Tick: 10 * time.Second,
 	})
 	require.NoError(w.t, err)
 
@@ -115,6 +121,7 @@ func (w *world) start() {
 		cancel()
 		running.Wait()
 		w.router.Drain()
+		require.NoError(w.t, runs.Save())
 		time.Sleep(time.Minute) // for the timers of interrupted work
 		require.NoError(w.t, db.Close())
 	}
@@ -205,6 +212,7 @@ func seen(job diagnose.Job, status sweep.Status, troubles ...sweep.Trouble) swee
 // sweeps reports the same jobs n times, five minutes apart.
 func (w *world) sweeps(n int, jobs ...sweep.Job) {
 	for range n {
+		w.manager.Fleet.Jobs(w.t.Context(), nil)
 		w.manager.Swept(w.t.Context(), sweep.Cluster{Name: "prod", At: time.Now(), Jobs: jobs})
 		w.pass(5 * time.Minute)
 	}
@@ -220,16 +228,11 @@ func (m Match) over() Match {
 }
 
 func (w *world) deliver(matches ...Match) {
-	var listed []diagnose.Job
-	w.mu.Lock()
-	for _, r := range w.runs {
-		listed = append(listed, r.Job)
-	}
-	w.mu.Unlock()
+	w.manager.Fleet.Jobs(w.t.Context(), nil)
 	for i := range matches {
 		matches[i].Received = time.Now()
 	}
-	require.NoError(w.t, w.manager.Alerted(matches, listed))
+	require.NoError(w.t, w.manager.Alerted(matches))
 }
 
 // send delivers alerts and lets a minute pass.

@@ -15,6 +15,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/queue"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
@@ -33,6 +34,7 @@ const maxDrawing = 2
 type Options struct {
 	Config  func() *config.Config
 	Fleet   *fleet.Fleet
+	Lineage *lineage.Registry
 	Chat    *chat.Client
 	Store   *store.DB
 	Fonts   *render.Fonts
@@ -150,6 +152,7 @@ func (r *Runner) join(job diagnose.Job, key string, background bool,
 func (r *Runner) diagnose(s *diagnose.Snapshot) *Evidence {
 	// The collector still holds the first look.
 	own := *s
+	r.Lineage.SetGraph(own.Job, own.Vertices)
 	r.Enrich(&own)
 	return &Evidence{Snapshot: &own, Report: diagnose.Diagnose(&own, r.Config().SettingsFor(own.Job))}
 }

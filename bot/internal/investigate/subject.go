@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
-	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/store"
@@ -58,7 +57,7 @@ func (r *Runner) remember(thread chat.Ref, job diagnose.Job, lang render.Lang, e
 	key := subjectKey(thread)
 	err := r.Store.Update(func(tx *store.Tx) error {
 		subject, found, err := subjects.Get(tx, key)
-		if err != nil || found && command.Lineage(subject.Job) != command.Lineage(job) {
+		if err != nil || found && !r.Lineage.Same(subject.Job, job) {
 			return err
 		}
 		subject.Job, subject.Lang, subject.Used = job, cmp.Or(subject.Lang, lang), time.Now()

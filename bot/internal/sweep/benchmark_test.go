@@ -3,7 +3,6 @@ package sweep
 import (
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -99,8 +99,11 @@ func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeF
 		clusters[url] = f
 		yaml += fmt.Sprintf("- {name: c%d, url: %q}\n", c, url)
 		require.NoError(b, db.Update(func(tx *store.Tx) error {
+			swept := Cluster{Name: fmt.Sprint("c", c)}
 			for n := range jobs / benchmarkClusters {
 				job, key := f.submit(fmt.Sprint("job-", n), vertexNames[1:]...), fmt.Sprintf("c%d/job-%d", c, n)
+				run := diagnose.Job{ID: job.id, Name: job.name, Cluster: swept.Name, State: job.state, Started: job.started}
+				swept.Jobs = append(swept.Jobs, Job{Key: key, Job: run, Status: Pending, Counters: counters{First: now(), Last: now()}})
 				job.rate = j.rate
 				for i, v := range job.vertices {
 					v.cost = j.vertices[i].perRecord / 2
@@ -117,7 +120,7 @@ func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeF
 				require.NoError(b, err)
 				require.NoError(b, packed.Save(tx, key))
 			}
-			return nil
+			return results.Put(tx, swept.Name, swept)
 		}))
 		f.advance(time.Hour)
 	}
@@ -125,8 +128,7 @@ func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeF
 	require.NoError(b, err)
 	all, err := fleet.New(cfg, options)
 	require.NoError(b, err)
-	s, err := New(Options{DB: db, Fleet: all, Config: func() *config.Config { return cfg }, Log: slog.New(slog.DiscardHandler)})
-	require.NoError(b, err)
+	s := newSweeper(b, Options{DB: db, Fleet: all, Config: func() *config.Config { return cfg }})
 	// The first sweep has no rates yet.
 	s.Sweep(b.Context())
 	return clusters, s

@@ -14,13 +14,25 @@ var ErrNoHistory = errors.New("no sweep has seen the job yet")
 
 // Status returns what the latest sweep saw of a run, or of the job that it replaces.
 func (s *Sweeper) Status(run diagnose.Job) (Job, error) {
-	if w := s.worker(run.Cluster); w != nil {
-		result := w.latest()
-		if job := result.find(run); job != nil {
-			return *job, nil
+	_, job, err := s.find(run)
+	return job, err
+}
+
+// find returns the record of a run, which the last sweep need not have seen, and the worker that has it.
+func (s *Sweeper) find(run diagnose.Job) (*worker, Job, error) {
+	latest, _ := s.Lineage.Current(run)
+	for _, name := range append([]string{latest.Cluster}, s.Lineage.Clusters(latest.Job)...) {
+		w := s.worker(name)
+		if w == nil {
+			continue
+		}
+		records := w.latest().Jobs
+		i := slices.IndexFunc(records, func(job Job) bool { return s.Lineage.Same(job.Job, latest.Job) })
+		if i >= 0 {
+			return w, records[i], nil
 		}
 	}
-	return Job{}, ErrNoHistory
+	return nil, Job{}, ErrNoHistory
 }
 
 // Suspects lists the vertices of a job that have got slower, whose stacks an investigation should sample.
@@ -90,18 +102,19 @@ func (s *Sweeper) Reset(run diagnose.Job) error {
 
 // edit changes a job's record and history, and stores both or neither.
 func (s *Sweeper) edit(run diagnose.Job, change func(*Job, *baseline.Track)) error {
-	w := s.worker(run.Cluster)
-	if w == nil {
-		return ErrNoHistory
+	w, found, err := s.find(run)
+	if err != nil {
+		return err
 	}
 	w.storing.Lock()
 	defer w.storing.Unlock()
 	result := w.result
 	result.Jobs = slices.Clone(result.Jobs)
-	job := result.find(run)
-	if job == nil {
+	i := slices.IndexFunc(result.Jobs, func(job Job) bool { return job.Key == found.Key })
+	if i < 0 {
 		return ErrNoHistory
 	}
+	job := &result.Jobs[i]
 	track, err := baseline.Load(s.DB, job.Key)
 	if err != nil {
 		return err

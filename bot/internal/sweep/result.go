@@ -48,14 +48,13 @@ const (
 	// Vanished means that the job failed, was cancelled or is no longer listed,
 	// and that nothing has replaced it; Reason says which.
 	Vanished Status = "vanished"
-	// Finished means that the job ran to its end, which is no fault.
+	// Finished means that the job ran to its end or goes on under another record, which is no fault.
 	Finished Status = "finished"
 )
 
 // Job is what the latest sweep saw of one job.
 type Job struct {
-	// Key names the job's history. It survives a new id and a new version or date
-	// in the name, and differs between two running jobs of one name.
+	// Key names the job's history. It stays the same from one deployment to the next.
 	Key string `json:"key"`
 	// Job is the latest run.
 	Job    diagnose.Job `json:"job"`

@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"flag"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
@@ -120,8 +120,9 @@ func TestAFormat1StoreStillOpens(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "db")
 	require.NoError(t, os.WriteFile(path, data, 0o600))
 
-	s, err := New(Options{DB: openStore(t, path), Config: config.Default, Log: slog.New(slog.DiscardHandler)})
+	none, err := fleet.New(config.Default(), fleet.Options{})
 	require.NoError(t, err)
+	s := newSweeper(t, Options{DB: openStore(t, path), Fleet: none, Config: config.Default})
 	run := diagnose.Job{Cluster: "prod", Name: "orders"}
 	job, err := s.Status(run)
 	require.NoError(t, err)

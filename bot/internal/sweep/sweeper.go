@@ -14,6 +14,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -22,8 +23,9 @@ const results = store.Table[Cluster]("history.clusters")
 
 // Options has what a Sweeper works with. Listener and Metrics may be nil.
 type Options struct {
-	DB    *store.DB
-	Fleet *fleet.Fleet
+	DB      *store.DB
+	Fleet   *fleet.Fleet
+	Lineage *lineage.Registry
 	// Config returns the configuration in force.
 	Config   func() *config.Config
 	Listener Listener
@@ -53,6 +55,9 @@ func New(o Options) (*Sweeper, error) {
 	s := &Sweeper{Options: o, reloaded: make(chan struct{}, 1), workers: map[string]*worker{}}
 	for _, r := range stored {
 		s.workers[r.Key] = &worker{Sweeper: s, result: r.Value}
+		for _, job := range r.Value.Jobs {
+			o.Lineage.Add(job.Job, job.Counters.Last, job.Gone() || job.Job.Ended())
+		}
 	}
 	s.metrics = newMetrics(s)
 	return s, nil
@@ -125,6 +130,14 @@ func (s *Sweeper) worker(cluster string) *worker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.workers[cluster]
+}
+
+// recordsOf returns the jobs in a cluster's latest sweep, which the caller must not change.
+func (s *Sweeper) recordsOf(cluster string) []Job {
+	if w := s.worker(cluster); w != nil {
+		return w.latest().Jobs
+	}
+	return nil
 }
 
 // Results returns the latest sweep of each cluster, sorted by name. A cluster

@@ -16,6 +16,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/store"
@@ -44,8 +45,7 @@ func withRig(t *testing.T, test func(t *testing.T, r *rig)) {
 		db, err := store.Open(filepath.Join(t.TempDir(), "db"))
 		require.NoError(t, err)
 		defer db.Close()
-		r.Sweeper, err = New(Options{DB: db, Fleet: clusters, Config: r.cfg.Load, Listener: r, Log: slog.New(slog.DiscardHandler)})
-		require.NoError(t, err)
+		r.Sweeper = newSweeper(t, Options{DB: db, Fleet: clusters, Config: r.cfg.Load, Listener: r})
 		test(t, r)
 		r.background.Wait()
 	})
@@ -57,10 +57,19 @@ func (r *rig) configure(yaml string) {
 	r.cfg.Store(cfg)
 }
 
-func (r *rig) restartBot() {
+func newSweeper(t testing.TB, o Options) *Sweeper {
 	var err error
-	r.Sweeper, err = New(r.Options)
-	require.NoError(r.t, err)
+	o.Log = slog.New(slog.DiscardHandler)
+	o.Lineage, err = lineage.New(o.DB, o.Fleet, o.Log)
+	require.NoError(t, err)
+	s, err := New(o)
+	require.NoError(t, err)
+	return s
+}
+
+func (r *rig) restartBot() {
+	require.NoError(r.t, r.Lineage.Save())
+	r.Sweeper = newSweeper(r.t, r.Options)
 }
 
 func (r *rig) Swept(_ context.Context, result Cluster) {

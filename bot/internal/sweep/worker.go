@@ -80,16 +80,16 @@ func (w *worker) sweep(ctx context.Context, name string) {
 		listed, err := cluster.Jobs(ctx)
 		if result.reached(err) {
 			var live []int
-			live, forget = result.matchJobs(listed, "history.gone.unlisted", grace)
+			live, forget = w.matchJobs(&result, listed, "history.gone.unlisted", grace)
 			samples, healthy = w.sampleAll(ctx, cfg, cluster, &result, live)
 		}
 	case !result.Discovered:
 		// Taken out of the configuration, which is no news.
 		result.reached(nil)
-		_, forget = result.matchJobs(nil, "", grace)
+		_, forget = w.matchJobs(&result, nil, "", grace)
 	default:
 		if result.reached(w.discoveryError(result)) {
-			_, forget = result.matchJobs(nil, "history.gone.cluster", grace)
+			_, forget = w.matchJobs(&result, nil, "history.gone.cluster", grace)
 		}
 	}
 	if ctx.Err() != nil {
@@ -188,6 +188,7 @@ func (w *worker) sampleOne(ctx context.Context, cfg *config.Config, client *flin
 	if s, err = client.Sample(ctx, job.Job.ID, cursor); err != nil {
 		return nil, nil, err
 	}
+	w.Lineage.SetGraph(job.Job, s.Vertices)
 	// Clusters' clocks differ, and a job's history may span several.
 	s.Taken = now()
 	g := judge{options: baselineOptions(cfg), settings: cfg.SettingsFor(job.Job), inIncident: w.Listener != nil && w.Listener.InIncident(job.Job)}

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
@@ -38,7 +39,8 @@ func Controls(w words.Words, job diagnose.Job) []chat.Control {
 }
 
 func (l *List) watch(ctx context.Context, c *command.Call) error {
-	if err := watchers.Put(l.db, jobKey(c.Job)+c.Request.User, watch{Watcher{c.Request.User, c.Request.Channel}, c.Job}); err != nil {
+	watcher := Watcher{c.Request.User, c.Request.Channel}
+	if err := l.setWatch(ctx, c.Job, watcher.User, &watch{watcher, c.Job}); err != nil {
 		return l.notSaved(err)
 	}
 	m := c.Words.Message(":eyes: " + c.Words.Text("watch.started", words.Job(c.Job)))
@@ -49,11 +51,10 @@ func (l *List) watch(ctx context.Context, c *command.Call) error {
 }
 
 func (l *List) unwatch(ctx context.Context, c *command.Call) error {
-	key := jobKey(c.Job) + c.Request.User
-	if _, found, err := watchers.Get(l.db, key); err == nil && !found {
+	if !slices.ContainsFunc(l.Watchers(c.Job), func(w Watcher) bool { return w.User == c.Request.User }) {
 		return command.Refuse("watch.not-watching", words.Job(c.Job))
 	}
-	if err := watchers.Delete(l.db, key); err != nil {
+	if err := l.setWatch(ctx, c.Job, c.Request.User, nil); err != nil {
 		return l.notSaved(err)
 	}
 	return c.Reply(ctx, c.Words.Message(c.Words.Text("watch.stopped", words.Job(c.Job))))
@@ -66,7 +67,7 @@ func (l *List) mute(ctx context.Context, c *command.Call) error {
 		return command.Refuse("mute.bad-time", diagnose.Text("time", chat.Clip(c.Args, 100)))
 	}
 	until := time.Now().Add(d)
-	if err := l.setMute(c.Job, &mute{c.Job.Name, time.Now(), until, c.Request.User}); err != nil {
+	if err := l.setMute(ctx, c.Job, &mute{c.Job, c.Job.Name, time.Now(), until, c.Request.User}); err != nil {
 		return l.notSaved(err)
 	}
 	m := c.Words.Message(":mute: " + c.Words.Text("mute.started", words.Job(c.Job), words.Time("until", until)))
@@ -77,7 +78,7 @@ func (l *List) unmute(ctx context.Context, c *command.Call) error {
 	if _, muted := l.Muted(c.Job, time.Now()); !muted {
 		return command.Refuse("mute.not-muted", words.Job(c.Job))
 	}
-	if err := l.setMute(c.Job, nil); err != nil {
+	if err := l.setMute(ctx, c.Job, nil); err != nil {
 		return l.notSaved(err)
 	}
 	return c.Post(ctx, c.Words.Message(":loud_sound: "+c.Words.Text("mute.stopped", words.Job(c.Job))))

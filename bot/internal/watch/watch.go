@@ -1,12 +1,18 @@
 // Package watch keeps who wants to hear about a job, and which jobs nobody wants
-// to hear about for now. Both follow a job from one deployment to the next.
+// to hear about for now. Each names one run, and follows it to its successors.
 package watch
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
-	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
@@ -24,71 +30,144 @@ type watch struct {
 }
 
 type mute struct {
-	Name  string    `json:"name"`
-	Since time.Time `json:"since"`
-	Until time.Time `json:"until"`
-	By    string    `json:"by"`
+	// Job is missing from older records, which have only the Name.
+	Job   diagnose.Job `json:"job,omitzero"`
+	Name  string       `json:"name"`
+	Since time.Time    `json:"since"`
+	Until time.Time    `json:"until"`
+	By    string       `json:"by"`
 }
 
+// A key starts with the job's cluster and a NUL. The rest only makes it unique.
 const (
 	watchers = store.Table[watch]("watchers")
 	mutes    = store.Table[mute]("mutes")
 )
 
-func jobKey(job diagnose.Job) string { return command.Lineage(job) + "\x00" }
+func runKey(job diagnose.Job) string {
+	return fmt.Sprintf("%s\x00%s\x00%d", job.Cluster, job.ID, job.Started.UnixMilli())
+}
 
 // List has the watches and mutes. It is safe for concurrent use.
 type List struct {
-	db  *store.DB
-	log *slog.Logger
+	db      *store.DB
+	lineage *lineage.Registry
+	log     *slog.Logger
+
+	// mu guards the copies of the two tables, and changing is held while either is rewritten.
+	mu       sync.Mutex
+	changing sync.Mutex
+	watches  []store.Record[watch]
+	mutes    []store.Record[mute]
 }
 
 // New returns the list that is kept in db.
-func New(db *store.DB, log *slog.Logger) *List { return &List{db, log} }
+func New(db *store.DB, runs *lineage.Registry, log *slog.Logger) (*List, error) {
+	l := &List{db: db, lineage: runs, log: log}
+	return l, l.load()
+}
 
-// Muted reports whether sweeps and alerts should keep quiet about a job, and
-// until when. A mute that cannot be read does not count.
-func (l *List) Muted(job diagnose.Job, now time.Time) (until time.Time, muted bool) {
-	records, err := mutes.List(l.db, jobKey(job))
-	if err != nil {
-		l.log.Error("could not read a mute", "error", err)
+func (l *List) load() error {
+	allWatches, watchErr := watchers.List(l.db, "")
+	allMutes, muteErr := mutes.List(l.db, "")
+	if err := errors.Join(watchErr, muteErr); err != nil {
+		return err
 	}
-	for _, r := range records {
-		if r.Value.covers(job) && r.Value.Until.After(until) {
+	for i := range allMutes {
+		if m := &allMutes[i].Value; m.Job == (diagnose.Job{}) {
+			cluster, _, _ := strings.Cut(allMutes[i].Key, "\x00")
+			m.Job = diagnose.Job{Cluster: cluster, Name: m.Name, Started: m.Since}
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watches, l.mutes = allWatches, allMutes
+	return nil
+}
+
+func (l *List) records() ([]store.Record[watch], []store.Record[mute]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.watches, l.mutes
+}
+
+// change rewrites the tables in one transaction.
+func (l *List) change(write func(*store.Tx) error) error {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	if err := l.db.Update(write); err != nil {
+		return err
+	}
+	return l.load()
+}
+
+// Muted reports whether sweeps and alerts should keep quiet about a job, and until when.
+func (l *List) Muted(job diagnose.Job, now time.Time) (until time.Time, muted bool) {
+	_, all := l.records()
+	for _, r := range all {
+		if r.Value.Until.After(until) && r.Value.Until.After(now) && l.covers(r.Value, job) {
 			until = r.Value.Until
 		}
 	}
 	return until, now.Before(until)
 }
 
-// covers takes in a later deployment under a new version's name, but not a
-// sibling such as orders-v2 that was already running beside orders-v1.
-func (m mute) covers(job diagnose.Job) bool { return m.Name == job.Name || job.Started.After(m.Since) }
+// covers leaves out a job with another name that was already running beside the
+// muted one. It may have replaced that one since, but it was not chosen.
+func (l *List) covers(m mute, job diagnose.Job) bool {
+	namesake := m.Job.Cluster == job.Cluster && m.Job.Name == job.Name
+	if m.Job.ID == "" && namesake {
+		return true
+	}
+	return l.lineage.Same(m.Job, job) && (namesake || !l.lineage.RanBeside(m.Job, job, m.Since))
+}
 
 // setMute replaces the mutes that cover a job with m, or with none if m is nil.
-func (l *List) setMute(job diagnose.Job, m *mute) error {
-	return l.db.Update(func(tx *store.Tx) error {
-		records, err := mutes.List(tx, jobKey(job))
-		for _, r := range records {
-			if err == nil && (r.Value.covers(job) || time.Now().After(r.Value.Until)) {
-				err = mutes.Delete(tx, r.Key)
+func (l *List) setMute(ctx context.Context, job diagnose.Job, m *mute) error {
+	if err := l.lineage.Keep(ctx, job); err != nil {
+		return err
+	}
+	return l.change(func(tx *store.Tx) (err error) {
+		_, all := l.records()
+		for _, r := range all {
+			if l.covers(r.Value, job) || time.Now().After(r.Value.Until) {
+				err = errors.Join(err, mutes.Delete(tx, r.Key))
 			}
 		}
-		if err != nil || m == nil {
+		if m == nil {
 			return err
 		}
-		return mutes.Put(tx, jobKey(job)+job.Name, *m)
+		return errors.Join(err, mutes.Put(tx, runKey(job), *m))
+	})
+}
+
+// setWatch replaces a user's watches of a job with w, or with none if w is nil.
+func (l *List) setWatch(ctx context.Context, job diagnose.Job, user string, w *watch) error {
+	if err := l.lineage.Keep(ctx, job); err != nil {
+		return err
+	}
+	return l.change(func(tx *store.Tx) (err error) {
+		all, _ := l.records()
+		for _, r := range all {
+			if r.Value.User == user && l.lineage.Same(r.Value.Job, job) {
+				err = errors.Join(err, watchers.Delete(tx, r.Key))
+			}
+		}
+		if w == nil {
+			return err
+		}
+		return errors.Join(err, watchers.Put(tx, runKey(job)+"\x00"+user, *w))
 	})
 }
 
 // Watchers returns those who watch a job.
 func (l *List) Watchers(job diagnose.Job) (found []Watcher) {
-	records, err := watchers.List(l.db, jobKey(job))
-	if err != nil {
-		l.log.Error("could not read the watchers", "error", err)
-	}
-	for _, r := range records {
-		found = append(found, r.Value.Watcher)
+	all, _ := l.records()
+	for _, r := range all {
+		listed := slices.ContainsFunc(found, func(w Watcher) bool { return w.User == r.Value.User })
+		if !listed && l.lineage.Same(r.Value.Job, job) {
+			found = append(found, r.Value.Watcher)
+		}
 	}
 	return found
 }
@@ -96,12 +175,23 @@ func (l *List) Watchers(job diagnose.Job) (found []Watcher) {
 // Watched returns the jobs that anyone watches, as they were then, so that a
 // watch can be ended after its job has.
 func (l *List) Watched() (jobs []diagnose.Job) {
-	records, err := watchers.List(l.db, "")
-	if err != nil {
-		l.log.Error("could not read the watchers", "error", err)
-	}
-	for _, r := range records {
+	all, _ := l.records()
+	for _, r := range all {
 		jobs = append(jobs, r.Value.Job)
 	}
 	return jobs
+}
+
+// Advance moves each watch on to its job's latest run. Call it daily: a watch
+// has no end, but the record of an old run has.
+func (l *List) Advance() error {
+	return l.change(func(tx *store.Tx) (err error) {
+		all, _ := l.records()
+		for _, r := range all {
+			if latest, _ := l.lineage.Current(r.Value.Job); runKey(latest.Job) != runKey(r.Value.Job) {
+				err = errors.Join(err, watchers.Put(tx, r.Key, watch{r.Value.Watcher, latest.Job}))
+			}
+		}
+		return err
+	})
 }

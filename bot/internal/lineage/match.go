@@ -1,0 +1,214 @@
+package lineage
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// LongestOverlap is how long a job may run beside the one that it replaces.
+	LongestOverlap = 6 * time.Hour
+	// longestGap is how long after a job stopped one with a new name may replace it.
+	longestGap = 24 * time.Hour
+	// oneDeploy is as long as stopping one run and starting the next usually takes.
+	oneDeploy = 30 * time.Minute
+
+	// unnamedJob is what Flink calls a DataStream job that has no name.
+	unnamedJob = "Flink Streaming Job"
+)
+
+// evidence is what two runs' ids and names say. Less is stronger.
+type evidence int
+
+const (
+	// sameID is a run that a failover started again, or whose cluster was renamed.
+	sameID evidence = iota
+	sameName
+	otherNumbers
+	otherLabel
+	unrelated
+)
+
+// match is a stopped run and a running one that may have replaced it.
+type match struct {
+	old, next *run
+	evidence  evidence
+}
+
+func evidenceOf(old, next *run) evidence {
+	samePlace := old.cluster.place == next.cluster.place
+	switch {
+	// Older Flink gives every highly available application the id 0.
+	case old.ID == next.ID && old.Cluster == next.Cluster && (old.Name == next.Name || strings.Trim(old.ID, "0") != ""):
+		return sameID
+	case samePlace && old.plainName == next.plainName:
+		// Two YARN applications without a name have nothing in common.
+		if old.Name == unnamedJob && old.Cluster != next.Cluster {
+			return otherNumbers
+		}
+		return sameName
+	case old.plainName == next.plainName || old.name.stem == next.name.stem && old.name.stem != "":
+		return otherNumbers
+	case samePlace && old.name.differsByLabel(next.name):
+		return otherLabel
+	}
+	return unrelated
+}
+
+// fits reports whether the graphs and the times allow the match. The weaker the
+// names' evidence, the nearer these must be.
+func (m match) fits() bool {
+	old, next := m.old, m.next
+	graphs := old.Graph.compare(next.Graph)
+	switch m.evidence {
+	case sameID:
+		return true
+	case sameName:
+		return m.inOrder()
+	case otherNumbers:
+		return m.inOrder() && !next.Started.Before(old.Started) && graphs != different &&
+			next.Began.Sub(old.Missed) <= longestGap
+	case otherLabel:
+		return m.inOrder() && !next.Started.Before(old.Started) && old.State != "FAILED" &&
+			len(old.Graph) > 0 && (graphs == identical || len(next.Graph) == 0) && m.prompt()
+	}
+	return false
+}
+
+// inOrder reports whether next started after old stopped, or shortly before in order to replace it.
+func (m match) inOrder() bool {
+	overlap, alone := m.old.Seen.Sub(m.next.Began), m.next.Began.Sub(m.old.Began)
+	switch {
+	case !m.ranTogether():
+		return true
+	case overlap > LongestOverlap || alone <= 0:
+		return false
+	case m.switchesColour():
+		return true
+	}
+	// Jobs that were deployed together are neighbours, and no deploy tool makes the old run fail.
+	return alone >= overlap && m.old.State != "FAILED"
+}
+
+func (m match) ranTogether() bool { return m.next.Began.Before(m.old.Seen) }
+
+func (m match) prompt() bool { return m.next.Began.Sub(m.old.Seen).Abs() <= oneDeploy }
+
+func (m match) switchesColour() bool {
+	return m.evidence == sameName && m.old.cluster.coloured && m.old.Cluster != m.next.Cluster
+}
+
+// compare puts the likelier match first.
+func (m match) compare(other match) int {
+	rank := func(m match) []int {
+		late := 1
+		if m.prompt() {
+			late = 0
+		}
+		return []int{int(m.evidence), int(m.old.Graph.compare(m.next.Graph)), late}
+	}
+	return slices.Compare(rank(m), rank(other))
+}
+
+// mistakable reports whether next could as well be a new member of a set of
+// jobs with one graph, such as shard-3 beside shard-1 and shard-2.
+func (m match) mistakable(runs []*run) bool {
+	if m.evidence <= sameName {
+		return false
+	}
+	parts := func(r *run) []string { return slices.Concat(r.cluster.placeName.parts, r.name.parts) }
+	return slices.ContainsFunc(runs, func(other *run) bool {
+		if other == m.old || other == m.next || other.Previous == m.old.id() || other.Next == m.old.id() {
+			return false
+		}
+		beside := other.alive() || !other.Seen.Before(m.old.Seen) && !other.Began.After(m.next.Began)
+		rival := match{m.old, other, evidenceOf(m.old, other)}
+		if !beside || rival.evidence == unrelated || m.old.Graph.compare(other.Graph) == different {
+			return false
+		}
+		return !(other.mayBeSuccessor() && rival.fits()) && !keepsApart(parts(m.old), parts(other), parts(m.next))
+	})
+}
+
+// matchesIn returns the possible redeploys among the runs of one group of clusters.
+func matchesIn(runs []*run) (matches []match) {
+	newcomers := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !r.mayBeSuccessor() })
+	for _, old := range runs {
+		if !old.awaitsSuccessor() {
+			continue
+		}
+		for _, next := range newcomers {
+			if m := (match{old, next, evidenceOf(old, next)}); m.fits() && !m.mistakable(runs) {
+				matches = append(matches, m)
+			}
+		}
+	}
+	return matches
+}
+
+// rivals returns the other matches that share a run with m.
+func (m match) rivals(matches []match) (rivals []match) {
+	for _, other := range matches {
+		if (other.old == m.old) != (other.next == m.next) {
+			rivals = append(rivals, other)
+		}
+	}
+	return rivals
+}
+
+// needsGraph reports whether m cannot be decided while the new run's graph is unknown.
+func (m match) needsGraph(matches []match) bool {
+	contested := slices.ContainsFunc(m.rivals(matches), func(rival match) bool { return rival.evidence == m.evidence })
+	return len(m.next.Graph) == 0 && (m.evidence > sameName || m.evidence == sameName && contested)
+}
+
+// decide returns the matches that are likelier than all their rivals, and the
+// new runs whose graphs it needs for the rest.
+func decide(matches []match) (certain []match, unread []*run) {
+	matches = slices.SortedStableFunc(slices.Values(matches), match.compare)
+	for i := 0; i < len(matches); i++ {
+		m := matches[i]
+		doubt := func(rival match) bool {
+			return rival.compare(m) <= 0 || rival.evidence == m.evidence && rival.needsGraph(matches)
+		}
+		if m.needsGraph(matches) || slices.ContainsFunc(m.rivals(matches), doubt) {
+			continue
+		}
+		certain = append(certain, m)
+		matches = slices.DeleteFunc(matches, func(other match) bool { return other.old == m.old || other.next == m.next })
+		i = -1
+	}
+	for _, m := range matches {
+		if m.needsGraph(matches) && !slices.Contains(unread, m.next) {
+			unread = append(unread, m.next)
+		}
+	}
+	return certain, unread
+}
+
+// replacedInDoubt reports whether old is one of several runs that at least as
+// many new ones have replaced, without a way to tell which is which.
+func replacedInDoubt(old *run, matches []match) bool {
+	newcomers, stopped := map[*run]bool{}, map[*run]bool{}
+	for _, m := range matches {
+		if m.old == old && (m.evidence == sameName || old.State != "FAILED") {
+			newcomers[m.next] = true
+		}
+	}
+	for _, m := range matches {
+		if newcomers[m.next] {
+			stopped[m.old] = true
+		}
+	}
+	return len(newcomers) > 1 && len(newcomers) >= len(stopped)
+}
+
+// withdrawn reports whether r was the new colour of a switch that was called off.
+func withdrawn(r *run, runs []*run) bool {
+	return r.cluster.coloured && r.State != "FAILED" && r.Previous == runID{} && r.Seen.Sub(r.Began) <= LongestOverlap &&
+		slices.ContainsFunc(runs, func(old *run) bool {
+			m := match{old, r, evidenceOf(old, r)}
+			return old.alive() && m.switchesColour() && old.Began.Before(r.Began)
+		})
+}
