@@ -4,4 +4,4 @@ package bot
 
 import "testing"
 
-func TestLiveKillAtAHundredPoints(t *testing.T) { killAndRestart(t, 100) }
+func TestLiveKillAtAHundredPoints(t *testing.T) { killOverBothTransports(t, 100) }

@@ -24,7 +24,12 @@ import (
 
 func TestKillAtAFewPoints(t *testing.T) {
 	t.Parallel()
-	killAndRestart(t, 8)
+	killOverBothTransports(t, 8)
+}
+
+func killOverBothTransports(t *testing.T, rounds int) {
+	t.Run("http", func(t *testing.T) { killAndRestart(newRig(t), rounds) })
+	t.Run("socket", func(t *testing.T) { killAndRestart(newRig(t).overSocket(), rounds) })
 }
 
 // The places at which a killer counts events.
@@ -75,24 +80,25 @@ type crashTest struct {
 	*rig
 	killer atomic.Pointer[killer]
 	jobs   []*flinktest.Recording
-	// accepted says for each round whether its alert got a 2xx, and stored whether
-	// its command had reached the disk when the kill came.
-	accepted, stored []bool
+	// accepted says for each round whether its alert got a 2xx.
+	accepted []bool
+	// acks has the time that each command took to be acknowledged.
+	acks []time.Duration
 }
 
 // killAndRestart kills a bot with SIGKILL at seeded points, while it does new work
 // and whatever the earlier kills left unfinished.
-func killAndRestart(t *testing.T, rounds int) {
-	c := &crashTest{rig: newRig(t)}
+func killAndRestart(r *rig, rounds int) {
+	c := &crashTest{rig: r}
 	var routes, channels []string
 	for i := range rounds {
 		routes = append(routes, fmt.Sprintf("{jobs: [job-%d], channel: CALERT%d}", i, i))
 		channels = append(channels, fmt.Sprintf("{id: CDIGEST%d, jobs: [job-%d], digest: '@every 24h'}", i, i))
 	}
-	c.configureForChild(alertsOn(t)+fmt.Sprintf("sweep: {schedule: '@every 1s'}\nroutes: [%s]\nchannels: [%s]",
+	c.configureForChild(alertsOn(c.t)+fmt.Sprintf("sweep: {schedule: '@every 1s'}\nroutes: [%s]\nchannels: [%s]",
 		strings.Join(routes, ", "), strings.Join(channels, ", ")), func() { c.killer.Load().event(atFlink) })
 	c.slack.Observe(func(method string, _ bool) {
-		if method != "auth.test" {
+		if method != "auth.test" && method != "apps.connections.open" {
 			c.killer.Load().event(atSlack)
 		}
 	})
@@ -100,7 +106,7 @@ func killAndRestart(t *testing.T, rounds int) {
 	for round := range rounds {
 		c.prepare(round)
 		c.runAndKill(round, newKiller(random))
-		c.inspect(round)
+		require.NoError(c.t, c.openStore().Close())
 		// Otherwise old work would use up every countdown before new work got far.
 		if round%4 == 3 || round == rounds-1 {
 			c.runToTheEnd()
@@ -123,21 +129,6 @@ func (c *crashTest) openStore() *store.DB {
 	db, err := store.Open(filepath.Join(filepath.Dir(c.options.ConfigPath), storeFile))
 	require.NoError(c.t, err, "after %d kills", len(c.accepted))
 	return db
-}
-
-// inspect opens the store as the kill left it.
-func (c *crashTest) inspect(round int) {
-	db := c.openStore()
-	defer db.Close()
-	stored := false
-	for _, table := range []store.Table[[]byte]{"requests", "pending"} {
-		records, err := table.List(db, "")
-		require.NoError(c.t, err)
-		for _, r := range records {
-			stored = stored || strings.Contains(string(r.Value), fmt.Sprintf(`"CASK%d"`, round))
-		}
-	}
-	c.stored = append(c.stored, stored)
 }
 
 // prepare starts the round's job, and makes its digest overdue.
@@ -164,7 +155,7 @@ func (c *crashTest) runAndKill(round int, k *killer) {
 		assert.ErrorContains(c.t, bot.Wait(), "killed")
 		close(dead)
 	})
-	c.slack.Command(fmt.Sprint("CASK", round), fmt.Sprint("job-", round))
+	c.acks = append(c.acks, c.slack.Command(fmt.Sprint("CASK", round), fmt.Sprint("job-", round)).Acked)
 	close(k.armed)
 	// A round may have fewer requests than the killer waits for.
 	defer time.AfterFunc(time.Second, k.kill).Stop()
@@ -181,13 +172,9 @@ func (c *crashTest) unfinished() string {
 	if c.count(working) > 0 {
 		return "a message says that the bot is working"
 	}
-	messages := c.slack.Messages()
 	for round, accepted := range c.accepted {
-		channel := fmt.Sprint("CASK", round)
-		asked := c.slack.Roots(channel)
-		told := slices.ContainsFunc(messages, func(m slacktest.Message) bool { return m.Channel == channel })
 		switch {
-		case c.stored[round] && !told, len(asked) > 0 && !slices.ContainsFunc(asked, hasVerdict):
+		case !slices.ContainsFunc(c.slack.Roots(fmt.Sprint("CASK", round)), hasVerdict):
 			return fmt.Sprint("the verdict of command ", round)
 		case accepted && !slices.ContainsFunc(c.slack.Roots(fmt.Sprint("CALERT", round)), hasVerdict):
 			return fmt.Sprint("the thread of alert ", round)
@@ -213,4 +200,7 @@ func (c *crashTest) checkDuplicates() {
 	assert.NotContains(c.t, c.log.String(), "panic")
 	c.t.Logf("%d kills: %d command threads, %d alert threads, %d digests, %d repeated roots",
 		len(c.accepted), answered["CASK"], answered["CALERT"], answered["CDIGEST"], repeated)
+	slices.Sort(c.acks)
+	c.t.Logf("acknowledged in %s (median), %s at worst; %d commands were cut short too often and ask for a Re-check",
+		c.acks[len(c.acks)/2], c.acks[len(c.acks)-1], c.count("could not finish. Press Re-check"))
 }

@@ -59,7 +59,7 @@ func serveAsChild(path string) error {
 	}()
 	return Serve(ctx, Options{
 		ConfigPath: path, SlackURL: os.Getenv("SLACK_API_URL"), BotToken: slacktest.BotToken, SigningSecret: slacktest.SigningSecret,
-		Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		AppToken: os.Getenv("SLACK_APP_TOKEN"), Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 		tuning: tuning{unpaced: true, upkeep: 50 * time.Millisecond, started: func(_ *app, addr net.Addr) {
 			fmt.Println("http://" + addr.String())
 		}},
@@ -88,7 +88,9 @@ func (r *rig) startChild() child {
 	binary, err := os.Executable()
 	require.NoError(r.t, err)
 	cmd := exec.Command(binary)
-	cmd.Env = append(os.Environ(), childConfig+"="+r.options.ConfigPath, "SLACK_API_URL="+r.slack.APIURL())
+	cmd.Env = append(os.Environ(), childConfig+"="+r.options.ConfigPath, "SLACK_API_URL="+r.slack.APIURL(),
+		"SLACK_APP_TOKEN="+r.options.AppToken)
+	r.slack.DropSockets() // Those of an earlier child may not have been seen to close yet.
 	cmd.Stderr = &r.log
 	input, err := cmd.StdinPipe()
 	require.NoError(r.t, err)
@@ -103,7 +105,9 @@ func (r *rig) startChild() child {
 	output := bufio.NewScanner(stdout)
 	require.True(r.t, output.Scan(), "the bot did not start")
 	r.url = output.Text()
-	r.slack.UseHTTP(r.url)
+	if r.options.AppToken == "" {
+		r.slack.UseHTTP(r.url)
+	}
 	return child{cmd, func(state string) {
 		fmt.Fprintln(input, state)
 		require.True(r.t, output.Scan() && output.Text() == "true")

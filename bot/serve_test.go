@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
 )
 
@@ -76,7 +77,7 @@ func TestAnInvestigationThatKeepsBeingCutShortIsGivenUp(t *testing.T) {
 	r.options.tuning.drain = time.Millisecond
 	r.start().holdSampling()
 	r.slack.Command(ops, "station-calls")
-	for range 3 {
+	for range command.MaxAttempts {
 		r.slack.WaitText(working)
 		r.stop()
 		r.flink.Set(recorded(t, "station", "station-calls", 1))

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/inbound"
@@ -13,8 +12,9 @@ const (
 	// ResumeWithin is how long after a request a restart still takes it up. Later,
 	// nobody is waiting and the response URL is about to expire.
 	ResumeWithin = 25 * time.Minute
-	// MaxAttempts is for work that keeps being cut short, which may be what kills the bot.
-	MaxAttempts = 3
+	// MaxAttempts limits work that keeps being cut short, since it may be what kills
+	// the bot. It leaves room for a few crashes in a row that have another cause.
+	MaxAttempts = 5
 )
 
 // journal has the requests that were acknowledged and are not answered yet.
@@ -29,10 +29,6 @@ type entry struct {
 	key string
 }
 
-func newEntry(request inbound.Request) entry {
-	return entry{Request: request, Received: time.Now(), key: rand.Text()}
-}
-
 // Replay takes up the requests that a crash left unanswered. Call it once,
 // before the first Handle.
 func (r *Router) Replay(ctx context.Context) {
@@ -42,7 +38,8 @@ func (r *Router) Replay(ctx context.Context) {
 	}
 	for _, record := range records {
 		e := record.Value
-		if e.key = record.Key; time.Since(e.Received) > ResumeWithin {
+		e.key = record.Key
+		if time.Since(e.Received) > ResumeWithin {
 			r.journalRemove(e)
 		} else {
 			r.start(ctx, e)
@@ -50,11 +47,33 @@ func (r *Router) Replay(ctx context.Context) {
 	}
 }
 
-// journalAdd records an attempt. Without a store the request is still answered.
+// journalAdd returns once e is on disk. Requests that arrive together share one
+// write, so that a slow disk does not delay their acknowledgements by one write
+// each. Without a store the request is still answered.
 func (r *Router) journalAdd(e entry) {
-	e.Attempts++
-	if err := journal.Put(r.Store, e.key, e); err != nil {
-		r.Log.Error("could not store a request; it will not survive a crash", "error", err)
+	r.mu.Lock()
+	r.unstored = append(r.unstored, e)
+	r.mu.Unlock()
+
+	r.journaling.Lock()
+	defer r.journaling.Unlock()
+	r.mu.Lock()
+	batch := r.unstored
+	r.unstored = nil
+	r.mu.Unlock()
+	if len(batch) == 0 {
+		return
+	}
+	err := r.Store.Update(func(tx *store.Tx) error {
+		for _, e := range batch {
+			if err := journal.Put(tx, e.key, e); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		r.Log.Error("could not store requests; they will not survive a crash", "error", err)
 	}
 }
 

@@ -6,6 +6,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -60,7 +61,11 @@ type Router struct {
 	memories []func() []diagnose.Job
 	calls    *prometheus.CounterVec
 
+	// journaling is held while requests are written to the journal.
+	journaling sync.Mutex
+
 	mu       sync.Mutex
+	unstored []entry
 	active   int
 	draining bool
 	finished sync.WaitGroup
@@ -92,14 +97,17 @@ func (r *Router) lookup(name string) (Command, bool) {
 	return r.commands[i], true
 }
 
-// Handle answers a request in the background, for as long as ctx lasts.
+// Handle stores a request, so that it survives a crash once Handle has returned.
+// It answers in the background, for as long as ctx lasts.
 func (r *Router) Handle(ctx context.Context, request inbound.Request) {
 	if request.Kind != inbound.Click || request.Action != chat.LinkAction {
-		r.start(ctx, newEntry(request))
+		r.start(ctx, entry{Request: request, Received: time.Now(), key: rand.Text()})
 	}
 }
 
 func (r *Router) start(ctx context.Context, e entry) {
+	e.Attempts++
+	r.journalAdd(e)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.draining {
@@ -109,7 +117,7 @@ func (r *Router) start(ctx context.Context, e entry) {
 	var refused error
 	if r.active++; r.active > maxCalls {
 		refused = Refuse("command.overloaded")
-	} else if e.Attempts >= MaxAttempts {
+	} else if e.Attempts > MaxAttempts {
 		refused = Refuse("command.restarting")
 	}
 	r.finished.Go(func() {
@@ -147,7 +155,6 @@ func (r *Router) serve(ctx context.Context, e entry, err error) {
 	started, c, name := time.Now(), r.NewCall(e.Request, ""), "none"
 	if err == nil {
 		c.key = e.key
-		r.journalAdd(e)
 		name, err = r.run(ctx, c)
 	}
 	result := c.finish(ctx, err)

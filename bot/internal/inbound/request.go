@@ -48,8 +48,8 @@ type Receiver struct {
 	seen   recent
 }
 
-// New returns a Receiver that calls handle, which must return at once because
-// Slack is waiting for the acknowledgement.
+// New returns a Receiver that calls handle, perhaps concurrently. A request is
+// acknowledged when handle returns, which Slack expects within 3 seconds.
 func New(handle func(Request), log *slog.Logger) *Receiver {
 	return &Receiver{handle: handle, log: log, seen: recent{ids: map[string]bool{}}}
 }

@@ -18,10 +18,12 @@ import (
 // A refused token may be reinstated, so it is tried again this often.
 const retryRefused = time.Minute
 
-// Socket is a Socket Mode connection that mends itself.
+// Socket is a Socket Mode connection that reconnects by itself.
 type Socket struct {
 	receiver *Receiver
 	client   *socketmode.Client
+	// deliveries are taken concurrently, because each waits for the disk.
+	deliveries sync.WaitGroup
 
 	mu      sync.Mutex
 	trouble error
@@ -66,6 +68,7 @@ func (s *Socket) Ready() error {
 
 // Run receives until ctx ends.
 func (s *Socket) Run(ctx context.Context) {
+	defer s.deliveries.Wait()
 	stopped := make(chan error, 1)
 	connect := func() { stopped <- s.client.RunContext(ctx) }
 	go connect()
@@ -117,11 +120,17 @@ func (s *Socket) handle(ctx context.Context, event socketmode.Event) {
 	if event.Request.EnvelopeID == "" {
 		return
 	}
+	s.deliveries.Go(func() { s.take(ctx, event.Request) })
+}
+
+// take hands an envelope on before it acknowledges it.
+func (s *Socket) take(ctx context.Context, envelope *socketmode.Request) {
+	err := s.open(envelope)
 	// An ack that cannot be queued belongs to a connection that has gone.
-	ackCtx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	if err := errors.Join(s.client.AckCtx(ackCtx, event.Request.EnvelopeID, nil), s.open(event.Request)); err != nil {
-		s.receiver.log.Warn("could not take a delivery", "type", event.Request.Type, "error", err)
+	if err := errors.Join(err, s.client.AckCtx(ctx, envelope.EnvelopeID, nil)); err != nil {
+		s.receiver.log.Warn("could not take a delivery", "type", envelope.Type, "error", err)
 	}
 }
 
