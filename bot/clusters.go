@@ -7,6 +7,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // Target is a job together with what it takes to diagnose it.
@@ -18,16 +19,23 @@ type Target struct {
 	Language, Font string
 }
 
-// FindJob resolves query, as flink.Resolve does, among the clusters of a
-// configuration file and the one at flinkURL. Either may be empty. The error
+// Clusters says where to look for a job.
+type Clusters struct {
+	// ConfigPath is a configuration file, and FlinkURL one more cluster. Either may be empty.
+	ConfigPath, FlinkURL string
+	// ExceptionText, if set, overrides that of the configuration.
+	ExceptionText redact.Level
+}
+
+// FindJob resolves query, as flink.Resolve does, among the clusters. The error
 // wraps a *flink.ResolveError if any cluster answered, and a *flink.Error for
 // each that did not.
-func FindJob(ctx context.Context, configPath, flinkURL, query string) (*Target, error) {
-	cfg, err := config.Load(configPath, flinkURL)
+func FindJob(ctx context.Context, in Clusters, query string) (*Target, error) {
+	cfg, err := config.Load(in.ConfigPath, in.FlinkURL)
 	if err != nil {
 		return nil, err
 	}
-	clusters, err := fleet.New(cfg, fleet.Options{})
+	clusters, err := fleet.New(cfg, fleet.Options{ExceptionText: in.ExceptionText})
 	if err != nil {
 		return nil, err
 	}
@@ -36,5 +44,8 @@ func FindJob(ctx context.Context, configPath, flinkURL, query string) (*Target, 
 	if err != nil {
 		return nil, err
 	}
-	return &Target{Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job), Language: cfg.Language, Font: cfg.Font}, nil
+	return &Target{
+		Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job),
+		Language: cfg.Language, Font: cfg.Font,
+	}, nil
 }

@@ -1,15 +1,21 @@
 package bot
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 )
 
 func TestARevokedTokenNeverWorksAgain(t *testing.T) {
@@ -46,4 +52,59 @@ func TestARevokedTokenNeverWorksAgain(t *testing.T) {
 	set("third")
 	assert.Equal(t, http.StatusUnauthorized, status("first"))
 	assert.Equal(t, http.StatusAccepted, status("third"))
+}
+
+// madeUpRecord is nobody's.
+const madeUpRecord = `{"name":"Ann Hara"} of ann@example.com, card 4111111111111111, DB_PASSWORD_PROD=swordfish`
+
+// failingOnARecord returns a job whose every attempt fails on madeUpRecord.
+func failingOnARecord(t *testing.T) *flinktest.Recording {
+	job := recorded(t, "healthy", "orders", 1)
+	var detail struct{ Now int64 }
+	require.NoError(t, json.Unmarshal(job.Answers["/jobs/"+job.JobID][0].Body, &detail))
+	trace, _ := json.Marshal("java.io.IOException: cannot store " + madeUpRecord)
+	var entries []string
+	for i := range int64(5) {
+		entries = append(entries, fmt.Sprintf(`{"stacktrace":%s,"timestamp":%d}`, trace, detail.Now-i*time.Minute.Milliseconds()))
+	}
+	history := `{"exceptionHistory":{"entries":[` + strings.Join(entries, ",") + `]}}`
+	job.Answers["/jobs/"+job.JobID+"/exceptions"] = []flinktest.Answer{{Status: http.StatusOK, Body: []byte(history)}}
+	return job
+}
+
+func TestRecordsReachNeitherSlackNorTheLogNorTheStore(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, failingOnARecord(t)).configure(alertsOn(t)).start()
+	assert.Contains(t, shown(r.command(ops, "orders")), "IOException: cannot store")
+	alert := firing("FlinkJobRestarting", "job_name", "orders")
+	alert.Annotations["summary"] = "Cannot load " + madeUpRecord
+	r.alert(alert)
+	r.slack.WaitText("Cannot load")
+	r.onFlink(func(req *http.Request) (*http.Response, error) {
+		body, _ := json.Marshal(map[string][]string{"errors": {"java.io.IOException: cannot list " + madeUpRecord}})
+		return &http.Response{StatusCode: 500, Body: io.NopCloser(strings.NewReader(string(body))), Request: req}, nil
+	})
+	assert.Contains(t, shown(r.command(ops, "jobs")), "cannot list")
+	r.stop()
+
+	stored, err := os.ReadFile(filepath.Join(filepath.Dir(r.options.ConfigPath), storeFile))
+	require.NoError(t, err)
+	for where, text := range map[string]string{"Slack": r.slack.Transcript(), "log": r.log.String(), "store": string(stored)} {
+		for _, private := range []string{"Ann Hara", "ann@example", "4111111111111111", "swordfish"} {
+			assert.False(t, strings.Contains(text, private), "%s is in the %s", private, where)
+		}
+	}
+}
+
+func TestExceptionTextFollowsAReload(t *testing.T) {
+	t.Parallel()
+	const cluster = "clusters: [{name: prod, url: 'http://flink.invalid', exception_text: %s}]"
+	r := newRig(t, failingOnARecord(t)).configure(fmt.Sprintf(cluster, "full")).start()
+	assert.Contains(t, shown(r.command(ops, "orders")), "Ann Hara")
+	r.configure(fmt.Sprintf(cluster, "class"))
+	r.reload <- syscall.SIGHUP
+	r.eventually("the reload", func() bool { return strings.Contains(r.log.String(), "reloaded the configuration") })
+	report := shown(r.command(ops, "recheck orders"))
+	assert.Contains(t, report, "java.io.IOException")
+	assert.NotContains(t, report, "cannot store")
 }

@@ -138,8 +138,7 @@ func TestLanguageFollowsTheChannelTheFlagAndTheThread(t *testing.T) {
 	assert.Contains(t, shown(r.command("C0BEIJING", "help --lang en")), "bottleneck")
 	thread := r.command(ops, "station-calls —lang zh")
 	assert.Contains(t, thread[0].Text, "瓶颈")
-	// The titles are Chinese, or on a machine without a Chinese font the warning about it is.
-	assert.Regexp(t, `\p{Han}`, r.slack.WaitFiles().String())
+	assert.Regexp(t, `火焰图|缺少字体`, shown(thread), "the pictures' titles, or else that the machine has no font for them")
 	assert.Contains(t, shown(r.click(thread[0], "关注")), "你已关注")
 	assert.Contains(t, shown(r.mention(thread[0], "unwatch")), "你已取消关注")
 }

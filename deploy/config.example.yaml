@@ -16,6 +16,7 @@ clusters:
       - https://jm-1.example.com/flink
       - https://jm-2.example.com/flink
     public_url: https://flink-ui.example.com # for the "Open in Flink" button
+    exception_text: class # or redacted, the default, or full
     headers:
       X-Tenant: payments
     # A secret is {env: NAME} or {file: PATH}, never the text itself.

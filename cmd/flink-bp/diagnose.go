@@ -10,6 +10,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -24,6 +25,8 @@ type diagnoseCmd struct {
 	Flink  string   `help:"Address of Flink's web UI and REST API. Without this or --config: http://localhost:8081." placeholder:"URL"`
 	Config string   `help:"Take clusters, credentials and rule settings from a configuration file." placeholder:"FILE"`
 	Quick  bool     `help:"Stop after the first look: about a second, without stack samples."`
+
+	ExceptionText redact.Level `help:"How much of exceptions to keep: redacted, full or class." placeholder:"LEVEL"`
 	outputFlags
 }
 
@@ -32,7 +35,8 @@ func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if unnamed {
 		c.Flink = localFlink
 	}
-	target, err := bot.FindJob(ctx, c.Config, c.Flink, strings.Join(c.Job, " "))
+	clusters := bot.Clusters{ConfigPath: c.Config, FlinkURL: c.Flink, ExceptionText: c.ExceptionText}
+	target, err := bot.FindJob(ctx, clusters, strings.Join(c.Job, " "))
 	if err != nil {
 		lines := explainFailure(con.words, err)
 		if unnamed {

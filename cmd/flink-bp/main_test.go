@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/docs/rules"
 )
 
@@ -85,6 +87,16 @@ var faults = map[string]func(http.Handler) http.HandlerFunc{
 		return func(w http.ResponseWriter, r *http.Request) {
 			if strings.HasSuffix(r.URL.Path, "/flamegraph") {
 				_, _ = io.WriteString(w, `{"endTimestamp":-2}`)
+				return
+			}
+			next.ServeHTTP(w, r)
+		}
+	},
+	"private-exception": func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/exceptions") {
+				const trace = "java.io.IOException: cannot store 'Ann Hara' in db:3306?password=swordfish"
+				_, _ = io.WriteString(w, `{"exceptionHistory":{"entries":[{"stacktrace":"`+trace+`"}]}}`)
 				return
 			}
 			next.ServeHTTP(w, r)
@@ -155,7 +167,7 @@ func TestRulePagesShowValidConfiguration(t *testing.T) {
 		page, _ := rules.Page(id, "en")
 		_, example, _ := strings.Cut(page, "```yaml\n")
 		require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("```", "", "sandbox-*", "healthy").Replace(example)), 0o666))
-		target, err := bot.FindJob(t.Context(), path, server.URL, "healthy")
+		target, err := bot.FindJob(t.Context(), bot.Clusters{ConfigPath: path, FlinkURL: server.URL}, "healthy")
 		require.NoError(t, err, id)
 		assert.Equal(t, []diagnose.RuleID{id}, target.Settings.Disabled)
 	}
@@ -179,6 +191,26 @@ func TestNoFieldOfFormat1IsLost(t *testing.T) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	assert.NoError(t, decoder.Decode(new(diagnose.Snapshot)), "saved snapshots have this field; keep reading it")
+}
+
+func TestSavedFilesArePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no file modes")
+	}
+	out := filepath.Join(t.TempDir(), "out")
+	demo := demoCmd{outputFlags{Out: out}}
+	con := &console{out: io.Discard, err: io.Discard, words: render.In(render.English)}
+	require.NoError(t, demo.Run(con))
+	require.NoError(t, os.Chmod(filepath.Join(out, snapshotFile), 0o644), "as an earlier release left it")
+	require.NoError(t, demo.Run(con))
+	files, err := filepath.Glob(filepath.Join(out, "*"))
+	require.NoError(t, err)
+	require.Len(t, files, 7)
+	for _, path := range append(files, out) {
+		info, err := os.Stat(path)
+		require.NoError(t, err)
+		assert.Zero(t, info.Mode().Perm()&0o077, path)
+	}
 }
 
 func TestSnapshotPastTheLimitIsRefused(t *testing.T) {

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/go-resty/resty/v2"
+
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 const (
@@ -43,6 +45,8 @@ type Options struct {
 	Header func() http.Header
 	// TLS, if set, has a private CA or a client certificate.
 	TLS *tls.Config
+	// ExceptionText says how much is kept of exceptions and of Flink's error replies.
+	ExceptionText redact.Level
 	// Observe, if set, is told of each request as it ends. The outcome is "ok",
 	// or one of a fixed set of causes such as "timeout".
 	Observe func(outcome string, took time.Duration)
@@ -64,6 +68,8 @@ type Client struct {
 	slots   chan struct{}
 	backoff backoff
 	dumps   dumpGate
+
+	exceptionText redact.Level
 }
 
 // New returns a client for the cluster. It sends nothing yet.
@@ -71,7 +77,10 @@ func New(o Options) (*Client, error) {
 	if len(o.URLs) == 0 {
 		return nil, errors.New("no address is given; write one like http://flink.example.com:8081")
 	}
-	c := &Client{name: o.Name, header: o.Header, observe: o.Observe, slots: make(chan struct{}, maxInFlight)}
+	c := &Client{
+		name: o.Name, header: o.Header, observe: o.Observe, exceptionText: o.ExceptionText,
+		slots: make(chan struct{}, maxInFlight),
+	}
 	for _, raw := range o.URLs {
 		a, err := parseAddress(raw)
 		if err != nil {
@@ -171,7 +180,7 @@ func (c *Client) request(ctx context.Context, a address, path string) ([]byte, *
 	took, outcome := time.Since(began), "ok"
 	if err != nil {
 		err.cluster, err.address, err.path, err.took = c.name, a.base, path, took
-		err.detail = brief(Mask(withoutValues(err.detail, append(a.secrets(), headerSecrets(header)...))))
+		err.redact(append(a.secrets(), headerSecrets(header)...), c.exceptionText)
 		outcome = string(err.cause)
 	}
 	if c.observe != nil {

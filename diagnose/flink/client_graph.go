@@ -14,7 +14,7 @@ func (c *Client) Graph(ctx context.Context, jobID string) ([]diagnose.Vertex, er
 		return nil, err
 	}
 	var vertices []diagnose.Vertex
-	for _, v := range newSampledRun(job).vertices {
+	for _, v := range newSampledRun(job, c.exceptionText).vertices {
 		vertices = append(vertices, v.described)
 	}
 	return vertices, nil

@@ -86,6 +86,7 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 	if at := stats.Latest.Restored.At; at > 0 {
 		all.Restored = time.UnixMilli(at).UTC()
 	}
+	shown := c.exceptionText
 	for _, c := range slices.Backward(stats.History) {
 		if c.Savepoint {
 			continue
@@ -95,7 +96,7 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 		}
 		all.Recent = append(all.Recent, diagnose.Checkpoint{
 			ID: c.ID, Status: c.Status, Triggered: time.UnixMilli(c.Triggered).UTC(), Duration: c.Duration,
-			Size: c.Size, Written: c.Written, InFlight: c.InFlight, Failure: shorten(Mask(c.Failure)),
+			Size: c.Size, Written: c.Written, InFlight: c.InFlight, Failure: checkpointFailure(c.Failure, shown),
 		})
 	}
 	return all, nil

@@ -1,11 +1,14 @@
 package flink
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.Failures {
@@ -28,8 +31,10 @@ func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.F
 	}
 	failures := new(diagnose.Failures)
 	for _, e := range answer.History.Entries {
-		cause, frame := rootCause(e.Trace)
-		failures.Recent = append(failures.Recent, diagnose.Failure{At: time.UnixMilli(e.At).UTC(), Task: Mask(e.Task), Cause: cause, Frame: frame})
+		cause, frame := rootCause(e.Trace, col.exceptionText)
+		failures.Recent = append(failures.Recent, diagnose.Failure{
+			At: time.UnixMilli(e.At).UTC(), Task: col.exceptionText.Plan(e.Task), Cause: cause, Frame: frame,
+		})
 	}
 	// The history is short, so only this metric has the full count.
 	if values, err := col.metricValues(ctx, jobPath(col.jobID)+"/metrics", []string{"numRestarts"}); err == nil {
@@ -40,7 +45,7 @@ func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.F
 
 // rootCause finds the innermost exception of a Java stack trace, and the user's
 // frame that is nearest to it.
-func rootCause(trace string) (cause, userFrame string) {
+func rootCause(trace string, shown redact.Level) (cause, userFrame string) {
 	cause, _, _ = strings.Cut(trace, "\n")
 	found := false
 	for line := range strings.Lines(trace) {
@@ -50,7 +55,31 @@ func rootCause(trace string) (cause, userFrame string) {
 			userFrame, found = frame, true
 		}
 	}
-	return shorten(Mask(strings.TrimSpace(cause))), userFrame
+	return shorten(cmp.Or(shown.Exception(strings.TrimSpace(cause)), redact.Hidden)), userFrame
+}
+
+// checkpointReasons are Flink's own fixed words for why a checkpoint failed, from
+// its CheckpointFailureReason. The rules tell an expiry from a restart by them.
+var checkpointReasons = []string{
+	"Checkpoint expired before completing", "Checkpoint has been subsumed", "Checkpoint Coordinator is suspending",
+	"CheckpointCoordinator shutdown", "FailoverRegion is restarting", "Task has failed",
+	"Not all required tasks are currently running", "Checkpoint was declined (task is closing)",
+	"Checkpoint was declined (tasks not ready)", "Checkpoint was declined", "Checkpoint was canceled",
+	"Asynchronous task checkpoint failed", "Task local checkpoint failure", "Task received cancellation",
+	"Failure to finalize checkpoint", "Trigger checkpoint failure", "IO-problem detected",
+}
+
+// checkpointFailure redacts a checkpoint's failure message, but never loses Flink's reason.
+func checkpointFailure(message string, shown redact.Level) string {
+	if message == "" {
+		return ""
+	}
+	kept := shorten(shown.Exception(message))
+	i := slices.IndexFunc(checkpointReasons, func(reason string) bool { return strings.Contains(message, reason) })
+	if i < 0 || strings.Contains(kept, checkpointReasons[i]) {
+		return cmp.Or(kept, redact.Hidden)
+	}
+	return strings.TrimSpace(checkpointReasons[i] + ". " + kept)
 }
 
 // shorten bounds an exception's message, which may hold a whole record.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // measurement works out one vertex's load. Without before it is a first look.
@@ -16,14 +17,16 @@ type measurement struct {
 	window float64
 }
 
-func (m measurement) describe() diagnose.Vertex {
+func (m measurement) describe(shown redact.Level) diagnose.Vertex {
 	d := m.now.detail
 	v := diagnose.Vertex{
-		ID: d.ID, Name: Mask(d.Name), State: d.Status, Parallelism: d.Parallelism, MaxParallelism: d.MaxParallelism,
+		ID: d.ID, Name: shown.Plan(d.Name), State: d.Status,
+		Parallelism: d.Parallelism, MaxParallelism: d.MaxParallelism,
 		SlotSharingGroup: d.SlotSharingGroup, Age: diagnose.Millis(max(d.Duration, 0)), Inputs: m.inputs,
 	}
 	for _, op := range m.operators {
-		v.Operators = append(v.Operators, diagnose.Operator{Name: Mask(op.Name), Plan: Mask(op.Plan), Depth: op.Depth})
+		op.Name, op.Plan = shown.Plan(op.Name), shown.Plan(op.Plan)
+		v.Operators = append(v.Operators, op)
 	}
 	for _, sub := range m.now.subtasks {
 		v.Restore = max(v.Restore, diagnose.Millis(sub.Spent.Initializing))

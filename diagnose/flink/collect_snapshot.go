@@ -13,7 +13,7 @@ func (col *collection) snapshot(before, now *reading) *diagnose.Snapshot {
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
-		Job:         diagnose.Job{ID: job.ID, Name: Mask(job.Name), Cluster: col.name, State: job.State, Started: time.UnixMilli(job.Started).UTC()},
+		Job:         job.describe(col.name),
 		Cluster:     col.cluster,
 		Checkpoints: now.checkpoints,
 		Failures:    now.failures,
@@ -37,7 +37,7 @@ func (col *collection) snapshot(before, now *reading) *diagnose.Snapshot {
 		if before != nil {
 			m.before = before.vertices[detail.ID]
 		}
-		v := m.describe()
+		v := m.describe(col.exceptionText)
 		if reason := m.unusable(); reason == "" {
 			m.fill(&v)
 		} else if job.State == "RUNNING" && detail.Status != "FINISHED" {

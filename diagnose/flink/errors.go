@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // cause is why a request failed. Its message in the catalogue is "flink.<cause>".
@@ -79,6 +80,15 @@ func (e *Error) Error() string {
 // There is no Unwrap, because the text of that failure is not masked.
 func (e *Error) Is(target error) bool { return errors.Is(e.err, target) }
 
+// redact cleans the detail. Flink's own reply is an exception like any other; the
+// network's words have no records, and quote the names that the user must fix.
+func (e *Error) redact(credentials []string, shown redact.Level) {
+	if e.err != nil {
+		shown = redact.Full
+	}
+	e.detail = brief(shown.Exception(withoutValues(e.detail, credentials)))
+}
+
 func (e *Error) endpointPath() string {
 	path, _, _ := strings.Cut(e.path, "?")
 	return path
@@ -119,5 +129,5 @@ func Explain(err error) diagnose.Note {
 	case errors.Is(err, context.Canceled):
 		return diagnose.NewNote("flink." + string(canceled))
 	}
-	return diagnose.NewNote("flink.failed", diagnose.Text("error", brief(Mask(err.Error()))))
+	return diagnose.NewNote("flink.failed", diagnose.Text("error", brief(redact.Secrets(err.Error()))))
 }

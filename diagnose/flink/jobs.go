@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // Jobs lists the cluster's jobs, including recently ended ones.
@@ -35,7 +36,7 @@ func (c *Client) Jobs(ctx context.Context) ([]diagnose.Job, error) {
 		if j.ID == "" || j.State == "" {
 			return nil, c.unusable(path, unexpected, nil)
 		}
-		jobs[i] = diagnose.Job{ID: j.ID, Name: Mask(j.Name), Cluster: c.name, State: j.State}
+		jobs[i] = diagnose.Job{ID: j.ID, Name: redact.Secrets(j.Name), Cluster: c.name, State: j.State}
 		if j.Started > 0 {
 			jobs[i].Started = time.UnixMilli(j.Started).UTC()
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 const (
@@ -71,10 +72,10 @@ func Resolve(query string, jobs []diagnose.Job) (diagnose.Job, error) {
 		case len(matches) == 1:
 			return matches[0], nil
 		case len(matches) > 1:
-			return diagnose.Job{}, &ResolveError{Query: Mask(bare), Ambiguous: true, Matches: matches}
+			return diagnose.Job{}, &ResolveError{Query: redact.Secrets(bare), Ambiguous: true, Matches: matches}
 		}
 	}
-	return diagnose.Job{}, &ResolveError{Query: Mask(bare), Matches: nearestJobs(folded, jobs)}
+	return diagnose.Job{}, &ResolveError{Query: redact.Secrets(bare), Matches: nearestJobs(folded, jobs)}
 }
 
 func isNamed(j diagnose.Job, name string, clean func(string) string) bool {

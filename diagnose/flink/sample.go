@@ -40,7 +40,7 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 		return nil, err
 	}
 	if !cursor.run.describes(job) {
-		*cursor = Cursor{run: newSampledRun(job)}
+		*cursor = Cursor{run: newSampledRun(job, c.exceptionText)}
 	}
 	now := c.readSample(ctx, job, cursor.run)
 	if err := ctx.Err(); err != nil {
@@ -49,7 +49,7 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
-		Job:         diagnose.Job{ID: job.ID, Name: Mask(job.Name), Cluster: c.name, State: job.State, Started: time.UnixMilli(job.Started).UTC()},
+		Job:         job.describe(c.name),
 		Checkpoints: now.checkpoints,
 		Failures:    &diagnose.Failures{Restarts: now.restarts},
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // Kafka registers pendingRecords only once it has read something, so a source's
@@ -37,11 +38,11 @@ type sampledVertex struct {
 	listed      int64
 }
 
-func newSampledRun(job *jobDetail) *sampledRun {
+func newSampledRun(job *jobDetail, shown redact.Level) *sampledRun {
 	run, chains := &sampledRun{jobID: job.ID, started: job.Started}, readPlan(job)
 	for _, v := range job.Vertices {
 		m := measurement{chain: chains[v.ID], now: &vertexReading{detail: v}}
-		run.vertices = append(run.vertices, sampledVertex{described: m.describe(), head: m.operators[0].Name})
+		run.vertices = append(run.vertices, sampledVertex{described: m.describe(shown), head: m.operators[0].Name})
 	}
 	return run
 }

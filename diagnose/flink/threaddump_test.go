@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 const blockedThread = `"say "hi" (1/2)#0" prio=5 Id=73 BLOCKED on java.lang.Object@1f owned by "other" Id=9
@@ -44,7 +46,7 @@ Caused by: java.sql.SQLException: cannot reach jdbc:mysql://app:hunter2@db/order
 	at com.acme.Writer.open(Writer.java:42)
 	at com.acme.Base.open(Base.java:7)
 	... 12 more
-`)
+`, redact.Redacted)
 	assert.Contains(t, cause, "java.sql.SQLException: cannot reach")
 	assert.NotContains(t, cause, "hunter2")
 	assert.Equal(t, "com.acme.Writer.open:42", frame)

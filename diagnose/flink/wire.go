@@ -3,8 +3,10 @@ package flink
 import (
 	"bytes"
 	"strconv"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // number is a metric value. Flink sends some as JSON numbers and some as
@@ -30,6 +32,13 @@ type jobDetail struct {
 	Plan     struct {
 		Nodes []planNode `json:"nodes"`
 	} `json:"plan"`
+}
+
+func (j *jobDetail) describe(cluster string) diagnose.Job {
+	return diagnose.Job{
+		ID: j.ID, Name: redact.Secrets(j.Name), Cluster: cluster, State: j.State,
+		Started: time.UnixMilli(j.Started).UTC(),
+	}
 }
 
 type vertexDetail struct {

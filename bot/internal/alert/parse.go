@@ -15,7 +15,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/diagnose"
-	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -114,6 +114,8 @@ func (a wireAlert) notice(resolved bool, names config.AlertLabels, now time.Time
 	// The sender's fingerprint says no more than this, and a custom template may lack it.
 	labels, _ := json.Marshal(a.Labels)
 	label := func(name string) string { return text(a.Labels[name], maxLabel) }
+	// An alert on logs may quote an exception, or a record.
+	summary := cmp.Or(a.Annotations["summary"], a.Annotations["description"], a.Annotations["message"])
 	return notice{
 		Alert: incident.Alert{
 			Series: fmt.Sprintf("%.12x", sha256.Sum256(labels)), Resolved: resolved, Received: now,
@@ -122,7 +124,7 @@ func (a wireAlert) notice(resolved bool, names config.AlertLabels, now time.Time
 			Rule: incident.Rule{
 				Name:     cmp.Or(text(a.Labels["alertname"], maxName), "?"),
 				Severity: severity(a.Labels["severity"]),
-				Summary:  text(cmp.Or(a.Annotations["summary"], a.Annotations["description"], a.Annotations["message"]), maxSummary),
+				Summary:  line(summary, maxSummary, redact.Redacted.Exception),
 				Source:   link(a.GeneratorURL), Runbook: link(a.Annotations["runbook_url"]),
 			},
 		},
@@ -132,11 +134,14 @@ func (a wireAlert) notice(resolved bool, names config.AlertLabels, now time.Time
 
 var lastMilli = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
 
-// text makes one short line without secrets. It masks a good deal more than it
-// keeps, since a secret that is cut in two may no longer look like one.
-func text(s string, limit int) string {
+// text makes one short line without secrets.
+func text(s string, limit int) string { return line(s, limit, redact.Secrets) }
+
+// line gives hide much more than it keeps, since a secret that is cut in two may
+// no longer look like one.
+func line(s string, limit int, hide func(string) string) string {
 	const margin = 2000
-	return chat.Clip(flink.Mask(render.Clean(chat.Clip(s, limit+margin))), limit)
+	return chat.Clip(hide(render.Clean(chat.Clip(s, limit+margin))), limit)
 }
 
 // link returns a web address without its user, or "" if it holds another secret.
@@ -146,7 +151,7 @@ func link(address string) string {
 		return ""
 	}
 	u.User = nil
-	if address = u.String(); len(address) > maxLink || flink.Mask(address) != address {
+	if address = u.String(); len(address) > maxLink || redact.Secrets(address) != address {
 		return ""
 	}
 	return address

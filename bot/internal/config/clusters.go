@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // Cluster is one Flink cluster.
@@ -18,6 +20,8 @@ type Cluster struct {
 	URLs []string `yaml:"url"`
 	// PublicURL is where people open the web UI, if the bot's address is not.
 	PublicURL string `yaml:"public_url"`
+	// ExceptionText says how much of the cluster's exceptions may be shown and saved.
+	ExceptionText redact.Level `yaml:"exception_text"`
 	Access
 }
 
@@ -75,7 +79,8 @@ type Kubernetes struct {
 // redeploy changes.
 func (k Kubernetes) Fill(name, namespace, service string, port int) Cluster {
 	fill := strings.NewReplacer("{name}", name, "{namespace}", namespace, "{service}", service, "{port}", strconv.Itoa(port)).Replace
-	c := Cluster{Name: fill(cmp.Or(k.Cluster.Name, "{name}.{namespace}")), PublicURL: fill(k.Cluster.PublicURL), Access: k.Cluster.Access}
+	c := k.Cluster
+	c.Name, c.PublicURL, c.URLs = fill(cmp.Or(c.Name, "{name}.{namespace}")), fill(c.PublicURL), nil
 	for _, pattern := range k.Cluster.URLs {
 		c.URLs = append(c.URLs, fill(pattern))
 	}
@@ -102,6 +107,8 @@ type YARN struct {
 	Queue string `yaml:"queue"`
 	// Prefix goes before each application's name to make the cluster's name.
 	Prefix string `yaml:"prefix"`
+	// ExceptionText is that of each cluster found.
+	ExceptionText redact.Level `yaml:"exception_text"`
 }
 
 // LoadClusters reads a file that has only a "clusters" list.

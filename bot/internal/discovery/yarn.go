@@ -69,6 +69,7 @@ func yarnClusters(y config.YARN, apps []application) []Cluster {
 	for _, app := range apps {
 		c := config.Cluster{Name: y.Prefix + strings.ReplaceAll(cmp.Or(app.Name, app.ID), "/", "-"), Access: y.Access}
 		origin := Origin{Scope: "YARN " + y.URLs[0] + " " + y.Queue, Application: c.Name}
+		c.ExceptionText = y.ExceptionText
 		if taken[c.Name] {
 			c.Name += "." + app.ID
 		}

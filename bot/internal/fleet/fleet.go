@@ -22,6 +22,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/discovery"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
 // Options has what the configuration file does not say. The zero value works.
@@ -29,6 +30,8 @@ type Options struct {
 	Log *slog.Logger
 	// Observe is told of every request to Flink; see flink.Options.Observe.
 	Observe func(cluster, outcome string, took time.Duration)
+	// ExceptionText, if set, overrides that of every cluster.
+	ExceptionText redact.Level
 	// Transport replaces the HTTP transport to every cluster, for tests.
 	Transport http.RoundTripper
 }
@@ -126,7 +129,9 @@ func (f *Fleet) assemble(c *config.Config, sources []*source, reusable map[strin
 // connect returns old if that still leads to the same place.
 func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	if old != nil {
-		if was := old.config.Load(); slices.Equal(was.URLs, c.URLs) && was.TLS == c.TLS && old.Origin == c.Origin {
+		was := old.config.Load()
+		samePlace := slices.Equal(was.URLs, c.URLs) && was.TLS == c.TLS && old.Origin == c.Origin
+		if samePlace && was.ExceptionText == c.ExceptionText {
 			return old, nil
 		}
 	}
@@ -137,7 +142,8 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	cluster := &Cluster{Name: c.Name, Origin: c.Origin, fleet: f}
 	o := flink.Options{
 		Name: c.Name, URLs: c.URLs, TLS: tls, Transport: f.options.Transport,
-		Header: func() http.Header { return cluster.config.Load().Header() },
+		ExceptionText: cmp.Or(f.options.ExceptionText, c.ExceptionText),
+		Header:        func() http.Header { return cluster.config.Load().Header() },
 	}
 	if observe := f.options.Observe; observe != nil {
 		o.Observe = func(outcome string, took time.Duration) { observe(c.Name, outcome, took) }

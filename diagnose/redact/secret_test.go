@@ -1,4 +1,4 @@
-package flink
+package redact
 
 import (
 	"fmt"
@@ -40,11 +40,38 @@ var leaks = []string{
 	"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.%s",
 	"xoxb-1-%s",
 	"https://hooks.slack.com/services/T0/B0/%s",
+	"DB_PASSWORD_PROD=%s",
+	"PGPASSWORD=%s psql",
+	"secretKeyBase64=%s",
+	"'properties.ssl.keystore.key' = '%s'",
+	"fs.azure.account.key.shop.blob.core.windows.net: %s",
+	"-Djavax.net.ssl.trustStorePassword=%s",
+	"<password>%s</password>",
+	"&lt;password&gt;%s&lt;/password&gt;",
+	"<name>fs.s3a.secret.key</name><value>%s</value>",
+	`<property name="password" value="%s"/>`,
+	`{"key":"db.pass","value":"%s"}`,
+	"url=jdbc%%3Amysql%%3A%%2F%%2Fdb%%3Fuser%%3Da%%26password%%3D%s",
+	"pwd={a;%s};encrypt=true",
+	"password=a;%s",
+	`props.put("password", "%s")`,
+	`setPassword("%s")`,
+	"the password is %s",
+	"密码：%s",
+	"app:%s@tcp(db:3306)/orders",
+	"curl -u app:%s https://db",
+	"X-Api-Key: %s",
+	"AIzaSyA0000000000000000000%s",
+	"sk_live_00000000%s",
+	"sk-proj-0000-%s",
+	"glpat-00000000%s",
+	"github_pat_0000_%s",
+	"LTAI%s",
 }
 
 const plantedSecret = "Zq7Wv3Kp9Xr2"
 
-func TestMaskKeepsWhatIsNoSecret(t *testing.T) {
+func TestSecretsKeepsWhatIsNoSecret(t *testing.T) {
 	for _, text := range []string{
 		"com.acme.Auth.getToken:113",
 		"InvalidTokenException: it expired",
@@ -53,16 +80,23 @@ func TestMaskKeepsWhatIsNoSecret(t *testing.T) {
 		"GroupAggregate(groupBy=[token], select=[token, COUNT(*) AS n])",
 		"Join(where=[(key = user_key)], partitionKey=[id])",
 		"Basic authentication failed",
+		"Source: tokens -> hash-password -> password_resets: Writer",
+		"vault-token.internal:8200 refused",
+		"security.delegation.tokens.enabled: false, password.file=/run/pw, primary.key=id",
+		"org.apache.hadoop.security.token.SecretManager$InvalidToken: token 1234 is expired",
+		"the password is incorrect (using password)",
+		"sk-orders-enrichment-pipeline-v2",
+		"https://docs.example.com/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/edit",
 		"基站 <!channel> & a.b",
 	} {
-		assert.Equal(t, text, Mask(text))
+		assert.Equal(t, text, Secrets(text))
 	}
-	assert.Equal(t, "jdbc:mysql://***@db/a?password=***&ssl=true failed", Mask("jdbc:mysql://u:p@db/a?password=p&ssl=true failed"))
-	assert.Equal(t, "Calc(where=[(token = ***)], select=[a])", Mask("Calc(where=[(token = 'x')], select=[a])"))
+	assert.Equal(t, "jdbc:mysql://***@db/a?password=***&ssl=true failed", Secrets("jdbc:mysql://u:p@db/a?password=p&ssl=true failed"))
+	assert.Equal(t, "Calc(where=[(token = ***)], select=[a])", Secrets("Calc(where=[(token = 'x')], select=[a])"))
 }
 
 // Whatever lines stand around it, a planted secret does not come through.
-func FuzzMask(f *testing.F) {
+func FuzzSecrets(f *testing.F) {
 	for i := range leaks {
 		f.Add(uint(i), "java.io.IOException: cannot connect", "\tat a.B.c(B.java:1)")
 	}
@@ -71,20 +105,28 @@ func FuzzMask(f *testing.F) {
 			t.Skip()
 		}
 		text := before + "\n.\n" + fmt.Sprintf(leaks[form%uint(len(leaks))], plantedSecret) + "\n" + after
-		got := Mask(text)
+		got := Secrets(text)
 		assert.NotContains(t, got, plantedSecret)
 		assert.True(t, utf8.ValidString(got) || !utf8.ValidString(text))
 	})
 }
 
-func BenchmarkMask(b *testing.B) {
-	const plan = "Join(joinType=[InnerJoin], where=[(order_id = id)], select=[order_id, %s, weight], leftInputSpec=[JoinKeyContainsUniqueKey]) "
-	for name, column := range map[string]string{"plain": "account_id", "suspect": "token"} {
-		text := strings.Repeat(fmt.Sprintf(plan, column), 16)
+func BenchmarkRedact(b *testing.B) {
+	const plan = "Join(joinType=[InnerJoin], where=[(order_id = id)], select=[order_id, %s, weight], leftInputSpec=[HasUniqueKey]) "
+	const exception = `java.io.IOException: cannot write Order{id=7, to='a@b.io'} to 'shop.orders' at db:3306?password=x (2 tries) `
+	for name, tc := range map[string]struct {
+		text   string
+		redact func(string) string
+	}{
+		"plan":              {fmt.Sprintf(plan, "account_id"), Redacted.Plan},
+		"plan with a token": {fmt.Sprintf(plan, "token = 'x'"), Redacted.Plan},
+		"exception":         {exception, Redacted.Exception},
+	} {
+		text := strings.Repeat(tc.text, 16)
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				Mask(text)
+				tc.redact(text)
 			}
 		})
 	}
