@@ -116,8 +116,16 @@ func (c *Client) get(ctx context.Context, path string, out any) error {
 	if err != nil {
 		return err
 	}
+	if past := answerLimits.Check(body); past != nil {
+		return c.unusable(path, tooMany, past)
+	}
 	if err := json.Unmarshal(body, out); err != nil {
 		return c.unusable(path, decodeCause(err, body), err)
+	}
+	if job, ok := out.(*jobDetail); ok {
+		if past := job.checkOperators(); past != nil {
+			return c.unusable(path, tooMany, past)
+		}
 	}
 	return nil
 }

@@ -20,18 +20,17 @@ const maxPhaseVertices = 8
 // checkpointStats is an entry of the history, a checkpoint's details, or one
 // vertex's part in them.
 type checkpointStats struct {
-	ID           int64                      `json:"id"`
-	Status       string                     `json:"status"`
-	Savepoint    bool                       `json:"is_savepoint"`
-	Triggered    int64                      `json:"trigger_timestamp"`
-	Duration     diagnose.Millis            `json:"end_to_end_duration"`
-	Size         int64                      `json:"state_size"`
-	Written      int64                      `json:"checkpointed_size"`
-	InFlight     int64                      `json:"persisted_data"`
-	Subtasks     int                        `json:"num_subtasks"`
-	Acknowledged int                        `json:"num_acknowledged_subtasks"`
-	Failure      string                     `json:"failure_message"`
-	Tasks        map[string]checkpointStats `json:"tasks"`
+	ID           int64           `json:"id"`
+	Status       string          `json:"status"`
+	Savepoint    bool            `json:"is_savepoint"`
+	Triggered    int64           `json:"trigger_timestamp"`
+	Duration     diagnose.Millis `json:"end_to_end_duration"`
+	Size         int64           `json:"state_size"`
+	Written      int64           `json:"checkpointed_size"`
+	InFlight     int64           `json:"persisted_data"`
+	Subtasks     int             `json:"num_subtasks"`
+	Acknowledged int             `json:"num_acknowledged_subtasks"`
+	Failure      string          `json:"failure_message"`
 }
 
 func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnose.Checkpoints {
@@ -127,7 +126,10 @@ func (col *collection) readCheckpointDetails(ctx context.Context, r *reading, al
 
 func (col *collection) readCheckpoint(ctx context.Context, c *diagnose.Checkpoint, phases bool) error {
 	path := jobPath(col.jobID) + "/checkpoints/details/" + strconv.FormatInt(c.ID, 10)
-	var details checkpointStats
+	var details struct {
+		checkpointStats
+		Tasks map[string]checkpointStats `json:"tasks"`
+	}
 	if err := col.get(ctx, path, &details); err != nil {
 		return err
 	}

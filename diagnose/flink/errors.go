@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/jsonlimit"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
@@ -43,6 +44,7 @@ const (
 	emptyAnswer  cause = "empty"
 	cutShort     cause = "cut-short"
 	tooLarge     cause = "too-large"
+	tooMany      cause = "too-many"
 	tooDeep      cause = "too-deep"
 	unexpected   cause = "unexpected"
 )
@@ -69,6 +71,9 @@ func (e *Error) Error() string {
 	}
 	if e.detail != "" {
 		text += ": " + e.detail
+	}
+	if e.cause == tooMany {
+		text += ": " + e.err.Error()
 	}
 	if e.unsent {
 		text += " (not sent: backing off)"
@@ -110,6 +115,21 @@ func (e *Error) struggling() bool {
 	return e.cause == electing || e.cause == gateway || e.cause == throttled || e.cause == timeout && e.took >= slow
 }
 
+func (e *Error) note() diagnose.Note {
+	values := []diagnose.Value{
+		diagnose.Text("cluster", cmp.Or(e.cluster, e.address)),
+		diagnose.Text("address", e.address),
+		diagnose.Text("path", endpoint(e.path)),
+		diagnose.Number("status", diagnose.UnitID, float64(e.Status)),
+		diagnose.Text("detail", e.detail),
+	}
+	if past, ok := errors.AsType[*jsonlimit.Error](e.err); ok {
+		values = append(values,
+			diagnose.Text("what", past.What), diagnose.Number("limit", diagnose.UnitID, float64(past.Limit)))
+	}
+	return diagnose.NewNote("flink."+string(e.cause), values...)
+}
+
 // Explain returns the cause of err and the way out, for people.
 func Explain(err error) diagnose.Note {
 	var worded interface{ Note() diagnose.Note }
@@ -118,12 +138,7 @@ func Explain(err error) diagnose.Note {
 	case errors.As(err, &worded):
 		return worded.Note()
 	case ok:
-		return diagnose.NewNote("flink."+string(e.cause),
-			diagnose.Text("cluster", cmp.Or(e.cluster, e.address)),
-			diagnose.Text("address", e.address),
-			diagnose.Text("path", endpoint(e.path)),
-			diagnose.Number("status", diagnose.UnitID, float64(e.Status)),
-			diagnose.Text("detail", e.detail))
+		return e.note()
 	case errors.Is(err, context.DeadlineExceeded):
 		return diagnose.NewNote("flink.out-of-time")
 	case errors.Is(err, context.Canceled):

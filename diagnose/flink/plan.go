@@ -40,19 +40,29 @@ func parseChain(name, description string) []diagnose.Operator {
 
 // operatorsInPlan reads lines such as "   +- Map", which are HTML-escaped.
 func operatorsInPlan(description string) (operators []diagnose.Operator) {
+	// lines has the last operator's text, which may span several.
+	var lines []string
+	finish := func() {
+		if len(operators) > 0 {
+			operators[len(operators)-1].Name = strings.Join(lines, " ")
+		}
+	}
 	for line := range strings.SplitSeq(description, "<br/>") {
 		line = html.UnescapeString(line)
 		mark := treeMark.FindStringSubmatch(line)
 		switch {
 		case line == "":
 		case len(operators) == 0:
-			operators = append(operators, diagnose.Operator{Name: line})
+			operators, lines = append(operators, diagnose.Operator{}), []string{line}
 		case mark != nil:
-			operators = append(operators, diagnose.Operator{Name: line[len(mark[0]):], Depth: len(mark[1])/3 + 1})
+			finish()
+			operators = append(operators, diagnose.Operator{Depth: len(mark[1])/3 + 1})
+			lines = []string{line[len(mark[0]):]}
 		default:
-			operators[len(operators)-1].Name += " " + line
+			lines = append(lines, line)
 		}
 	}
+	finish()
 	return operators
 }
 

@@ -15,13 +15,19 @@ import (
 	"github.com/go-resty/resty/v2"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/diagnose/jsonlimit"
 )
 
 const (
 	requestTimeout = 10 * time.Second
 	// maxBody holds some ten thousand YARN applications.
 	maxBody = 32 << 20
+	// maxClusters is for one source.
+	maxClusters = 20_000
 )
+
+// answerLimits are on Kubernetes' services and YARN's applications.
+var answerLimits = jsonlimit.Limits{"items": maxClusters, "app": maxClusters}
 
 // Source is one place to ask. Each can fail without affecting the others.
 type Source struct {
@@ -115,7 +121,11 @@ func (a *api) get(ctx context.Context, base, path string, query url.Values, out 
 		var failure struct{ Message string }
 		_ = json.Unmarshal(resp.Body(), &failure) // Kubernetes says here what is wrong with a selector
 		return fmt.Errorf("%s answered HTTP %d %.200q; check the url and the filters", address, status, failure.Message)
-	case json.Unmarshal(resp.Body(), out) != nil:
+	}
+	if past := answerLimits.Check(resp.Body()); past != nil {
+		return fmt.Errorf("the answer of %s is %w; narrow it with namespaces, a selector or a queue", address, past)
+	}
+	if json.Unmarshal(resp.Body(), out) != nil {
 		return errNotTheAPI(address)
 	}
 	return nil

@@ -99,12 +99,15 @@ func listServices(ctx context.Context, server *api, k config.Kubernetes, namespa
 			return nil, errNotTheAPI(k.URL)
 		}
 		clusters = append(clusters, page.clusters(k)...)
+		if len(clusters) > maxClusters {
+			break
+		}
 		if page.Metadata.Continue == "" {
 			return clusters, nil
 		}
 		query.Set("continue", page.Metadata.Continue)
 	}
-	return nil, errors.New("the list of services does not end; narrow it with namespaces or a selector")
+	return nil, errors.New("the list of services is too long; narrow it with namespaces or a selector")
 }
 
 func (l serviceList) clusters(k config.Kubernetes) []Cluster {
@@ -119,6 +122,7 @@ func (l serviceList) clusters(k config.Kubernetes) []Cluster {
 				service, namespace := s.Metadata.Name, s.Metadata.Namespace
 				c := k.Fill(strings.TrimSuffix(service, "-rest"), namespace, service, port.Port)
 				clusters = append(clusters, Cluster{c, Origin{Scope: "Kubernetes " + k.URL + " " + namespace}})
+				break
 			}
 		}
 	}
