@@ -137,17 +137,21 @@ type manifest struct {
 func TestManifestsAskForWhatTheBotUsesAndNoMore(t *testing.T) {
 	t.Parallel()
 	r := stationRig(t)
-	r.slack.Grant(chat.Scopes()...)
+	var scopes []string
+	for _, scope := range chat.Scopes() {
+		scopes = append(scopes, scope.Name)
+	}
+	r.slack.Grant(scopes...)
 	r.start().command(ops, "station-calls")
-	// Slack delivers commands and mentions only with these two.
-	used := []string{"commands", "app_mentions:read"}
+	// Slack delivers commands, mentions and direct messages only with the first three. The others are for doctor.
+	used := []string{"commands", "app_mentions:read", "im:history", "channels:read", "groups:read"}
 	for method, scope := range slacktest.MethodScopes {
 		if scope != "" && r.slack.Calls(method) > 0 {
 			used = append(used, scope)
 		}
 	}
 	slices.Sort(used)
-	assert.Equal(t, chat.Scopes(), slices.Compact(used))
+	assert.Equal(t, scopes, slices.Compact(used))
 	assert.NotContains(t, r.log.String(), "missing_scope")
 
 	for file, socket := range map[string]bool{"slack-manifest.yaml": true, "slack-manifest-http.yaml": false} {
@@ -155,10 +159,10 @@ func TestManifestsAskForWhatTheBotUsesAndNoMore(t *testing.T) {
 		require.NoError(t, err)
 		var m manifest
 		require.NoError(t, yaml.Unmarshal(data, &m))
-		assert.Equal(t, chat.Scopes(), m.OAuth.Scopes.Bot, file)
+		assert.Equal(t, scopes, m.OAuth.Scopes.Bot, file)
 		assert.Equal(t, socket, m.Settings.Socket, file)
 		assert.True(t, m.Settings.Interactivity.Enabled, file)
-		assert.Equal(t, []string{"app_mention"}, m.Settings.Events.Bot, file)
+		assert.Equal(t, []string{"app_mention", "message.im"}, m.Settings.Events.Bot, file)
 		assert.Equal(t, "/flink-bp", m.Features.Commands[0].Command, file)
 		for _, url := range []string{m.Features.Commands[0].URL, m.Settings.Interactivity.URL, m.Settings.Events.URL} {
 			assert.Equal(t, socket, url == "", file)

@@ -6,7 +6,7 @@ display_information:
 features:
   bot_user:
     display_name: flink-bp
-  # Pictures go to this tab when the bot cannot post where it was asked.
+  # Commands can be typed in this tab, and pictures go there when the bot cannot post where it was asked.
   app_home:
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
@@ -20,9 +20,12 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - channels:read
       - chat:write
       - commands
       - files:write
+      - groups:read
+      - im:history
 settings:
   socket_mode_enabled: false
   interactivity:
@@ -32,3 +35,4 @@ settings:
     request_url: https://flink-bp.example.com/slack/events
     bot_events:
       - app_mention
+      - message.im

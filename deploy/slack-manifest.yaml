@@ -6,7 +6,7 @@ display_information:
 features:
   bot_user:
     display_name: flink-bp
-  # Pictures go to this tab when the bot cannot post where it was asked.
+  # Commands can be typed in this tab, and pictures go there when the bot cannot post where it was asked.
   app_home:
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
@@ -19,9 +19,12 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - channels:read
       - chat:write
       - commands
       - files:write
+      - groups:read
+      - im:history
 settings:
   socket_mode_enabled: true
   interactivity:
@@ -29,3 +32,4 @@ settings:
   event_subscriptions:
     bot_events:
       - app_mention
+      - message.im

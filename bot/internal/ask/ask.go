@@ -123,8 +123,8 @@ func (h *Handler) share(ctx context.Context, c *command.Call, first *question, p
 		// That one came to nothing, so this caller's own attempt has to say why.
 		return h.start(ctx, c, p, nil)
 	}
-	if c.Request.Kind == inbound.Mention {
-		return nil // The verdict is in this very thread.
+	if c.Request.Kind == inbound.Mention || c.Request.Kind == inbound.Direct {
+		return nil // The verdict is where the caller wrote.
 	}
 	return c.Reply(ctx, first.result.Root)
 }

@@ -123,7 +123,8 @@ func (h *Handler) resume(ctx context.Context, key string) {
 		return
 	}
 	c := h.router.NewCall(inbound.Request{
-		User: p.Request.User, ResponseURL: p.Request.ResponseURL, Channel: p.Thread.Channel, Thread: p.Thread.Parent,
+		User: p.Request.User, ResponseURL: p.Request.ResponseURL, Channel: p.Thread.Channel,
+		Thread: p.Thread.Parent, HasReplies: p.Thread.Root != "",
 	}, p.Lang)
 	if p.Attempts < command.MaxAttempts && time.Since(p.Asked) < command.ResumeWithin && c.Channel.Sees(p.Job) {
 		h.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)

@@ -29,8 +29,34 @@ const (
 	methodCompleteUpload = "files.completeUploadExternal"
 )
 
-// Scopes returns the bot scopes that the app needs, in alphabetical order.
-func Scopes() []string { return []string{"app_mentions:read", "chat:write", "commands", "files:write"} }
+// Scope is a bot scope that the app's manifest asks for.
+type Scope struct {
+	Name string
+	// Without says what is lost without an optional scope. It is empty for a required one.
+	Without string
+}
+
+// Scopes returns the app's scopes in alphabetical order.
+func Scopes() []Scope {
+	return []Scope{
+		{Name: "app_mentions:read"},
+		{Name: "channels:read", Without: "doctor cannot check public channels"},
+		{Name: "chat:write"},
+		{Name: "commands"},
+		{Name: "files:write"},
+		{Name: "groups:read", Without: "doctor cannot check private channels"},
+		{Name: "im:history", Without: "direct messages to the bot get no answer"},
+	}
+}
+
+// GrantedScopes returns the scopes that an answer from Slack lists. It returns
+// nil if there is no list, as when a proxy drops the header.
+func GrantedScopes(header http.Header) []string {
+	if list := header.Get("X-OAuth-Scopes"); list != "" {
+		return strings.Split(strings.ReplaceAll(list, " ", ""), ",")
+	}
+	return nil
+}
 
 const (
 	requestTimeout = 20 * time.Second
@@ -114,8 +140,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 func (c *Client) Check(ctx context.Context) error {
 	identity, err := c.api.AuthTestContext(ctx)
 	if err == nil {
-		// A proxy may drop the header.
-		if scopes := identity.Header.Get("X-OAuth-Scopes"); scopes != "" && !slices.Contains(strings.Split(strings.ReplaceAll(scopes, " ", ""), ","), "chat:write") {
+		if scopes := GrantedScopes(identity.Header); scopes != nil && !slices.Contains(scopes, "chat:write") {
 			err = &Error{Method: methodAuth, Code: "missing_scope", detail: "add chat:write to the app and reinstall it"}
 		}
 	}

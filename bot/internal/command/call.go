@@ -61,8 +61,7 @@ func (c *Call) Credit() chat.Text {
 	return c.Words.Text("thread.asked-by") + " " + chat.Mention(c.Request.User)
 }
 
-// Reply answers the caller alone, in up to three messages. A mention is public,
-// and so is the answer to it.
+// Reply answers the caller alone, in up to three messages.
 func (c *Call) Reply(ctx context.Context, m chat.Message) error {
 	pages := m.Pages()
 	for i, page := range pages[:min(len(pages), maxPages)] {
@@ -79,28 +78,43 @@ func (c *Call) Reply(ctx context.Context, m chat.Message) error {
 // A response URL works five times, and an error may need one of them.
 const maxPages = 3
 
-// reply tries each way of reaching the caller in turn.
-func (c *Call) reply(ctx context.Context, m chat.Message) (err error) {
-	if c.Request.ResponseURL == "" {
-		_, err = c.chat.Post(ctx, c.Place(), m)
-	} else if err = c.chat.Respond(ctx, c.Request.ResponseURL, m); err != nil {
-		err = c.chat.PostEphemeral(ctx, chat.Ref{Channel: c.Request.Channel}, c.Request.User, m)
+// reply falls back on the caller's direct messages.
+func (c *Call) reply(ctx context.Context, m chat.Message) error {
+	if c.Request.Kind == inbound.Direct {
+		_, err := c.chat.Post(ctx, c.Place(), m)
+		return err
 	}
+	err := c.showEphemeral(ctx, m)
 	if errors.Is(err, chat.ErrCannotPost) {
 		_, err = c.chat.Post(ctx, chat.Ref{Channel: c.Request.User}, m)
 	}
 	return err
 }
 
+// showEphemeral shows m to the caller where they are looking. Slack shows such a
+// message in a thread only if that has replies, and never through a response URL.
+func (c *Call) showEphemeral(ctx context.Context, m chat.Message) error {
+	r := c.Request
+	if r.Thread == "" || !r.HasReplies || c.chat.PostEphemeral(ctx, c.Place(), r.User, m) != nil {
+		return c.showInChannel(ctx, m)
+	}
+	// Slack does not say whether a root was clicked in its thread or in the channel.
+	if r.Message == r.Thread {
+		_ = c.showInChannel(ctx, m) // The thread has it.
+	}
+	return nil
+}
+
+func (c *Call) showInChannel(ctx context.Context, m chat.Message) error {
+	if c.Request.ResponseURL != "" && c.chat.Respond(ctx, c.Request.ResponseURL, m) == nil {
+		return nil
+	}
+	return c.chat.PostEphemeral(ctx, chat.Ref{Channel: c.Request.Channel}, c.Request.User, m)
+}
+
 // Hint tells the caller, and nobody else, that an answer is on its way. Unlike a
 // public message it needs no finishing after a crash, and it may fail unnoticed.
-func (c *Call) Hint(ctx context.Context, text chat.Text) {
-	if c.Request.ResponseURL != "" {
-		_ = c.chat.Respond(ctx, c.Request.ResponseURL, chat.Say(text))
-	} else {
-		_ = c.chat.PostEphemeral(ctx, c.Place(), c.Request.User, chat.Say(text))
-	}
-}
+func (c *Call) Hint(ctx context.Context, text chat.Text) { _ = c.showEphemeral(ctx, chat.Say(text)) }
 
 // Post answers where everyone can see it and who asked, with any files in the
 // thread. Where the bot cannot post, the caller alone gets the answer and is told

@@ -177,6 +177,10 @@ func (r *Router) run(ctx context.Context, c *Call) (name string, err error) {
 	}
 	command, err := understand(ctx, c)
 	name = cmp.Or(command.Name, "none")
+	if r.isRepeat(c, command, err == nil) {
+		c.log.Info("ignored a message that asks for the same as before", "command", name)
+		return name, nil
+	}
 	if err != nil {
 		return name, err
 	}

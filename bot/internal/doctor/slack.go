@@ -44,14 +44,15 @@ func checkSlack(ctx context.Context, s Slack, cfg *config.Config) []result {
 	results := []result{
 		pass("Slack bot token", fmt.Sprintf("@%s in %s", identity.User, identity.Team)),
 		transport,
-		checkScopes(identity.Header.Get("X-OAuth-Scopes")),
+		checkScopes(chat.GrantedScopes(identity.Header)),
 	}
 	if cfg.Channel == "" {
-		results = append(results, warn("Slack channel", "there is no default one, so digests, regressions and alerts are posted only where a route or a watch says",
+		results = append(results, warn("Slack channel",
+			"there is no default one, so a job without a route or a watcher gets no incidents, and its alerts are refused",
 			`set "channel" to a channel's id`))
 	}
 	for _, id := range cfg.NamedChannels() {
-		results = append(results, checkChannel(ctx, api, id, identity))
+		results = append(results, checkChannel(ctx, api, id, identity.User))
 	}
 	return results
 }
@@ -82,37 +83,50 @@ func checkTransport(ctx context.Context, api *slack.Client, s Slack) result {
 	return fail(subject, "cannot arrive", fixAppToken+"; or for HTTP set SLACK_SIGNING_SECRET")
 }
 
-func checkScopes(header string) result {
+// checkScopes only warns of an optional scope, so that an app that was installed
+// from an earlier manifest passes.
+func checkScopes(granted []string) result {
 	const subject = "Slack scopes"
-	needed := strings.Join(chat.Scopes(), ", ")
-	if header == "" {
-		return warn(subject, "Slack did not list them", "see that the app has "+needed)
+	const fix = `paste the manifest from deploy/ under the app's "App Manifest", which also adds the events ` +
+		"that go with the scopes; then reinstall the app"
+	var all, required, optional []string
+	for _, scope := range chat.Scopes() {
+		all = append(all, scope.Name)
+		switch {
+		case slices.Contains(granted, scope.Name):
+		case scope.Without == "":
+			required = append(required, scope.Name)
+		default:
+			optional = append(optional, fmt.Sprintf("%s (%s)", scope.Name, scope.Without))
+		}
 	}
-	granted := strings.Split(strings.ReplaceAll(header, " ", ""), ",")
-	missing := slices.DeleteFunc(chat.Scopes(), func(scope string) bool { return slices.Contains(granted, scope) })
-	if len(missing) > 0 {
-		return fail(subject, "missing "+strings.Join(missing, ", "), `add them under the app's "OAuth & Permissions", then reinstall the app`)
+	switch {
+	case granted == nil:
+		return warn(subject, "Slack did not list them", "see that the app has "+strings.Join(all, ", "))
+	case len(required) > 0:
+		return fail(subject, "missing "+strings.Join(required, ", "), fix)
+	case len(optional) > 0:
+		return warn(subject, "missing "+strings.Join(optional, ", "), fix)
 	}
-	return pass(subject, needed)
+	return pass(subject, strings.Join(all, ", "))
 }
 
-// checkChannel sends the bot a message that only it can see. That works only
-// where it is a member, and takes no scope for reading channels.
-func checkChannel(ctx context.Context, api *slack.Client, id string, bot *slack.AuthTestResponse) result {
-	subject := "Slack channel " + id
-	_, err := api.PostEphemeralContext(ctx, id, bot.UserID, slack.MsgOptionText("flink-bp doctor", false))
-	if err == nil {
-		return pass(subject, "the bot can post")
+func checkChannel(ctx context.Context, api *slack.Client, id, botName string) result {
+	subject, invite := "Slack channel "+id, "type /invite @"+botName+" in the channel"
+	channel, err := api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
+	refusal, _ := errors.AsType[slack.SlackErrorResponse](err)
+	switch {
+	case refusal.Err == "missing_scope":
+		return warn(subject, "not checked, because the app may not look it up", "see that the bot is a member: "+invite)
+	case err != nil:
+		return slackFailure(subject, err, "check the id; if the channel is private, "+invite)
+	case channel.IsArchived:
+		return fail(subject, "it is archived", "unarchive the channel, or configure another")
+	case !channel.IsMember && !channel.IsIM:
+		return fail(subject, "the bot is not a member", invite)
+	case channel.IsExtShared:
+		return warn(subject, "it is shared with another organization, whose members can ask about every job that it sees",
+			`limit it under "channels" in the configuration`)
 	}
-	fix := "type /invite @" + bot.User + " in the channel"
-	switch refusal, _ := errors.AsType[slack.SlackErrorResponse](err); refusal.Err {
-	case "not_in_channel", "user_not_in_channel":
-	case "channel_not_found":
-		fix = "check the id; if the channel is private, " + fix
-	case "is_archived":
-		fix = "unarchive the channel, or configure another"
-	default:
-		fix = "give the app the scope chat:write, and let it post in the channel"
-	}
-	return slackFailure(subject, err, fix)
+	return pass(subject, "the bot is a member")
 }

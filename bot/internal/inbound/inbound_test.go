@@ -1,12 +1,14 @@
 package inbound
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -66,17 +68,21 @@ func TestBothTransportsGiveTheSameRequestsOnce(t *testing.T) {
 			slack.Deliver(slack.Click(root, "Go"))
 			slack.Deliver(slack.Choose(root, "Menu", "One"))
 			slack.Deliver(slack.Mention(root, "skew"))
+			slack.Deliver(slack.Direct(slacktest.Message{}, "help"))
 			slack.Command(slacktest.Channel, "last")
 			for _, want := range []Request{
 				{Kind: Slash, Command: "/flink-bp", Text: "a &amp; b"},
 				{Kind: Click, Thread: root.TS, Action: "same", Value: "now"},
 				{Kind: Click, Thread: root.TS, Action: "same", Value: "1"},
-				{Kind: Mention, Thread: root.TS, Text: "<@U0BOT> skew"},
+				{Kind: Mention, Thread: root.TS, HasReplies: true, Text: "<@U0BOT> skew"},
+				{Kind: Direct, Channel: slacktest.DM(slacktest.User), Text: "help"},
 				{Kind: Slash, Command: "/flink-bp", Text: "last"},
 			} {
 				request := <-got
-				assert.Equal(t, want.Kind == Mention, request.ResponseURL == "")
-				want.User, want.Channel, want.ResponseURL = slacktest.User, slacktest.Channel, request.ResponseURL
+				assert.Equal(t, want.Kind == Mention || want.Kind == Direct, request.ResponseURL == "")
+				assert.Equal(t, want.Kind == Slash, request.Message == "")
+				want.User, want.Team, want.Channel = slacktest.User, slacktest.Team, cmp.Or(want.Channel, slacktest.Channel)
+				want.Message, want.ResponseURL = request.Message, request.ResponseURL
 				assert.Equal(t, want, request)
 			}
 		})
@@ -102,6 +108,9 @@ func TestHTTPTakesOnlyFreshSignedRequests(t *testing.T) {
 		"certificate test": {"commands", "ssl_check=1&" + command, "other", 0, 200, ""},
 		"URL verification": {"events", `{"type":"url_verification","challenge":"abc"}`, secret, 0, 200, "abc"},
 		"another bot":      {"events", `{"event":{"type":"app_mention","bot_id":"B1"}}`, secret, 0, 200, ""},
+		"its own answer":   {"events", `{"event":{"type":"message","channel_type":"im","bot_id":"B1"}}`, secret, 0, 200, ""},
+		"its own edit":     {"events", `{"event":{"type":"message","channel_type":"im","subtype":"message_changed"}}`, secret, 0, 200, ""},
+		"not direct":       {"events", `{"event":{"type":"message","channel_type":"channel","user":"U1"}}`, secret, 0, 200, ""},
 	} {
 		resp, err := http.DefaultClient.Do(slacktest.SignedRequest(url+"/slack/"+c.path, c.body, c.secret, time.Now().Add(-c.age)))
 		require.NoError(t, err, name)
@@ -111,6 +120,21 @@ func TestHTTPTakesOnlyFreshSignedRequests(t *testing.T) {
 		assert.Contains(t, string(answer), c.answer, name)
 	}
 	assert.Empty(t, got)
+}
+
+func TestARequestIsHandedOnBeforeItIsAcknowledged(t *testing.T) {
+	slack := slacktest.New(t)
+	var handled atomic.Int32
+	receiver := New(func(Request) {
+		time.Sleep(10 * time.Millisecond) // A slow disk.
+		handled.Add(1)
+	}, slog.New(slog.DiscardHandler))
+	connect(t, receiver, slack, slacktest.AppToken)
+	slack.Command(slacktest.Channel, "over the socket")
+	assert.EqualValues(t, 1, handled.Load())
+	slack.UseHTTP(serveHTTP(t, receiver))
+	slack.Command(slacktest.Channel, "over HTTP")
+	assert.EqualValues(t, 2, handled.Load())
 }
 
 func TestSocketComesBackAfterItIsClosed(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package inbound receives slash commands, clicks and mentions from Slack, over
-// Socket Mode or signed HTTP, and hands each on once as a Request.
+// Package inbound receives slash commands, clicks, mentions and direct messages from
+// Slack, over Socket Mode or signed HTTP, and hands each on once as a Request.
 package inbound
 
 import (
@@ -20,16 +20,23 @@ const (
 	Slash   Kind = "slash"
 	Click   Kind = "click"
 	Mention Kind = "mention"
+	Direct  Kind = "direct"
 )
 
 // Request is something that a user asked of the bot. It is stored until answered.
 type Request struct {
-	Kind    Kind   `json:"kind"`
-	User    string `json:"user"`
+	Kind Kind   `json:"kind"`
+	User string `json:"user"`
+	// Team is the user's workspace or organization. It is empty where Slack does not
+	// say, and no member of another one could have made the request.
+	Team    string `json:"team,omitempty"`
 	Channel string `json:"channel"`
-	// Thread is the root of the thread in which to answer; empty for a slash
-	// command and for a click on a message that only the user sees.
-	Thread string `json:"thread,omitempty"`
+	// Message is the timestamp of the message that was written or clicked.
+	Message string `json:"message,omitempty"`
+	// Thread is the root of the thread in which to answer; empty to answer in the
+	// channel. HasReplies is false if the answer would start that thread.
+	Thread     string `json:"thread,omitempty"`
+	HasReplies bool   `json:"has_replies,omitempty"`
 	// Command is the slash command's name, such as "/flink-bp".
 	Command string `json:"command,omitempty"`
 	// Text is what was typed, as Slack sends it.
@@ -37,7 +44,7 @@ type Request struct {
 	// Action and Value are those of the control that was used.
 	Action string `json:"action,omitempty"`
 	Value  string `json:"value,omitempty"`
-	// ResponseURL is empty for a mention. It is a secret.
+	// ResponseURL is empty for a mention or a direct message. It is a secret.
 	ResponseURL string `json:"response_url,omitempty"`
 }
 
@@ -66,7 +73,8 @@ func (r *Receiver) deliver(id string, request Request) {
 func (r *Receiver) command(c slack.SlashCommand) {
 	// The response URL tells two commands apart even where a trigger id does not.
 	r.deliver(identity(c.TriggerID, c.ResponseURL, c.Text), Request{
-		Kind: Slash, User: c.UserID, Channel: c.ChannelID, Command: c.Command, Text: c.Text, ResponseURL: c.ResponseURL,
+		Kind: Slash, User: c.UserID, Team: cmp.Or(c.EnterpriseID, c.TeamID), Channel: c.ChannelID,
+		Command: c.Command, Text: c.Text, ResponseURL: c.ResponseURL,
 	})
 }
 
@@ -81,11 +89,15 @@ func identity(trigger string, rest ...string) string {
 // payload over any part that it does not know.
 func (r *Receiver) interaction(payload []byte) error {
 	var p struct {
-		Type          string
-		User, Channel struct{ ID string }
-		Trigger       string `json:"trigger_id"`
-		ResponseURL   string `json:"response_url"`
-		Container     struct {
+		Type string
+		User struct {
+			ID   string
+			Team string `json:"team_id"`
+		}
+		Channel     struct{ ID string }
+		Trigger     string `json:"trigger_id"`
+		ResponseURL string `json:"response_url"`
+		Container   struct {
 			Channel   string `json:"channel_id"`
 			Message   string `json:"message_ts"`
 			Thread    string `json:"thread_ts"`
@@ -104,39 +116,18 @@ func (r *Receiver) interaction(payload []byte) error {
 	if err := json.Unmarshal(payload, &p); err != nil || p.Type != "block_actions" || len(p.Actions) == 0 {
 		return err
 	}
-	action := p.Actions[0]
+	action, thread := p.Actions[0], cmp.Or(p.Container.Thread, p.Message.Thread)
 	request := Request{
-		Kind: Click, User: p.User.ID, Channel: cmp.Or(p.Channel.ID, p.Container.Channel), ResponseURL: p.ResponseURL,
-		Thread: cmp.Or(p.Container.Thread, p.Message.Thread),
-		Action: strings.TrimSpace(action.ID), Value: cmp.Or(action.Selected.Value, action.Value),
+		Kind: Click, User: p.User.ID, Team: p.User.Team, Channel: cmp.Or(p.Channel.ID, p.Container.Channel),
+		Message: cmp.Or(p.Container.Message, p.Message.TS), Thread: thread, HasReplies: thread != "",
+		ResponseURL: p.ResponseURL,
+		Action:      strings.TrimSpace(action.ID), Value: cmp.Or(action.Selected.Value, action.Value),
 	}
 	if !p.Container.Ephemeral {
-		request.Thread = cmp.Or(request.Thread, p.Container.Message, p.Message.TS)
+		request.Thread = cmp.Or(thread, request.Message)
 	}
 	r.deliver(identity(p.Trigger, p.ResponseURL, request.Action, request.Value), request)
 	return nil
-}
-
-// event returns the challenge to echo, if Slack is verifying the URL.
-func (r *Receiver) event(payload []byte) (challenge string, err error) {
-	var p struct {
-		Challenge string
-		ID        string `json:"event_id"`
-		Event     json.RawMessage
-	}
-	if err := json.Unmarshal(payload, &p); err != nil || p.Event == nil {
-		return p.Challenge, err
-	}
-	var e struct {
-		Type, User, Channel, Text, TS string
-		Thread                        string `json:"thread_ts"`
-		Bot                           string `json:"bot_id"`
-	}
-	// Other events have other shapes, and two bots could mention each other for ever.
-	if json.Unmarshal(p.Event, &e) == nil && e.Type == "app_mention" && e.Bot == "" {
-		r.deliver(p.ID, Request{Kind: Mention, User: e.User, Channel: e.Channel, Thread: cmp.Or(e.Thread, e.TS), Text: e.Text})
-	}
-	return "", nil
 }
 
 // recent remembers the latest deliveries: far more than arrive in the five

@@ -123,6 +123,21 @@ func (s *Server) thread(channel, ts string) string {
 	return ts
 }
 
+func (s *Server) hasReplies(channel, root string) bool {
+	return slices.ContainsFunc(s.messages, func(m *Message) bool {
+		return m.Channel == channel && m.Thread == root && m.OnlyFor == ""
+	})
+}
+
+func (s *Server) channelInfo(id string) reply {
+	if !strings.HasPrefix(id, "C") {
+		return failure("channel_not_found")
+	}
+	return reply{"ok": true, "channel": reply{
+		"id": id, "is_member": id != PublicWithout, "is_archived": s.archived[id], "is_ext_shared": id == Shared,
+	}}
+}
+
 func (s *Server) post(form url.Values, onlyFor string) reply {
 	channel := form.Get("channel")
 	if strings.HasPrefix(channel, "U") {
@@ -135,7 +150,10 @@ func (s *Server) post(form url.Values, onlyFor string) reply {
 	if failed := s.write(m, form); failed != nil {
 		return failed
 	}
-	s.messages = append(s.messages, m)
+	// Slack accepts an ephemeral message for a thread that has no replies, and never shows it.
+	if onlyFor == "" || m.Thread == "" || s.hasReplies(channel, m.Thread) {
+		s.messages = append(s.messages, m)
+	}
 	if onlyFor != "" {
 		return reply{"ok": true, "message_ts": m.TS}
 	}

@@ -22,6 +22,9 @@ const (
 	SigningSecret = "stand-in-signing-secret"
 	BotUser       = "U0BOT"
 	User          = "U0ONCALL"
+	Team          = "T0TEAM"
+	// Outsider is a member of another workspace, in a channel shared through Slack Connect.
+	Outsider = "U0OUTSIDER"
 )
 
 // Channels with a fixed role. The bot is a member of every other id that starts
@@ -31,6 +34,7 @@ const (
 	PublicWithout  = "C0ABSENT"
 	PrivateWithout = "G0PRIVATE"
 	PeopleDM       = "D0PEOPLE"
+	Shared         = "C0SHARED"
 )
 
 // MethodScopes is the bot scope that each method of the stand-in needs.
@@ -39,8 +43,14 @@ var MethodScopes = map[string]string{
 	"chat.postMessage":             "chat:write",
 	"chat.postEphemeral":           "chat:write",
 	"chat.update":                  "chat:write",
+	"conversations.info":           "channels:read",
 	"files.getUploadURLExternal":   "files:write",
 	"files.completeUploadExternal": "files:write",
+}
+
+// FirstScopes returns the scopes of an app that was installed from the first manifest.
+func FirstScopes() []string {
+	return []string{"app_mentions:read", "chat:write", "commands", "files:write"}
 }
 
 // Server is the workspace. Its methods are safe for concurrent use.
@@ -87,7 +97,7 @@ func New(t testing.TB) *Server {
 func NewInMemory(t testing.TB) *Server {
 	s := &Server{
 		t: t, base: "http://slack.invalid", mux: http.NewServeMux(), changed: make(chan struct{}),
-		scopes: []string{"app_mentions:read", "chat:write", "commands", "files:write"},
+		scopes: append(FirstScopes(), "channels:read", "groups:read", "im:history"),
 		files:  map[string]*upload{}, responses: map[string]*responseURL{}, archived: map[string]bool{},
 		faults: map[string][]Fault{}, calls: map[string]int{}, acks: map[string]chan struct{}{},
 		refused: map[string]string{},
@@ -186,7 +196,7 @@ func (s *Server) call(method string, r *http.Request) reply {
 	}
 	switch method {
 	case "auth.test":
-		return reply{"ok": true, "user_id": BotUser, "user": "flink-bp", "team_id": "T0TEAM", "team": "stand-in"}
+		return reply{"ok": true, "user_id": BotUser, "user": "flink-bp", "team_id": Team, "team": "stand-in"}
 	case "apps.connections.open":
 		return reply{"ok": true, "url": "ws" + strings.TrimPrefix(s.base, "http") + "/socket"}
 	case "chat.postMessage":
@@ -195,6 +205,8 @@ func (s *Server) call(method string, r *http.Request) reply {
 		return s.post(r.Form, r.Form.Get("user"))
 	case "chat.update":
 		return s.update(r.Form)
+	case "conversations.info":
+		return s.channelInfo(r.Form.Get("channel"))
 	case "files.getUploadURLExternal":
 		return s.reserveUpload(r.Form)
 	case "files.completeUploadExternal":
@@ -215,7 +227,10 @@ func (s *Server) next() int {
 	return s.serial
 }
 
-func (s *Server) nextTS() string { return fmt.Sprintf("1700000000.%06d", s.next()) }
+// epoch is the second in which every message is written.
+const epoch = 1700000000
+
+func (s *Server) nextTS() string { return fmt.Sprintf("%d.%06d", epoch, s.next()) }
 
 // announce wakes those who wait for the workspace to change.
 func (s *Server) announce() {

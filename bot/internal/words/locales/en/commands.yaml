@@ -1,6 +1,6 @@
 manual.intro: "I find out why a Flink job is slow, and what to change."
 manual.job: "A job is its name, cluster/name, its id or the start of it, or a link pasted from Flink's web UI."
-manual.mention: "In one of my threads, mention me with any of these commands and leave the job out."
+manual.mention: "In one of my threads, mention me with any of these commands and leave the job out. In my Messages tab, just type them."
 manual.lang: "Add --lang zh or --lang en to any command to choose the language."
 manual.job-argument: "<job>"
 

@@ -1,6 +1,6 @@
 manual.intro: "我可以查明 Flink 作业为什么慢，以及该怎么改。"
 manual.job: "作业可以用名称、集群/名称、ID 或 ID 的开头来指定，也可以直接粘贴 Flink 网页界面的链接。"
-manual.mention: "在我发起的消息列中，提及我并附上任一命令即可，不必再写作业。"
+manual.mention: "在我发起的消息列中，提及我并附上任一命令即可，不必再写作业。在与我的私信中可以直接输入命令。"
 manual.lang: "任何命令后面加上 --lang zh 或 --lang en 即可选择语言。"
 manual.job-argument: "<作业>"
 
