@@ -18,6 +18,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
+	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/store"
 )
@@ -95,6 +96,7 @@ func (b *app) addCommands() {
 	b.commands = command.NewRouter(command.Options{
 		Config: b.config, Fleet: b.fleet, Lineage: b.lineage, Chat: b.chat, Store: b.db, Log: b.log, Metrics: b.metrics,
 		Subject: b.investigations.ThreadJob, Remember: b.investigations.Remember,
+		Channels: func(job diagnose.Job) (homes, watching []string) { return b.incidents.Channels(job) },
 	})
 	b.commands.Recall(b.watches.Watched)
 	questions := ask.New(b.investigations, b.commands, b.db, b.log)
@@ -105,6 +107,7 @@ func (b *app) addCommands() {
 			questions.Resume(b.work)
 		}
 	})
+	b.every("announcements", b.options.tuning.upkeep, func(context.Context) { b.commands.Announce(b.work) })
 	b.every("forget threads", day, b.forgetThreads)
 }
 

@@ -71,7 +71,8 @@ func TestWatchAndMuteOutliveTheBotAndTheDeployment(t *testing.T) {
 	r := stationRig(t).start()
 	root := r.command(ops, "orders")[0]
 	r.click(root, "Watch")
-	notice := r.choose(root, "Mute", "4 hours")[0]
+	said := r.choose(root, "Mute", "4 hours")
+	notice := said[len(said)-1]
 	assert.Equal(t, root.TS, notice.Thread)
 	assert.Empty(t, notice.OnlyFor, "a mute affects everyone")
 

@@ -152,5 +152,5 @@ func TestAFullDiskIsSurvivedAndReported(t *testing.T) {
 	assert.Contains(t, body, "store: ok")
 	bot.terminate(t)
 	assert.Equal(t, 1, r.slack.Calls("files.completeUploadExternal"), "finished work is not taken up again")
-	assert.Len(t, r.slack.Roots("C0HOME"), 1)
+	assert.Equal(t, 1, r.count("I cannot write to my database"))
 }

@@ -81,6 +81,9 @@ channels:
   - id: "*" # every other channel, and direct messages
     clusters: [prod]
 
+permissions:
+  silence: [U0123456789] # who may mute, unmute, accept and reset; without it, every member of the workspace
+
 alerts:
   # token: {env: FLINK_BP_ALERT_TOKEN}
   # username: grafana

@@ -98,6 +98,8 @@ type connection struct {
 
 	mu      sync.Mutex
 	trouble error
+	// teams has the ids of the app's workspace and organization, once Check has learnt them.
+	teams []string
 }
 
 // New returns a client whose requests have a person waiting for them.
@@ -140,6 +142,9 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 func (c *Client) Check(ctx context.Context) error {
 	identity, err := c.api.AuthTestContext(ctx)
 	if err == nil {
+		c.mu.Lock()
+		c.teams = []string{identity.TeamID, identity.EnterpriseID}
+		c.mu.Unlock()
 		if scopes := GrantedScopes(identity.Header); scopes != nil && !slices.Contains(scopes, "chat:write") {
 			err = &Error{Method: methodAuth, Code: "missing_scope", detail: "add chat:write to the app and reinstall it"}
 		}
@@ -149,6 +154,26 @@ func (c *Client) Check(ctx context.Context) error {
 		return failure
 	}
 	return nil
+}
+
+// IsOwnTeam reports whether team is empty, or is the workspace or organization
+// that the app is installed in.
+func (c *Client) IsOwnTeam(ctx context.Context, team string) (bool, error) {
+	if team == "" {
+		return true, nil
+	}
+	if c.ownTeams() == nil {
+		if err := c.Check(ctx); err != nil {
+			return false, err
+		}
+	}
+	return slices.Contains(c.ownTeams(), team), nil
+}
+
+func (c *Client) ownTeams() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.teams
 }
 
 // Ready returns why messages cannot be sent at present, or nil.

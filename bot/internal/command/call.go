@@ -28,6 +28,10 @@ type Command struct {
 	// Run answers the call. If it returns an error, the user is told: in the
 	// words of a Refuse, or else that the bot failed.
 	Run func(ctx context.Context, c *Call) error
+	// Change takes the place of Run in a command that changes what everyone hears
+	// about a job. The router checks that the caller may do that, and announces the
+	// result. A Change that changed nothing answers by itself and returns nil.
+	Change func(ctx context.Context, c *Call) (Announcement, error)
 }
 
 // Call is one use of a Command.
@@ -57,8 +61,10 @@ func (c *Call) Slash() string { return cmp.Or(c.Request.Command, "/flink-bp") }
 func (c *Call) Place() chat.Ref { return chat.Ref{Channel: c.Request.Channel, TS: c.Request.Thread} }
 
 // Credit says who asked.
-func (c *Call) Credit() chat.Text {
-	return c.Words.Text("thread.asked-by") + " " + chat.Mention(c.Request.User)
+func (c *Call) Credit() chat.Text { return credit(c.Words, c.Request.User) }
+
+func credit(w words.Words, user string) chat.Text {
+	return w.Text("thread.asked-by") + " " + chat.Mention(user)
 }
 
 // Reply answers the caller alone, in up to three messages.

@@ -29,9 +29,10 @@ type entry struct {
 	key string
 }
 
-// Replay takes up the requests that a crash left unanswered. Call it once,
-// before the first Handle.
+// Replay takes up the requests and announcements that a crash left unfinished.
+// Call it once, before the first Handle.
 func (r *Router) Replay(ctx context.Context) {
+	r.loadNotices()
 	records, err := journal.List(r.Store, "")
 	if err != nil {
 		r.Log.Error("could not read the unanswered requests", "error", err)

@@ -52,6 +52,9 @@ type Options struct {
 	Subject func(thread chat.Ref) (job diagnose.Job, lang render.Lang, found bool)
 	// Remember makes a job the subject of a thread that has none.
 	Remember func(thread chat.Ref, job diagnose.Job, lang render.Lang)
+	// Channels returns where a job's incidents go: the channels that may get the
+	// thread, in order of preference, and those of the job's watchers.
+	Channels func(job diagnose.Job) (homes, watching []string)
 }
 
 // Router runs commands. Register them all before the first Handle.
@@ -63,9 +66,12 @@ type Router struct {
 
 	// journaling is held while requests are written to the journal.
 	journaling sync.Mutex
+	// announcing is held while notices are posted, which keeps them in order.
+	announcing sync.Mutex
 
 	mu       sync.Mutex
 	unstored []entry
+	notices  []*notice
 	active   int
 	draining bool
 	finished sync.WaitGroup
@@ -183,6 +189,9 @@ func (r *Router) run(ctx context.Context, c *Call) (name string, err error) {
 	}
 	if err != nil {
 		return name, err
+	}
+	if command.Change != nil {
+		return name, r.change(ctx, c, command)
 	}
 	return name, command.Run(ctx, c)
 }

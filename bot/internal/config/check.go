@@ -43,6 +43,7 @@ func (c *Config) check(d *document) {
 		r.check(d, index("routes", i), c.Channel)
 	}
 	checkChannels(d, c.Channels)
+	c.Permissions.check(d)
 	if (c.Alerts.Username != "") != c.Alerts.Password.IsSet() {
 		d.failf("alerts", `"username" and "password" go together; give both`)
 	}

@@ -35,6 +35,8 @@ type Config struct {
 	Channels []Channel      `yaml:"channels"`
 	Alerts   Alerts         `yaml:"alerts"`
 
+	Permissions Permissions `yaml:"permissions"`
+
 	secrets []Secret
 }
 

@@ -22,8 +22,8 @@ func (s *Service) Commands() []command.Command {
 		{Name: "digest", Run: s.digest},
 		{Name: "top", Run: s.top},
 		{Name: "history", Job: true, Offline: true, Run: s.history},
-		{Name: "accept", Job: true, Run: s.accept},
-		{Name: "reset", Job: true, Offline: true, Run: s.reset},
+		{Name: "accept", Job: true, Change: s.accept},
+		{Name: "reset", Job: true, Offline: true, Change: s.reset},
 	}
 }
 
@@ -110,27 +110,29 @@ func figures(w words.Words, f sweep.Figures) chat.Text {
 	return chat.Join(" · ", parts...)
 }
 
-// An accepted normal or a reset changes what everyone hears, so everyone is told, and by whom.
-func (s *Service) accept(ctx context.Context, c *command.Call) error {
+func (s *Service) accept(ctx context.Context, c *command.Call) (command.Announcement, error) {
 	accepted, left, err := s.Sweeps.Accept(c.Job)
 	if err != nil {
-		return s.refusal(c, err)
+		return nil, s.refusal(c, err)
 	}
-	w := c.Words
 	if len(accepted) == 0 {
-		m := w.Message(w.Text("accept.nothing", words.Job(c.Job)))
-		return c.Reply(ctx, m.Add(troubleList(w, "accept.left", left)))
+		m := c.Words.Message(c.Words.Text("accept.nothing", words.Job(c.Job)))
+		return nil, c.Reply(ctx, m.Add(troubleList(c.Words, "accept.left", left)))
 	}
-	m := w.Message(":ballot_box_with_check: "+w.Text("accept.done", words.Job(c.Job)), troubleList(w, "accept.ended", accepted), troubleList(w, "accept.left", left))
-	return c.Post(ctx, m)
+	return func(w words.Words) chat.Message {
+		return w.Message(":ballot_box_with_check: "+w.Text("accept.done", words.Job(c.Job)),
+			troubleList(w, "accept.ended", accepted), troubleList(w, "accept.left", left))
+	}, nil
 }
 
-func (s *Service) reset(ctx context.Context, c *command.Call) error {
+func (s *Service) reset(_ context.Context, c *command.Call) (command.Announcement, error) {
 	if err := s.Sweeps.Reset(c.Job); err != nil {
-		return s.refusal(c, err)
+		return nil, s.refusal(c, err)
 	}
-	text := c.Words.Text("reset.done", words.Job(c.Job), words.Count(s.Config().Baseline.MinSamples))
-	return c.Post(ctx, c.Words.Message(":arrows_counterclockwise: "+text))
+	samples := words.Count(s.Config().Baseline.MinSamples)
+	return func(w words.Words) chat.Message {
+		return w.Message(":arrows_counterclockwise: " + w.Text("reset.done", words.Job(c.Job), samples))
+	}, nil
 }
 
 func troubleList(w words.Words, title string, troubles []sweep.Trouble) chat.Text {

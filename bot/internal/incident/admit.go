@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
+	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 const (
@@ -86,18 +87,33 @@ func sortByUrgency(incidents []*record) {
 	})
 }
 
-// home returns the channel for the incident's thread: its route's or, if that is
-// closed to the bot, the default one or a watcher's. It is empty if there is none.
+// Channels returns where a job's incidents go. The thread is in the first of homes
+// that takes it: the route's channel, the default one, or a watcher's. The other
+// channels of watching get a notice.
+func (m *Manager) Channels(job diagnose.Job) (homes, watching []string) {
+	cfg := m.Config()
+	for _, w := range m.Watches.Watchers(job) {
+		watching = append(watching, w.Channel)
+	}
+	usable := func(channels []string) (kept []string) {
+		for _, channel := range channels {
+			if channel != "" && cfg.ChannelFor(channel).Sees(job) && !slices.Contains(kept, channel) {
+				kept = append(kept, channel)
+			}
+		}
+		return kept
+	}
+	return usable(append([]string{cfg.RouteFor(job).Channel, cfg.Channel}, watching...)), usable(watching)
+}
+
+// home returns the channel for the incident's thread, or "" if none will take it.
 func (m *Manager) home(r *record, now time.Time) string {
 	channels := []string{r.For}
 	if !r.aboutCluster() {
-		channels = []string{m.Config().RouteFor(r.Job).Channel, m.Config().Channel}
-		for _, w := range m.watchers(r) {
-			channels = append(channels, w.Channel)
-		}
+		channels, _ = m.Channels(r.Job)
 	}
 	for _, channel := range channels {
-		if channel != "" && m.sees(channel, r) && !r.refusedBy(channel, now) {
+		if m.sees(channel, r) && !r.refusedBy(channel, now) {
 			return channel
 		}
 	}

@@ -106,6 +106,7 @@ func (w *world) start() {
 	w.router = command.NewRouter(command.Options{
 		Config: w.config.Load, Fleet: clusters, Lineage: runs, Chat: slack, Store: db, Log: log, Metrics: metrics,
 		Subject: runner.ThreadJob, Remember: runner.Remember,
+		Channels: func(job diagnose.Job) (homes, watching []string) { return w.manager.Channels(job) },
 	})
 	w.router.Register(slices.Concat(ask.New(runner, w.router, db, log).Commands(), watches.Commands())...)
 	w.manager, err = New(Options{

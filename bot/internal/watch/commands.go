@@ -24,8 +24,8 @@ func (l *List) Commands() []command.Command {
 	return []command.Command{
 		{Name: "watch", Job: true, Offline: true, Run: l.watch},
 		{Name: "unwatch", Job: true, Offline: true, Run: l.unwatch},
-		{Name: "mute", Job: true, Offline: true, Args: true, Run: l.mute},
-		{Name: "unmute", Job: true, Offline: true, Run: l.unmute},
+		{Name: "mute", Job: true, Offline: true, Args: true, Change: l.mute},
+		{Name: "unmute", Job: true, Offline: true, Change: l.unmute},
 	}
 }
 
@@ -60,28 +60,31 @@ func (l *List) unwatch(ctx context.Context, c *command.Call) error {
 	return c.Reply(ctx, c.Words.Message(c.Words.Text("watch.stopped", words.Job(c.Job))))
 }
 
-// A mute silences the job for everyone, so everyone is told, and by whom.
-func (l *List) mute(ctx context.Context, c *command.Call) error {
+func (l *List) mute(ctx context.Context, c *command.Call) (command.Announcement, error) {
 	d, ok := parseSpan(c.Args)
 	if !ok {
-		return command.Refuse("mute.bad-time", diagnose.Text("time", chat.Clip(c.Args, 100)))
+		return nil, command.Refuse("mute.bad-time", diagnose.Text("time", chat.Clip(c.Args, 100)))
 	}
 	until := time.Now().Add(d)
 	if err := l.setMute(ctx, c.Job, &mute{c.Job, c.Job.Name, time.Now(), until, c.Request.User}); err != nil {
-		return l.notSaved(err)
+		return nil, l.notSaved(err)
 	}
-	m := c.Words.Message(":mute: " + c.Words.Text("mute.started", words.Job(c.Job), words.Time("until", until)))
-	return c.Post(ctx, m.With(command.Button(c.Words, "unmute", c.Job, "")))
+	return func(w words.Words) chat.Message {
+		m := w.Message(":mute: " + w.Text("mute.started", words.Job(c.Job), words.Time("until", until)))
+		return m.With(command.Button(w, "unmute", c.Job, ""))
+	}, nil
 }
 
-func (l *List) unmute(ctx context.Context, c *command.Call) error {
+func (l *List) unmute(ctx context.Context, c *command.Call) (command.Announcement, error) {
 	if _, muted := l.Muted(c.Job, time.Now()); !muted {
-		return command.Refuse("mute.not-muted", words.Job(c.Job))
+		return nil, command.Refuse("mute.not-muted", words.Job(c.Job))
 	}
 	if err := l.setMute(ctx, c.Job, nil); err != nil {
-		return l.notSaved(err)
+		return nil, l.notSaved(err)
 	}
-	return c.Post(ctx, c.Words.Message(":loud_sound: "+c.Words.Text("mute.stopped", words.Job(c.Job))))
+	return func(w words.Words) chat.Message {
+		return w.Message(":loud_sound: " + w.Text("mute.stopped", words.Job(c.Job)))
+	}, nil
 }
 
 func (l *List) notSaved(err error) error {

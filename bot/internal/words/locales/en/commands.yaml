@@ -43,6 +43,8 @@ command.timed-out: "That took too long and I gave up. Please try again."
 command.failed: "Something went wrong inside the bot. Its log has the details."
 command.slack-failed: "Slack did not take my answer ({{.error}}). Please try again."
 command.not-saved: "I could not save that, so nothing has changed. The bot's disk may be full; its log has the details."
+change.other-workspace: "Nothing has changed: only members of the workspace that installed me can use {{.name}}. If you are one, type {{.usage}}"
+change.not-allowed: "Nothing has changed: only the people under permissions.silence in my configuration can use {{.name}}. Ask one of them, or whoever runs the bot."
 
 job.unknown: "I see no job called \"{{.query}}\" from this channel. {{.command}} jobs lists the running ones, and {{.command}} help the commands."
 job.unknown-nearest: "I see no job called \"{{.query}}\" from this channel. The nearest:"

@@ -43,6 +43,8 @@ command.timed-out: "耗时太久，已经放弃。请再试一次。"
 command.failed: "机器人内部出错，详情见它的日志。"
 command.slack-failed: "Slack 没有接收我的回复（{{.error}}）。请再试一次。"
 command.not-saved: "保存失败，没有做任何更改。机器人的磁盘可能已满，详情见它的日志。"
+change.other-workspace: "未做任何更改：只有安装了我的工作区的成员才能使用 {{.name}}。如果你是其成员，请输入 {{.usage}}"
+change.not-allowed: "未做任何更改：只有我的配置中 permissions.silence 下列出的人才能使用 {{.name}}。请联系他们或机器人的管理员。"
 
 job.unknown: "在本频道看不到名为“{{.query}}”的作业。{{.command}} jobs 可列出运行中的作业，{{.command}} help 可列出命令。"
 job.unknown-nearest: "在本频道看不到名为“{{.query}}”的作业。最接近的有："
