@@ -62,6 +62,8 @@ type Client struct {
 	// current indexes the address that last answered. Each JobManager has its own
 	// copy of the metrics, so two readings compare only if they come from one.
 	current atomic.Int64
+	// routing is what is known of the JobManagers behind one address.
+	routing atomic.Int32
 	header  func() http.Header
 	observe func(string, time.Duration)
 	http    *resty.Client

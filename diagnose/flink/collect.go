@@ -79,6 +79,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 }
 
 func (col *collection) firstReading(ctx context.Context) (*reading, error) {
+	routing := col.routing.Load()
 	var stale refresh
 	var err error
 	inParallel(ctx,
@@ -101,7 +102,7 @@ func (col *collection) firstReading(ctx context.Context) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return col.readOnTime(ctx, fresh, firstLatePolls), nil
+	return col.fromOneCache(ctx, col.readOnTime(ctx, fresh, firstLatePolls), routing)
 }
 
 // confirm takes the second reading. Failing that, it returns the first look.
@@ -114,6 +115,13 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 	wait := first.untilNext(col.interval) - time.Since(first.seen)
 	if wait > longestWindow {
 		return unconfirmed(diagnose.NewNote("gap.slow-refresh", diagnose.Number("interval", diagnose.UnitMillis, float64(col.interval.Milliseconds()))))
+	}
+	if first.surveyed != nil {
+		confirmed, reason := col.confirmAllCaches(ctx, first)
+		if confirmed == nil {
+			return unconfirmed(reason)
+		}
+		return confirmed
 	}
 	if err := sleep(ctx, wait); err != nil {
 		return unconfirmed(Explain(err))

@@ -22,7 +22,7 @@ const (
 // keptSettings are the only JobManager settings that enter a Snapshot; the
 // others may hold paths and credentials.
 var keptSettings = []string{
-	refreshIntervalKey,
+	refreshIntervalKey, haKey, oldHAKey,
 	"execution.checkpointing.incremental", "state.backend.incremental",
 	"execution.state-recovery.from-local", "state.backend.local-recovery",
 	"taskmanager.memory.managed.fraction", "taskmanager.memory.managed.size",

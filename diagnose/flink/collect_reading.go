@@ -30,7 +30,9 @@ type reading struct {
 	refresh
 	gapList
 	// seen is when the refresh was seen, on our own clock.
-	seen         time.Time
+	seen time.Time
+	// surveyed has when each JobManager's refresh began, if several answer at one address.
+	surveyed     []int64
 	vertices     map[string]*vertexReading
 	taskManagers []taskManagerReading
 	checkpoints  *diagnose.Checkpoints

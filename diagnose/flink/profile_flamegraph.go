@@ -50,22 +50,37 @@ func (s *sampler) askFlameGraph(ctx context.Context, t target, kind string) (*fl
 	return graph, nil
 }
 
-// awaitFlameGraph polls until Flink has a recent graph, and adds it as a profile.
-func (s *sampler) awaitFlameGraph(ctx context.Context, t target, onCPU *flameGraph) (err error) {
-	giveUp := time.Now().Add(flameGraphPatience)
-	for pause := s.window / 20; onCPU.Ended < s.job.Now-flameGraphMaxAge.Milliseconds(); pause = min(2*pause, time.Second/2) {
+// awaitRecent polls until Flink has a recent graph of a kind. graph is its last answer.
+func (s *sampler) awaitRecent(ctx context.Context, t target, kind string, graph *flameGraph) (*flameGraph, error) {
+	giveUp, oldest := time.Now().Add(flameGraphPatience), s.job.Now-flameGraphMaxAge.Milliseconds()
+	for pause := s.window / 20; graph.Ended < oldest; pause = min(2*pause, time.Second/2) {
 		if time.Now().After(giveUp) {
-			return &noStacksError{diagnose.NewNote("gap.flame-graph-slow")}
+			return nil, &noStacksError{diagnose.NewNote("gap.flame-graph-slow")}
 		}
 		if err := sleep(ctx, pause); err != nil {
-			return err
+			return nil, err
 		}
-		if onCPU, err = s.askFlameGraph(ctx, t, "on_cpu"); err != nil {
-			return err
+		next, err := s.askFlameGraph(ctx, t, kind)
+		if err != nil {
+			return nil, err
 		}
+		graph = next
 	}
-	// Both kinds come from one sampling, so together they are the whole.
+	return graph, nil
+}
+
+// awaitFlameGraph waits for a recent graph, and adds it as a profile.
+func (s *sampler) awaitFlameGraph(ctx context.Context, t target, first *flameGraph) error {
+	onCPU, err := s.awaitRecent(ctx, t, "on_cpu", first)
+	if err != nil {
+		return err
+	}
+	// Both kinds come from one sampling, so together they are the whole. But another
+	// JobManager at the same address may answer, whose sampling has yet to end.
 	offCPU, err := s.askFlameGraph(ctx, t, "off_cpu")
+	if err == nil {
+		offCPU, err = s.awaitRecent(ctx, t, "off_cpu", offCPU)
+	}
 	if err != nil {
 		return err
 	}

@@ -39,19 +39,24 @@ func (c *Client) probe(ctx context.Context, jobID string) (refresh, error) {
 	if r.job.ID == "" || r.job.State == "" {
 		return r, c.unusable(jobPath(jobID), unexpected, nil)
 	}
-	// Only this endpoint tells when the refresh began. The smallest vertex has
-	// the shortest answer.
+	r.began = c.refreshBegan(ctx, r.job)
+	return r, nil
+}
+
+// refreshBegan returns when the last refresh of the job's metrics began, or 0. Only
+// the backpressure endpoint tells, and the smallest vertex has the shortest answer.
+func (c *Client) refreshBegan(ctx context.Context, job *jobDetail) int64 {
 	var smallest *vertexDetail
-	for i, v := range r.job.Vertices {
+	for i, v := range job.Vertices {
 		if v.Status == "RUNNING" && (smallest == nil || v.Parallelism < smallest.Parallelism) {
-			smallest = &r.job.Vertices[i]
+			smallest = &job.Vertices[i]
 		}
 	}
 	var answer backpressureDetail
-	if smallest != nil && c.get(ctx, vertexPath(jobID, smallest.ID)+"/backpressure", &answer) == nil {
-		r.began = answer.RefreshBegan
+	if smallest == nil || c.get(ctx, vertexPath(job.ID, smallest.ID)+"/backpressure", &answer) != nil {
+		return 0
 	}
-	return r, nil
+	return answer.RefreshBegan
 }
 
 // awaitRefresh polls until metrics newer than those of old have all arrived, or

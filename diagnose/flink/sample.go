@@ -39,10 +39,15 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	if err != nil {
 		return nil, err
 	}
-	if !cursor.run.describes(job) {
-		*cursor = Cursor{run: newSampledRun(job, c.exceptionText)}
+	now := cursor.read(ctx, c, job)
+	for tries := 2; tries > 0 && cursor.mixesCaches(job, now); tries-- {
+		_ = sleep(ctx, settledMillis*time.Millisecond) // a cancelled context fails the next request too
+		job, err = c.freshDetail(ctx, jobID)
+		if err != nil {
+			return nil, err
+		}
+		now = cursor.read(ctx, c, job)
 	}
-	now := c.readSample(ctx, job, cursor.run)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -56,6 +61,13 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	cursor.advance(s, now)
 	s.Gaps = sortGaps(now.gaps)
 	return s, nil
+}
+
+func (cur *Cursor) read(ctx context.Context, c *Client, job *jobDetail) *sampleReading {
+	if !cur.run.describes(job) {
+		*cur = Cursor{run: newSampledRun(job, c.exceptionText)}
+	}
+	return c.readSample(ctx, job, cur.run)
 }
 
 // freshDetail reads the job, and waits for a refresh only if its metrics are
@@ -124,7 +136,7 @@ func (cur *Cursor) advance(s *diagnose.Snapshot, now *sampleReading) {
 		default:
 			s.Window = diagnose.Millis(window)
 			for i := range s.Vertices {
-				now.vertices[i].fill(&s.Vertices[i], before.vertices[i], window)
+				now.vertices[i].fill(&s.Vertices[i], before.vertices[i], window, waited)
 			}
 		}
 	}

@@ -73,6 +73,8 @@ type vertexSample struct {
 	// in counts input records, which for a source its task counters leave out.
 	in      number
 	pending diagnose.Reading
+	// unlisted is set if the JobManager had no metrics at all for a source.
+	unlisted bool
 	// These come from Flink's one-minute averages; skew is the peak input over the mean.
 	peakBusy, peakBackpressured, skew diagnose.Reading
 }
@@ -135,7 +137,7 @@ func (c *Client) readSource(ctx context.Context, path string, vertex *sampledVer
 	}
 	if len(values) == 0 {
 		// One name has gone, and Flink then answers for none.
-		vertex.listed = 0
+		vertex.listed, sample.unlisted = 0, true
 	}
 	sample.setPeaks(values, vertex.scope+outGauge)
 	sample.in, sample.pending = number{}, values[vertex.scope+"pendingRecords"].Sum.Reading
@@ -197,8 +199,9 @@ func (r *sampleReading) frozenSince(before *sampleReading) bool {
 	return r.running.Value > 0 && r.running == before.running
 }
 
-// fill sets the vertex's load over a window in milliseconds.
-func (v vertexSample) fill(out *diagnose.Vertex, before vertexSample, window float64) {
+// fill sets the vertex's load over a window in milliseconds. waited is the time between
+// the two samples, which is nearer the truth if the window is from another JobManager.
+func (v vertexSample) fill(out *diagnose.Vertex, before vertexSample, window, waited float64) {
 	if v.status != "RUNNING" {
 		return
 	}
@@ -207,7 +210,8 @@ func (v vertexSample) fill(out *diagnose.Vertex, before vertexSample, window flo
 	// is off if some have finished, or if Flink 1.18 has counted so many waits
 	// twice that busy time is clamped at 0.
 	own := (now.clock().Value - old.clock().Value) / tasks
-	if now.Busy.Value > 0 && old.Busy.Value > 0 && own > 0 && math.Abs(own-window) <= freshMillis {
+	offBy := min(math.Abs(own-window), math.Abs(own-waited))
+	if now.Busy.Value > 0 && old.Busy.Value > 0 && own > 0 && offBy <= freshMillis {
 		window = own
 	}
 	spent := func(before, now number) diagnose.Reading {

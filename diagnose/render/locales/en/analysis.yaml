@@ -52,6 +52,7 @@ gap.metrics-off: "the JobManager does not fetch metrics (metrics.fetcher.update-
 gap.metrics-incomplete: "the JobManager has no metrics from some tasks; check that it reaches each TaskManager's metrics.internal.query-service.port"
 gap.metrics-stale: "the JobManager's metrics from some TaskManagers did not refresh; they may be paused or unreachable"
 gap.slow-refresh: "the JobManager refreshes metrics only every {{.interval}} (metrics.fetcher.update-interval), too seldom for a second reading"
+gap.several-jobmanagers: "several JobManagers answer in turn at this address, and their metrics are of different ages; use the address of the REST Service, or close the web UI and re-check"
 gap.not-started: "some of its tasks are not running"
 gap.restarted: "the job restarted or was rescaled while it was being measured"
 gap.flame-graph-disabled: "it is off (rest.flamegraph.enabled: true in the cluster's configuration turns it on)"

@@ -51,6 +51,7 @@ gap.metrics-off: "JobManager 不拉取指标（metrics.fetcher.update-interval �
 gap.metrics-incomplete: "JobManager 缺少部分任务的指标；请确认它能访问各 TaskManager 的 metrics.internal.query-service.port"
 gap.metrics-stale: "JobManager 上部分 TaskManager 的指标没有刷新；它们可能处于停顿或无法访问"
 gap.slow-refresh: "JobManager 每 {{.interval}}才刷新一次指标（metrics.fetcher.update-interval），等不到第二次读数"
+gap.several-jobmanagers: "该地址由多个 JobManager 轮流应答，它们的指标新旧不一；请改用 REST Service 的地址，或关闭 Web UI 后重新检查"
 gap.not-started: "部分任务未在运行"
 gap.restarted: "作业在测量期间发生了重启或扩缩容"
 gap.flame-graph-disabled: "该功能未开启（在集群配置中设置 rest.flamegraph.enabled: true 即可开启）"
