@@ -105,6 +105,8 @@ type YARN struct {
 	PublicURL string `yaml:"public_url"`
 	Access
 	Queue string `yaml:"queue"`
+	// Types are the application types to look for. Empty means those of Flink and StreamPark.
+	Types []string `yaml:"types"`
 	// Prefix goes before each application's name to make the cluster's name.
 	Prefix string `yaml:"prefix"`
 	// ExceptionText is that of each cluster found.

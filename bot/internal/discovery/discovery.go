@@ -39,6 +39,8 @@ type Source struct {
 type Cluster struct {
 	config.Cluster
 	Origin Origin
+	// Cookie is sent with each request, after any configured one.
+	Cookie string
 }
 
 // Origin tells which clusters a redeploy may move a job between. It is zero for a configured cluster.
@@ -77,7 +79,7 @@ func fileSource(path string) Source {
 	return Source{name, func(context.Context) (found []Cluster, err error) {
 		listed, err := config.LoadClusters(path)
 		for _, c := range listed {
-			found = append(found, Cluster{c, Origin{Scope: name}})
+			found = append(found, Cluster{Cluster: c, Origin: Origin{Scope: name}})
 		}
 		return found, err
 	}}

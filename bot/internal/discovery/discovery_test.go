@@ -76,7 +76,7 @@ func TestYARNNamesSurviveANewApplicationID(t *testing.T) {
 	const old, replacement = `{"id":"application_1_0007","name":"etl/orders","startedTime":1}`, `{"id":"application_1_0009","name":"etl/orders","startedTime":2}`
 	apps := replacement + "," + old
 	active := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		assert.Equal(t, "/ws/v1/cluster/apps?applicationTypes=Apache+Flink&queue=rt&states=RUNNING", r.URL.RequestURI())
+		assert.Equal(t, "/ws/v1/cluster/apps?applicationTypes=Apache+Flink%2CStreamPark+Flink&queue=rt&states=RUNNING", r.URL.RequestURI())
 		assert.Equal(t, "a", r.Header.Get("X-Team"))
 		fmt.Fprintf(w, `{"apps":{"app":[%s]}}`, apps)
 	})

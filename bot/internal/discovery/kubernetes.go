@@ -121,7 +121,8 @@ func (l serviceList) clusters(k config.Kubernetes) []Cluster {
 			if port.Name == restPort {
 				service, namespace := s.Metadata.Name, s.Metadata.Namespace
 				c := k.Fill(strings.TrimSuffix(service, "-rest"), namespace, service, port.Port)
-				clusters = append(clusters, Cluster{c, Origin{Scope: "Kubernetes " + k.URL + " " + namespace}})
+				origin := Origin{Scope: "Kubernetes " + k.URL + " " + namespace}
+				clusters = append(clusters, Cluster{Cluster: c, Origin: origin})
 				break
 			}
 		}

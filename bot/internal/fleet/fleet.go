@@ -143,7 +143,7 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	o := flink.Options{
 		Name: c.Name, URLs: c.URLs, TLS: tls, Transport: f.options.Transport,
 		ExceptionText: cmp.Or(f.options.ExceptionText, c.ExceptionText),
-		Header:        func() http.Header { return cluster.config.Load().Header() },
+		Header:        func() http.Header { return withCookie(cluster.config.Load().Header(), c.Cookie) },
 	}
 	if observe := f.options.Observe; observe != nil {
 		o.Observe = func(outcome string, took time.Duration) { observe(c.Name, outcome, took) }
@@ -152,6 +152,13 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 		return nil, fmt.Errorf("cluster %s: %w", c.Name, err)
 	}
 	return cluster, nil
+}
+
+func withCookie(header http.Header, cookie string) http.Header {
+	if cookie != "" {
+		header.Set("Cookie", strings.Join(append(header.Values("Cookie"), cookie), "; "))
+	}
+	return header
 }
 
 // Clusters returns the current clusters, sorted by name.
