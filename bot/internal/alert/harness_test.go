@@ -24,6 +24,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
+	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -134,6 +135,13 @@ func (s *rig) Alerted(matches []incident.Match) error {
 		}
 	}
 	return nil
+}
+
+func (s *rig) Channels(job diagnose.Job) (homes, watching []string) {
+	if channel := s.cfg.RouteFor(job).Channel; channel != "" {
+		homes = append(homes, channel)
+	}
+	return homes, nil
 }
 
 func (s *rig) Repeated(incident.Alert) bool { return false }

@@ -10,7 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -30,6 +32,10 @@ type finding struct {
 	failed []fleet.Failure
 	// hostFound is set if the TaskManager is there, whether or not it runs anything.
 	hostFound bool
+	// cluster is the one that the cluster label names, if it names one.
+	cluster string
+	// mismatch has the labels that the jobs were found in spite of.
+	mismatch incident.Mismatch
 }
 
 var replacedInLabels = regexp.MustCompile(`[^a-zA-Z0-9:_]`)
@@ -86,11 +92,17 @@ func (s *search) findAll(ctx context.Context, targets map[target]bool) map[targe
 	for t := range targets {
 		group.Go(func() error {
 			var f finding
+			narrowed := t
+			narrowed.Cluster = s.clusterNamed(t.Cluster)
 			if t.JobID != "" || t.JobName != "" {
-				f = s.job(t)
+				f = s.job(narrowed)
 			} else if t.TaskManager != "" {
 				all, failed := hosts()
-				f = s.jobsOn(ctx, t, all, failed)
+				f = s.jobsOn(ctx, narrowed, all, failed)
+			}
+			f.cluster = narrowed.Cluster
+			if f.cluster == "" && t.Cluster != "" {
+				f.mismatch.Cluster = chat.Clip(t.Cluster, maxName)
 			}
 			mu.Lock()
 			defer mu.Unlock()
@@ -102,25 +114,37 @@ func (s *search) findAll(ctx context.Context, targets map[target]bool) map[targe
 	return found
 }
 
-// within reports whether t may be on a cluster. A label that names none of the
-// bot's clusters is ignored: it is usually about Kubernetes.
-func (s *search) within(t target, cluster string) bool {
-	return t.Cluster == cluster || t.Cluster == "" || s.fleet.Cluster(t.Cluster) == nil
+// clusterNamed returns the cluster that a label means, whatever its case and
+// punctuation. It returns "" for none: such a label is usually about Kubernetes.
+func (s *search) clusterNamed(label string) string {
+	if label == "" || s.fleet.Cluster(label) != nil {
+		return label
+	}
+	for _, c := range s.fleet.Clusters() {
+		if strings.EqualFold(spellings(c.Name)[1], spellings(label)[1]) {
+			return c.Name
+		}
+	}
+	return ""
 }
 
-func (s *search) failures(t target, all []fleet.Failure) []fleet.Failure {
-	return slices.DeleteFunc(slices.Clone(all), func(f fleet.Failure) bool { return !s.within(t, f.Cluster) })
+// within reports whether t may be on a cluster.
+func (t target) within(cluster string) bool { return t.Cluster == "" || t.Cluster == cluster }
+
+func (t target) failures(all []fleet.Failure) []fleet.Failure {
+	return slices.DeleteFunc(slices.Clone(all), func(f fleet.Failure) bool { return !t.within(f.Cluster) })
 }
 
 // job trusts the id most. An alert about a run that has been replaced goes to its successor.
 func (s *search) job(t target) finding {
-	elsewhere := func(job diagnose.Job) bool { return !s.within(t, job.Cluster) }
+	elsewhere := func(job diagnose.Job) bool { return !t.within(job.Cluster) }
 	jobs := slices.DeleteFunc(slices.Clone(s.byID[strings.ToLower(t.JobID)]), elsewhere)
-	failed := s.failures(t, s.Failed)
+	failed := t.failures(s.Failed)
 	// In application mode with high availability, jobs on many clusters have one id.
 	if t.JobName != "" && (len(jobs) > 1 || strings.Trim(t.JobID, "0") == "") {
 		jobs = slices.DeleteFunc(jobs, func(job diagnose.Job) bool { return !slices.Contains(spellings(job.Name), t.JobName) })
 	}
+	var mismatch incident.Mismatch
 	switch {
 	case len(jobs) == 1 && jobs[0].Ended():
 		run := jobs[0]
@@ -131,17 +155,21 @@ func (s *search) job(t target) finding {
 		// A job of the same name on another cluster would be the wrong one.
 	case len(jobs) == 0 && t.JobName != "":
 		jobs = slices.DeleteFunc(slices.Clone(s.byName[t.JobName]), elsewhere)
+		if t.JobID != "" {
+			mismatch.JobID = chat.Clip(t.JobID, maxName)
+		}
 	}
 	live := slices.DeleteFunc(slices.Clone(jobs), diagnose.Job.Ended)
 	switch {
 	case len(live) > 1:
 		return finding{namesakes: live}
 	case len(live) == 1:
-		return finding{jobs: live}
+		return finding{jobs: live, mismatch: mismatch}
 	case len(jobs) == 0 || t.JobID == "" && len(failed) > 0:
 		return finding{failed: failed}
 	}
-	return finding{jobs: []diagnose.Job{slices.MaxFunc(jobs, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) })}}
+	latest := slices.MaxFunc(jobs, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) })
+	return finding{jobs: []diagnose.Job{latest}, mismatch: mismatch}
 }
 
 // host is one TaskManager.
@@ -178,9 +206,9 @@ func (s *search) hosts(ctx context.Context) (all []host, failed []fleet.Failure)
 }
 
 func (s *search) jobsOn(ctx context.Context, t target, hosts []host, failed []fleet.Failure) (f finding) {
-	failed = s.failures(t, failed)
+	failed = t.failures(failed)
 	for _, h := range hosts {
-		if !slices.Contains(h.labels, t.TaskManager) || !s.within(t, h.cluster.Name) {
+		if !slices.Contains(h.labels, t.TaskManager) || !t.within(h.cluster.Name) {
 			continue
 		}
 		ids, err := h.cluster.Client.JobsOn(ctx, h.id)

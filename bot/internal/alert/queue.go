@@ -29,6 +29,9 @@ func (n notice) key() string { return fmt.Sprint(n.spell(), "/", n.Resolved) }
 
 // enqueue stores all of the notices or none.
 func (rc *Receiver) enqueue(notices []notice) error {
+	if len(notices) == 0 {
+		return nil
+	}
 	err := rc.DB.Update(func(tx *store.Tx) error {
 		keys, err := queue.Keys(tx, "")
 		size := len(keys)
@@ -109,7 +112,7 @@ func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
 		case n.Resolved:
 			matches, result = append(matches, incident.Match{Alert: n.Alert}), "resolved"
 		case len(f.jobs) > 0:
-			matches = append(matches, incident.Match{Alert: n.Alert, Jobs: f.jobs})
+			matches = append(matches, incident.Match{Alert: n.Alert, Jobs: f.jobs, Mismatch: f.mismatch})
 		case rc.Incidents.Repeated(n.Alert):
 		case len(f.failed) > 0 && !patient:
 			hold[n.spell()] = true

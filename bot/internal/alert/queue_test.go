@@ -2,6 +2,7 @@ package alert
 
 import (
 	"errors"
+	"net/http"
 	"testing"
 	"time"
 
@@ -23,6 +24,7 @@ func TestLabelsLeadToJobs(t *testing.T) {
 		"job_name=___stats":                    {"prod/b1"},
 		"job_name=click.count":                 {"prod/c1"},
 		"job_name=billing,cluster=test":        {"test/d2"},
+		"job_name=billing,cluster=Test":        {"test/d2"},
 		"job_name=crashed,cluster=eu-west-1":   {"prod/e1"},
 		"tm_id=10_0_0_7:6122_ab12cd":           {"prod/d1", "prod/a1"},
 		"tm_id=10_0_0_7:6122_ab12cd,job_id=a1": {"prod/a1"},
@@ -49,16 +51,17 @@ func TestLabelNamesAreConfigurable(t *testing.T) {
 
 func TestAnAlertWithoutAJobIsExplainedOnce(t *testing.T) {
 	for labels, want := range map[string]string{
-		"job_name=nothing":                     `has a job "nothing"`,
-		"job_id=a1,cluster=test":               `has a job "a1"`,
-		"job_id=00,job_name=third_app":         `has a job "third_app"`,
-		"job_name=click_count":                 "click.count (prod)",
-		"job_name=billing":                     "billing (test)",
-		"tm_id=spare":                          "is running no job",
-		"tm_id=dead":                           `has a TaskManager "dead"`,
-		"job=billing":                          "none of the labels job_id, job_name and tm_id",
-		"alertname=TestAlert,instance=Grafana": "this contact point works",
-		"alertname=DatasourceError":            "could not evaluate",
+		"job_name=nothing":                        `has a job "nothing"`,
+		"job_id=a1,cluster=test":                  `has a job "a1"`,
+		"job_id=zz,job_name=crashed,cluster=TEST": `has a job "crashed"`,
+		"job_id=00,job_name=third_app":            `has a job "third_app"`,
+		"job_name=click_count":                    "click.count (prod)",
+		"job_name=billing":                        "billing (test)",
+		"tm_id=spare":                             "is running no job",
+		"tm_id=dead":                              `has a TaskManager "dead"`,
+		"job=billing":                             "none of the labels job_id, job_name and tm_id",
+		"alertname=TestAlert,instance=Grafana":    "this contact point works",
+		"alertname=DatasourceError":               "could not evaluate",
 	} {
 		t.Run(labels, func(t *testing.T) {
 			onRig(t, "", func(t *testing.T, s *rig) {
@@ -80,7 +83,8 @@ routes: [{jobs: ["pay*", billing], channel: C0PAY}]
 channels: [{id: C0PAY, clusters: [prod], language: zh}, {id: C0OPS, jobs: ["orders*"]}]`
 	onRig(t, yaml, func(t *testing.T, s *rig) {
 		s.run()
-		s.fire("job_name=payroll,cluster=prod", "job_name=billing", "job_name=secret_project")
+		s.fire("job_name=payroll,cluster=prod", "job_name=billing")
+		assert.Equal(t, http.StatusUnprocessableEntity, s.post(body("firing", "job_name=secret_project")).Code)
 		s.after(time.Minute)
 		assert.Empty(t, s.slack.Roots(slacktest.Channel))
 		assert.Contains(t, s.slack.Transcript(), "都没有作业“payroll”")
@@ -107,8 +111,28 @@ func TestAStormOfUnmatchedAlertsMakesAFewMessages(t *testing.T) {
 			s.after(100 * time.Millisecond)
 		}
 		s.after(10 * time.Minute)
-		assert.Len(t, s.slack.Messages(), explainBurst+1)
+		assert.Len(t, s.slack.Roots(slacktest.Channel), explainBurst+1)
 		assert.Contains(t, s.slack.Transcript(), "And 92 more")
+		for _, name := range numbered(100, `unknown_%d\b`) {
+			assert.Regexp(t, name, s.slack.Transcript())
+		}
+	})
+}
+
+func TestAnExplanationOutlastsAClosedChannel(t *testing.T) {
+	onRig(t, "routes: [{jobs: ['pay*'], channel: C0PAY}]", func(t *testing.T, s *rig) {
+		s.slack.Archive("C0PAY")
+		s.run()
+		s.fire("job_name=payroll")
+		s.after(time.Minute)
+		require.Len(t, s.slack.Roots(slacktest.Channel), 1, "it falls back on the default channel")
+
+		s.slack.Refuse(slacktest.Channel, "not_in_channel")
+		s.fire("job_name=nothing")
+		s.after(time.Hour)
+		s.slack.Refuse(slacktest.Channel, "")
+		s.after(2 * time.Minute)
+		assert.Len(t, s.slack.Roots(slacktest.Channel), 2, "it is posted once the bot is invited")
 	})
 }
 

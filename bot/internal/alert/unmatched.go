@@ -2,18 +2,15 @@ package alert
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -28,6 +25,10 @@ const (
 	explainEvery, explainBurst = time.Minute, 3
 	maxUnmatchedShown          = 5
 	maxNamesakes               = 3
+	// The alerts that a message has no room for are listed in its thread, up to this many.
+	maxUnmatchedListed = 500
+	// An explanation is given up once its channel has refused it for this long.
+	explainWithin = 24 * time.Hour
 )
 
 const unmatchedAlerts = store.Table[unmatchedAlert]("alerts.unmatched")
@@ -35,8 +36,12 @@ const unmatchedAlerts = store.Table[unmatchedAlert]("alerts.unmatched")
 // unmatchedAlert is an alert that has no job, with the explanation that a channel is owed.
 type unmatchedAlert struct {
 	incident.Rule
-	Channel string        `json:"channel"`
-	Why     diagnose.Note `json:"why"`
+	About    string    `json:"about,omitempty"`
+	Received time.Time `json:"received,omitzero"`
+	// Fallback is where it goes if Channel refuses it.
+	Channel  string        `json:"channel"`
+	Fallback string        `json:"fallback,omitempty"`
+	Why      diagnose.Note `json:"why"`
 	// Namesakes are the jobs that it might mean.
 	Namesakes []diagnose.Job `json:"namesakes,omitempty"`
 	Told      time.Time      `json:"told,omitzero"`
@@ -48,10 +53,17 @@ const testAlert = "alert.test"
 
 func (rc *Receiver) newUnmatched(n notice, f finding) unmatchedAlert {
 	cfg, about := rc.Config(), n.About
-	channel := cfg.ChannelFor(rc.channelFor(cfg, about, f))
-	s := unmatchedAlert{Rule: n.Rule, Channel: channel.ID, Why: why(n, f, channel, cfg.Alerts.Labels)}
+	guess := rc.guessJob(cfg, about, f)
+	channel := cfg.ChannelFor(cfg.RouteFor(guess).Channel)
+	s := unmatchedAlert{
+		Rule: n.Rule, About: about.name(), Received: n.Received,
+		Channel: channel.ID, Why: why(n, f, channel, cfg.Alerts.Labels),
+	}
 	s.Namesakes = slices.DeleteFunc(slices.Clone(f.namesakes), func(job diagnose.Job) bool { return !channel.Sees(job) })
 	s.Namesakes = s.Namesakes[:min(len(s.Namesakes), maxNamesakes)]
+	if home := cfg.ChannelFor(cfg.Channel); home.ID != s.Channel && seesAll(home, append(s.Namesakes, guess), f.failed) {
+		s.Fallback = home.ID
+	}
 
 	// Alerts for each subtask of one job share an explanation.
 	if about.JobID != "" || about.JobName != "" {
@@ -65,25 +77,34 @@ func (rc *Receiver) newUnmatched(n notice, f finding) unmatchedAlert {
 	return s
 }
 
-// channelFor has only labels to route by, and those have lost the name's punctuation.
-func (rc *Receiver) channelFor(cfg *config.Config, t target, f finding) string {
-	if len(f.namesakes) > 0 {
-		return cfg.RouteFor(f.namesakes[0]).Channel
-	}
-	if clusters := rc.Fleet.Clusters(); len(clusters) == 1 {
-		t.Cluster = clusters[0].Name
-	} else if len(f.failed) == 1 {
-		t.Cluster = f.failed[0].Cluster
-	}
-	var home string
-	for _, mark := range []string{"_", "-", ".", " "} {
-		channel := cfg.RouteFor(diagnose.Job{Cluster: t.Cluster, Name: strings.ReplaceAll(t.JobName, "_", mark)}).Channel
-		if channel != "" && channel != cfg.Channel {
-			return channel
+func seesAll(channel config.Channel, jobs []diagnose.Job, failed []fleet.Failure) bool {
+	return !slices.ContainsFunc(jobs, func(job diagnose.Job) bool { return !channel.Sees(job) }) &&
+		!slices.ContainsFunc(failed, func(f fleet.Failure) bool { return !channel.SeesCluster(f.Cluster) })
+}
+
+// guessJob returns a job by which to route an unmatched alert. Labels have lost the
+// name's punctuation, so it takes the spelling that has a route, or else any channel.
+func (rc *Receiver) guessJob(cfg *config.Config, t target, f finding) diagnose.Job {
+	guesses := f.namesakes
+	if len(guesses) == 0 {
+		cluster := cmp.Or(f.cluster, t.Cluster)
+		if clusters := rc.Fleet.Clusters(); len(clusters) == 1 {
+			cluster = clusters[0].Name
+		} else if len(f.failed) == 1 {
+			cluster = f.failed[0].Cluster
 		}
-		home = cmp.Or(home, channel)
+		for _, mark := range []string{"_", "-", ".", " "} {
+			guesses = append(guesses, diagnose.Job{Cluster: cluster, Name: strings.ReplaceAll(t.JobName, "_", mark)})
+		}
 	}
-	return home
+	for _, unwanted := range []string{cfg.Channel, ""} {
+		for _, job := range guesses {
+			if channel := cfg.RouteFor(job).Channel; channel != "" && channel != unwanted {
+				return job
+			}
+		}
+	}
+	return guesses[0]
 }
 
 func why(n notice, f finding, channel config.Channel, labels config.AlertLabels) diagnose.Note {
@@ -94,7 +115,7 @@ func why(n notice, f finding, channel config.Channel, labels config.AlertLabels)
 	case len(f.namesakes) > 0:
 		return diagnose.NewNote("alert.ambiguous", job, diagnose.Text("id", labels.JobID), diagnose.Text("cluster", labels.Cluster))
 	case len(f.failed) > 0:
-		values := []diagnose.Value{diagnose.Text("about", chat.Clip(cmp.Or(t.JobName, t.JobID, t.TaskManager), maxName)), words.Span("span", longestWait)}
+		values := []diagnose.Value{diagnose.Text("about", t.name()), words.Span("span", longestWait)}
 		reason := diagnose.NewNote("alert.some-cluster")
 		for _, failure := range f.failed {
 			if channel.SeesCluster(failure.Cluster) {
@@ -130,87 +151,12 @@ func (rc *Receiver) storeUnmatched(list []unmatchedAlert) error {
 				continue
 			}
 			added[s.key] = true
-			rc.Log.Warn("an alert matches no job", "alert", s.Name, "why", words.In("en", time.UTC).Say(s.Why), "channel", s.Channel)
+			rc.Log.Warn("an alert matches no job", "alert", s.Name,
+				"why", words.In("en", time.UTC).Say(s.Why), "channel", s.Channel)
 			if len(added) <= room {
 				err = unmatchedAlerts.Put(tx, s.key, s)
 			}
 		}
 		return err
-	})
-}
-
-// ReportUnmatched tells channels of the alerts that match no job, until ctx ends.
-func (rc *Receiver) ReportUnmatched(ctx, work context.Context) {
-	pace := map[string]*rate.Limiter{}
-	for {
-		if err := rc.explain(work, pace); err != nil {
-			rc.Log.Warn("could not explain unmatched alerts; they are kept", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-rc.unmatched:
-		case <-time.After(rc.Retry):
-		}
-	}
-}
-
-func (rc *Receiver) explain(ctx context.Context, pace map[string]*rate.Limiter) error {
-	all, err := unmatchedAlerts.List(rc.DB, "")
-	var old []unmatchedAlert
-	untold := map[string][]unmatchedAlert{}
-	for _, r := range all {
-		if r.Value.key = r.Key; r.Value.Told.IsZero() {
-			untold[r.Value.Channel] = append(untold[r.Value.Channel], r.Value)
-		} else if time.Since(r.Value.Told) > explainAgainAfter {
-			old = append(old, r.Value)
-		}
-	}
-	errs := []error{err, rc.each(old, func(tx *store.Tx, s unmatchedAlert) error { return unmatchedAlerts.Delete(tx, s.key) })}
-	for channel, list := range untold {
-		if pace[channel] == nil {
-			pace[channel] = rate.NewLimiter(rate.Every(explainEvery), explainBurst)
-		}
-		// If the store cannot record a message, it would be posted again and again.
-		if pace[channel].Tokens() < 1 || rc.DB.WriteError() != nil {
-			continue
-		}
-		if err := rc.tell(ctx, channel, list); err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		pace[channel].Allow()
-		errs = append(errs, rc.each(list, func(tx *store.Tx, s unmatchedAlert) error {
-			s.Told = time.Now()
-			return unmatchedAlerts.Put(tx, s.key, s)
-		}))
-	}
-	return errors.Join(errs...)
-}
-
-// tell gives up on a channel that is closed to the bot. The log has the explanations.
-func (rc *Receiver) tell(ctx context.Context, channel string, list []unmatchedAlert) error {
-	if channel == "" {
-		return nil
-	}
-	_, err := rc.Chat.Post(ctx, chat.Ref{Channel: channel}, explanation(words.For(rc.Config().ChannelFor(channel)), list))
-	if errors.Is(err, chat.ErrCannotPost) {
-		rc.Log.Error("unmatched alerts cannot be posted in their channel; invite the bot there", "channel", channel, "error", err)
-		return nil
-	}
-	return err
-}
-
-func (rc *Receiver) each(list []unmatchedAlert, do func(*store.Tx, unmatchedAlert) error) error {
-	if len(list) == 0 {
-		return nil
-	}
-	return rc.DB.Update(func(tx *store.Tx) error {
-		for _, s := range list {
-			if err := do(tx, s); err != nil {
-				return err
-			}
-		}
-		return nil
 	})
 }

@@ -3,6 +3,7 @@
 package alert
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
+	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -37,6 +39,7 @@ const (
 type Incidents interface {
 	Alerted(matches []incident.Match) error
 	Repeated(incident.Alert) (known bool)
+	Channels(diagnose.Job) (homes, watching []string)
 }
 
 // Options is what a Receiver needs.
@@ -84,7 +87,7 @@ func New(o Options) *Receiver {
 			Name: "flink_bp_alert_requests_total", Help: "Requests to the alert webhook, by HTTP status.",
 		}, []string{"code"}),
 		alerts: metrics.NewCounterVec(prometheus.CounterOpts{
-			Name: "flink_bp_alerts_total", Help: "Alerts by result: matched, unmatched, resolved, or truncated by their sender.",
+			Name: "flink_bp_alerts_total", Help: "Alerts by result: matched, unmatched, resolved, refused, or truncated by their sender.",
 		}, []string{"result"}),
 	}
 }
@@ -142,11 +145,11 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) (status int,
 	if signed != nil && !signed.covers(body, cfg.HMAC.Secret) {
 		return refusal(cfg, errCredentials)
 	}
-	return rc.accept(body, cfg.Labels)
+	return rc.accept(r.Context(), body, cfg.Labels)
 }
 
 // accept stores the alerts of a sender who has proved who it is.
-func (rc *Receiver) accept(body []byte, labels config.AlertLabels) (status int, err error) {
+func (rc *Receiver) accept(ctx context.Context, body []byte, labels config.AlertLabels) (status int, err error) {
 	if !rc.limiter.Allow() {
 		return http.StatusServiceUnavailable, fmt.Errorf("more than %d requests a second: try again", requestsPerSecond)
 	}
@@ -156,7 +159,8 @@ func (rc *Receiver) accept(body []byte, labels config.AlertLabels) (status int, 
 	} else if err != nil {
 		return http.StatusBadRequest, fmt.Errorf("the body is not the JSON of an Alertmanager or Grafana webhook: %w", err)
 	}
-	if err := rc.enqueue(notices); errors.Is(err, errFull) {
+	screened := rc.screen(ctx, notices)
+	if err := rc.enqueue(screened.deliverable); errors.Is(err, errFull) {
 		return http.StatusServiceUnavailable, err
 	} else if err != nil {
 		rc.Log.Error("could not store alerts", "error", err)
@@ -166,5 +170,6 @@ func (rc *Receiver) accept(body []byte, labels config.AlertLabels) (status int, 
 		rc.alerts.WithLabelValues("truncated").Add(float64(truncated))
 		rc.Log.Warn("the sender left alerts out; raise its max_alerts, or group by job_id", "alerts", truncated)
 	}
-	return http.StatusAccepted, nil
+	rc.alerts.WithLabelValues("refused").Add(float64(len(screened.undeliverable)))
+	return screened.answer()
 }

@@ -143,3 +143,23 @@ func TestOnlyTheSendersOwnFloodMakesItWait(t *testing.T) {
 		s.fire("job_id=a1")
 	})
 }
+
+func TestOnlyAlertsThatHaveAChannelAreAccepted(t *testing.T) {
+	onRig(t, "routes: [{jobs: ['orders*'], channel: C0TEAM}]", func(t *testing.T, s *rig) {
+		s.cfg.Channel = ""
+		s.run()
+		s.fire("job_id=a1", "job_name=orders_unknown")
+		assert.Equal(t, http.StatusAccepted, s.post(body("resolved", "job_id=d1")).Code)
+		for _, labels := range []string{"job_id=d1", "job_name=nothing", "no=job"} {
+			assert.Equal(t, http.StatusUnprocessableEntity, s.post(body("firing", labels)).Code, labels)
+		}
+		mixed := s.post(body("firing", "job_id=d1", "job_id=a1,n=2"))
+		assert.Equal(t, http.StatusUnprocessableEntity, mixed.Code)
+		assert.Contains(t, mixed.Body.String(), `for alert "Slow" about "d1" (other alerts accepted: 1): set "channel"`)
+		assert.ElementsMatch(t, []string{"prod/a1", "resolved", "prod/a1"}, s.after(time.Minute))
+
+		s.change(func() { s.trouble["prod"] = "hangs" })
+		assert.Equal(t, http.StatusServiceUnavailable, s.post(body("firing", "job_id=a1,n=3")).Code)
+		s.fire("job_id=a1,job_name=orders_etl_v2_1")
+	})
+}

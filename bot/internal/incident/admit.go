@@ -41,6 +41,10 @@ func (m *Manager) admit(now time.Time) {
 
 	held := map[string][]*record{}
 	for _, r := range waiting {
+		// Without a thread nothing measures the job, so sweeps must vouch for it.
+		if r.Clear >= sweepsUntilRecovered && r.mayHaveEnded(now) {
+			m.presumeEnded(r, now)
+		}
 		channel := m.home(r, now)
 		_, muted := m.muted(r, now)
 		// Trouble that came and went in a storm is in its summary.
@@ -135,7 +139,7 @@ func (m *Manager) sees(channel string, r *record) bool {
 
 // watchers leaves out those whose channel may no longer see the job.
 func (m *Manager) watchers(r *record) []watch.Watcher {
-	if r.aboutCluster() {
+	if r.aboutCluster() || r.doubtful() {
 		return nil
 	}
 	return slices.DeleteFunc(m.Watches.Watchers(r.Job), func(w watch.Watcher) bool { return !m.sees(w.Channel, r) })
@@ -149,7 +153,7 @@ func (m *Manager) muted(r *record, now time.Time) (until time.Time, muted bool) 
 }
 
 func (m *Manager) owner(r *record) string {
-	if r.aboutCluster() {
+	if r.aboutCluster() || r.doubtful() {
 		return ""
 	}
 	return m.Config().RouteFor(r.Job).Owner

@@ -37,7 +37,14 @@ type Rule struct {
 // Match is an alert with the jobs that it is about. A resolved one needs none.
 type Match struct {
 	Alert
-	Jobs []diagnose.Job
+	Jobs     []diagnose.Job
+	Mismatch Mismatch
+}
+
+// Mismatch has the values of an alert's labels that fit no cluster and no run.
+type Mismatch struct {
+	Cluster string `json:"cluster,omitempty"`
+	JobID   string `json:"job_id,omitempty"`
 }
 
 // alarm is the alerts of one name in an incident, often one for each subtask.
@@ -51,6 +58,9 @@ type series struct {
 	Heard    time.Time `json:"heard"`
 	Repeats  int       `json:"repeats,omitempty"`
 	Resolved bool      `json:"resolved,omitempty"`
+	// Presumed is set if it was resolved although its sender never said so.
+	Presumed bool     `json:"presumed,omitempty"`
+	Mismatch Mismatch `json:"mismatch,omitzero"`
 }
 
 // Alerted folds alerts into incidents, in order. After an error the alerts may
@@ -71,7 +81,7 @@ func (m *Manager) Alerted(matches []Match) error {
 				r = m.begin(job, now)
 			}
 			r.follow(job)
-			r.fire(match.Alert)
+			r.fire(match.Alert, match.Mismatch)
 			// Sweeps from before the alert say nothing about its end.
 			if len(r.Troubles) == 0 {
 				r.Clear = 0
@@ -89,7 +99,7 @@ func (m *Manager) Repeated(a Alert) (known bool) {
 	defer m.mu.Unlock()
 	m.eachSeries(a, func(r *record, all map[string]series) {
 		if all[a.Series].Starts.Equal(a.Starts) {
-			r.fire(a)
+			r.fire(a, Mismatch{})
 			m.changed(r, time.Now())
 			known = true
 		}
@@ -120,21 +130,22 @@ func (m *Manager) eachSeries(a Alert, f func(r *record, all map[string]series)) 
 	}
 }
 
-func (r *record) fire(a Alert) {
+func (r *record) fire(a Alert, mismatch Mismatch) {
 	i := slices.IndexFunc(r.Alarms, func(known alarm) bool { return known.Name == a.Name })
 	if i < 0 {
 		if len(r.Alarms) == maxAlarms {
 			r.Alarms = slices.DeleteFunc(r.Alarms, func(old alarm) bool { return old.firing() == 0 })
 		}
-		if i = len(r.Alarms); i == maxAlarms {
+		i = len(r.Alarms)
+		if i == maxAlarms {
 			return
 		}
 		r.Alarms = append(r.Alarms, alarm{a.Rule, map[string]series{}})
 	}
-	r.Alarms[i].fire(a)
+	r.Alarms[i].fire(a, mismatch)
 }
 
-func (al *alarm) fire(a Alert) {
+func (al *alarm) fire(a Alert, mismatch Mismatch) {
 	s, known := al.Series[a.Series]
 	sameSpell := known && a.Starts.Equal(s.Starts)
 	switch {
@@ -143,12 +154,13 @@ func (al *alarm) fire(a Alert) {
 	case !known && !al.makeRoom():
 		return
 	case sameSpell:
-		s.Repeats++
+		// Flink may have forgotten the run since the alert was first matched.
+		s.Repeats, mismatch = s.Repeats+1, s.Mismatch
 	}
 	if al.firing() == 0 || rank(a.Severity) > rank(al.Severity) || len(al.Series) == 1 && known {
 		al.Rule = a.Rule
 	}
-	al.Series[a.Series] = series{Starts: a.Starts, Heard: a.Received, Repeats: s.Repeats}
+	al.Series[a.Series] = series{Starts: a.Starts, Heard: a.Received, Repeats: s.Repeats, Mismatch: mismatch}
 }
 
 func (al *alarm) makeRoom() bool {

@@ -153,11 +153,14 @@ func (al *alarm) line(w words.Words) chat.Text {
 	if al.Runbook != "" {
 		parts = append(parts, chat.Link(al.Runbook, w.Label("incident.runbook")))
 	}
-	return chat.Bold(w.Label("incident.label.alert")) + "  " + chat.Join(" · ", parts...)
+	return chat.Lines(chat.Bold(w.Label("incident.label.alert"))+"  "+chat.Join(" · ", parts...), al.mismatchLine(w))
 }
 
 // people names the owner and the watchers.
 func (t *thread) people(w words.Words) chat.Text {
+	if t.r.doubtful() {
+		return w.Text("incident.mismatch.nobody")
+	}
 	var parts []chat.Text
 	if owner := t.owner(t.r); owner != "" {
 		parts = append(parts, chat.Bold(w.Label("incident.label.owner"))+"  "+chat.Mention(owner))

@@ -126,7 +126,9 @@ func (m *Manager) summarize(ctx context.Context, id string) (done bool, err erro
 }
 
 // nameKey changes when an incident gets worse or comes back, so that it is named again.
-func (r *record) nameKey() string { return fmt.Sprint(r.ID, " ", r.Worst.Severity, " ", r.Returns) }
+func (r *record) nameKey() string {
+	return fmt.Sprint(r.ID, " ", r.Worst.Severity, " ", r.Returns, r.doubtful())
+}
 
 // nameNewcomers posts the held incidents that no message has named yet. An edit
 // of the summary would notify nobody.

@@ -25,6 +25,8 @@ type thread struct {
 	// in a row that could not see the job.
 	checkAt time.Time
 	blind   int
+	// silenceCheckAt is the earliest time for the next checkSilence.
+	silenceCheckAt time.Time
 }
 
 func (t *thread) read() {
@@ -88,8 +90,11 @@ func (t *thread) advance(ctx context.Context) error {
 	switch now := time.Now(); {
 	case t.r.closable(now) && !now.Before(t.checkAt):
 		t.checkRecovery(ctx)
+	case t.r.mayHaveEnded(now) && !now.Before(t.silenceCheckAt):
+		t.checkSilence(ctx)
 	case t.r.worthALook(now) && !t.isMuted():
-		if t.lookAgain(ctx); !t.r.Investigated {
+		t.lookAgain(ctx)
+		if !t.r.Investigated {
 			return t.advance(ctx)
 		}
 	default:

@@ -60,6 +60,11 @@ func (t *thread) updates() (all []update) {
 			add(a.cause(), a.line(w))
 		}
 	}
+	if r.doubtful() {
+		all = append(all, update{key: "doubtful"})
+	} else if slices.Contains(r.Told, "doubtful") {
+		all = append(all, update{key: "confirmed", text: w.Text("incident.mismatch.confirmed"), urgent: true})
+	}
 	if r.Revisions > 0 && !r.Verdict.IsZero() {
 		all = append(all, update{key: fmt.Sprint("revised ", r.Revisions), text: w.Text("incident.revised", words.Nested("verdict", r.Verdict))})
 	}
@@ -79,7 +84,11 @@ func (r *record) closingMessage(w words.Words) chat.Text {
 		return ""
 	}
 	lasted := w.Text("incident.took", r.span())
-	return chat.Lines(r.headline(w)+" "+lasted, r.comparison(w))
+	var presumed chat.Text
+	if r.anySeries(func(s series) bool { return s.Presumed }) {
+		presumed = w.Text("incident.presumed-ended")
+	}
+	return chat.Lines(r.headline(w)+" "+lasted, r.comparison(w), presumed)
 }
 
 func (r *record) comparison(w words.Words) chat.Text {

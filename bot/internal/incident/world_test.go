@@ -220,7 +220,8 @@ func (w *world) sweeps(n int, jobs ...sweep.Job) {
 }
 
 func alert(name string, job diagnose.Job) Match {
-	return Match{Alert{Series: name + job.ID, Starts: time.Now(), Rule: Rule{Name: name, Severity: diagnose.Warning}}, []diagnose.Job{job}}
+	a := Alert{Series: name + job.ID, Starts: time.Now(), Rule: Rule{Name: name, Severity: diagnose.Warning}}
+	return Match{Alert: a, Jobs: []diagnose.Job{job}}
 }
 
 func (m Match) over() Match {

@@ -45,6 +45,12 @@ incident.revised: "I looked again, and the diagnosis has changed: {{.verdict}}. 
 incident.returned: "It is back."
 incident.redeployed: "{{.job}} has been redeployed. This thread follows the new run."
 incident.thread-in: "The thread is in"
+incident.mismatch.cluster: "The alert is labelled with cluster \"{{.cluster}}\", which is not one of mine."
+incident.mismatch.id: "The alert's job id {{.id}} is not this job's. I matched it by name."
+incident.mismatch.both: "This alert may be about another job with the same name: I know neither its cluster \"{{.cluster}}\" nor its job id {{.id}}."
+incident.mismatch.nobody: "So I have not notified this job's owner or watchers."
+incident.mismatch.confirmed: "This job itself is now reported, not only a job with the same name."
+incident.presumed-ended: "The alert's sender never said that it ended, which happens when an alert is silenced. If it fires again, I will report it."
 
 storm.headline: "Many incidents at once: {{.count}} since {{.time}}"
 storm.over: "All {{.count}} incidents that began around {{.time}} are closed"

@@ -41,6 +41,12 @@ incident.revised: "我重新检查了一次，现在的结论是：{{.verdict}}�
 incident.returned: "问题复发了。"
 incident.redeployed: "{{.job}} 已重新部署。本消息列将继续跟踪新的运行实例。"
 incident.thread-in: "消息列位于"
+incident.mismatch.cluster: "该告警标注的集群是“{{.cluster}}”，它不是我的集群。"
+incident.mismatch.id: "该告警的作业 ID {{.id}} 不属于这个作业，我是按名称匹配的。"
+incident.mismatch.both: "该告警可能属于另一个同名作业：它的集群“{{.cluster}}”和作业 ID {{.id}} 我都不认识。"
+incident.mismatch.nobody: "因此我没有通知这个作业的负责人和关注者。"
+incident.mismatch.confirmed: "现在被报告的是这个作业本身，而不只是同名作业。"
+incident.presumed-ended: "告警的发送方从未通知它已结束，告警被静默时会出现这种情况。如果它再次触发，我会再报告。"
 
 storm.headline: "事件集中爆发：自 {{.time}} 起共 {{.count}} 起"
 storm.over: "{{.time}} 前后发生的 {{.count}} 起事件已全部关闭"

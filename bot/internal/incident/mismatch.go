@@ -1,0 +1,52 @@
+package incident
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// onlyByName reports whether nothing but a job's name tied the alert to it. The
+// alert is then likely about the same job in another environment.
+func (m Mismatch) onlyByName() bool { return m.Cluster != "" && m.JobID != "" }
+
+// doubtful reports whether all that is wrong may be about another job. Its owner
+// and watchers are then not notified.
+func (r *record) doubtful() bool {
+	sure := func(s series) bool { return !s.Mismatch.onlyByName() }
+	return !r.Swept && len(r.Alarms) > 0 && !r.anySeries(sure)
+}
+
+func (r *record) anySeries(is func(series) bool) bool {
+	for _, a := range r.Alarms {
+		for _, s := range a.Series {
+			if is(s) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mismatchLine words the mismatch of one of the firing alerts, the worst if they differ.
+func (al *alarm) mismatchLine(w words.Words) chat.Text {
+	var m Mismatch
+	for _, id := range slices.Sorted(maps.Keys(al.Series)) {
+		if s := al.Series[id]; !s.Resolved && (m == Mismatch{} || s.Mismatch.onlyByName()) {
+			m = s.Mismatch
+		}
+	}
+	cluster, id := diagnose.Text("cluster", m.Cluster), diagnose.Text("id", m.JobID)
+	switch {
+	case m.onlyByName():
+		return ":warning: " + w.Text("incident.mismatch.both", cluster, id)
+	case m.JobID != "":
+		return ":warning: " + w.Text("incident.mismatch.id", id)
+	case m.Cluster != "":
+		return ":warning: " + w.Text("incident.mismatch.cluster", cluster)
+	}
+	return ""
+}
