@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
-	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 func TestAJobIsFoundHoweverItWasTyped(t *testing.T) {
@@ -82,7 +82,7 @@ func TestExplainShowsARulePage(t *testing.T) {
 	t.Parallel()
 	r := stationRig(t).start()
 	list := shown(r.command(ops, "explain"))
-	for _, id := range diagnose.RuleIDs() {
+	for _, id := range rules.IDs() {
 		assert.Contains(t, list, "`"+string(id)+"`")
 		assert.Contains(t, shown(r.command(ops, "explain "+string(id))), "*"+string(id)+":")
 	}

@@ -142,7 +142,8 @@ type Change struct {
 
 // Note says what changed, in a sentence.
 func (c Change) Note() Note {
-	return NewNote("history.change."+string(c.Kind), Time("at", c.At), Text("subject", c.Subject), Text("before", c.Before), Text("after", c.After))
+	return NewNote("history.change."+string(c.Kind), Time("at", c.At),
+		Text("subject", c.Subject), Text("before", c.Before), Text("after", c.After))
 }
 
 // Burst is a short spell of more input than the job could take, in records per second.
@@ -184,4 +185,18 @@ func (h *History) Reference(vertexID string) *Reference {
 		}
 	}
 	return nil
+}
+
+// Sign is something that a sweep can tell from its cheap samples alone.
+type Sign struct {
+	Rule     RuleID
+	Severity Severity
+	// VertexID is empty when the whole job is meant.
+	VertexID string
+	Since    time.Time
+	Summary  Note
+	// Brief is set on trouble that has not lasted long enough to report.
+	Brief bool
+	// Shift is set on a departure from the baseline. It belongs in the next History.
+	Shift *Shift
 }

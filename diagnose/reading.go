@@ -3,7 +3,6 @@ package diagnose
 import (
 	"encoding/json"
 	"math"
-	"time"
 )
 
 // Reading is a number that Flink may not have reported. The zero Reading is
@@ -35,9 +34,14 @@ func (r *Reading) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &r.Value)
 }
 
-func (r Reading) atLeast(limit float64) bool { return r.Known && r.Value >= limit }
-func (r Reading) above(limit float64) bool   { return r.Known && r.Value > limit }
-func (r Reading) below(limit float64) bool   { return r.Known && r.Value < limit }
+// AtLeast, like Above and Below, is false for an unknown Reading.
+func (r Reading) AtLeast(limit float64) bool { return r.Known && r.Value >= limit }
+
+// Above reports whether r is known and over limit.
+func (r Reading) Above(limit float64) bool { return r.Known && r.Value > limit }
+
+// Below reports whether r is known and under limit.
+func (r Reading) Below(limit float64) bool { return r.Known && r.Value < limit }
 
 // Millis is a length of time in Flink's own unit. Flink reports "never" as the
 // largest int64, which a time.Duration cannot hold.
@@ -45,5 +49,3 @@ type Millis int64
 
 // Seconds returns m in seconds.
 func (m Millis) Seconds() float64 { return float64(m) / 1000 }
-
-func millis(d time.Duration) Millis { return Millis(d.Milliseconds()) }

@@ -83,11 +83,6 @@ type Finding struct {
 	WontHelp []Note
 	// CausedBy is set on a symptom: the rule of the nearest cause before it.
 	CausedBy RuleID
-
-	// because is set by a rule that knows its finding to be another's symptom.
-	because findingKey
-	// forecast is the effect of the finding's advice, where it is known.
-	forecast *Forecast
 }
 
 // Advice is one change to make.

@@ -17,24 +17,15 @@ type Threshold struct {
 	Default float64
 }
 
-// RuleIDs lists every rule.
-func RuleIDs() []RuleID {
-	ids := make([]RuleID, len(rules))
-	for i, r := range rules {
-		ids[i] = r.id
-	}
-	return ids
-}
-
-// Thresholds lists every limit that Settings can override.
-func Thresholds() []Threshold {
-	return append(append([]Threshold(nil), thresholds...), historyThresholds...)
-}
-
-// limit returns the threshold in force for this job.
-func (j *job) limit(t Threshold) float64 {
-	if v, ok := j.settings.Thresholds[t.Name]; ok {
+// Limit returns the value of a threshold under these settings.
+func (s Settings) Limit(t Threshold) float64 {
+	if v, ok := s.Thresholds[t.Name]; ok {
 		return v
 	}
 	return t.Default
+}
+
+// NewThreshold returns a Threshold with its default.
+func NewThreshold(name string, unit Unit, defaultValue float64) Threshold {
+	return Threshold{Name: name, Unit: unit, Default: defaultValue}
 }

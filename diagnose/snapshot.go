@@ -1,8 +1,11 @@
-// Package diagnose turns a Snapshot of a Flink job into a Report. It touches no
-// network, clock or database, so a saved Snapshot replays to the same Report.
+// Package diagnose holds the types that the whole diagnosis shares. It judges
+// nothing: package flink fills a Snapshot, package rules turns that into a
+// Report, and package render puts the Report into words and pictures.
 package diagnose
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -63,6 +66,14 @@ type Cluster struct {
 	FreeSlots    Reading       `json:"free_slots,omitzero"`
 }
 
+// TaskManager returns the TaskManager with the given id, or nil.
+func (c *Cluster) TaskManager(id string) *TaskManager {
+	if i := slices.IndexFunc(c.TaskManagers, func(tm TaskManager) bool { return tm.ID == id }); i >= 0 {
+		return &c.TaskManagers[i]
+	}
+	return nil
+}
+
 // TaskManager is one worker JVM, which other jobs may share.
 type TaskManager struct {
 	ID string `json:"id"`
@@ -102,6 +113,14 @@ type Vertex struct {
 	Restore Millis `json:"restore_ms,omitempty"`
 }
 
+// IsSource reports whether the vertex has no inputs.
+func (v *Vertex) IsSource() bool { return len(v.Inputs) == 0 }
+
+// IsSQL reports whether the SQL planner made any of the vertex's operators.
+func (v *Vertex) IsSQL() bool {
+	return slices.ContainsFunc(v.Operators, func(op Operator) bool { return op.SQLKind() != "" })
+}
+
 // Input is one edge into a vertex.
 type Input struct {
 	From string `json:"from"`
@@ -126,7 +145,19 @@ type Operator struct {
 
 // IsSink reports whether Flink named the operator as it names the parts of a sink.
 func (o Operator) IsSink() bool {
-	return strings.HasPrefix(o.Name, "Sink: ") || strings.HasSuffix(o.Name, ": Writer") || strings.HasSuffix(o.Name, "Committer")
+	return strings.HasPrefix(o.Name, "Sink: ") || strings.HasSuffix(o.Name, ": Writer") ||
+		strings.HasSuffix(o.Name, "Committer")
+}
+
+// The SQL planner describes its operators as "[4]:Calc(select=[...])".
+var sqlPlan = regexp.MustCompile(`^\[\d+\]:(\w+)\(`)
+
+// SQLKind is the SQL operation, such as "Calc"; "" for any other operator.
+func (o Operator) SQLKind() string {
+	if parts := sqlPlan.FindStringSubmatch(o.Plan); parts != nil {
+		return parts[1]
+	}
+	return ""
 }
 
 // Load is how a task spends its time and how many records it moves.
@@ -171,6 +202,11 @@ type Watermark struct {
 	After  Reading `json:"after,omitzero"`
 }
 
+// Advances reports whether event time moved within the window. w may be nil.
+func (w *Watermark) Advances() bool {
+	return w != nil && w.After.Known && (!w.Before.Known || w.After.Value > w.Before.Value)
+}
+
 // Backlog is what waits in the external system in front of a source.
 type Backlog struct {
 	Records Reading `json:"records,omitzero"`
@@ -193,6 +229,12 @@ type Failure struct {
 	Cause string `json:"cause"`
 	// Frame is the innermost frame of user code, as class.method:line.
 	Frame string `json:"frame,omitempty"`
+}
+
+// Class is the class of the exception, without its package.
+func (f Failure) Class() string {
+	class, _, _ := strings.Cut(f.Cause, ":")
+	return class[strings.LastIndexByte(class, '.')+1:]
 }
 
 // Gap records data that could not be collected, and why.
@@ -230,4 +272,12 @@ func (s *Snapshot) Vertex(id string) *Vertex {
 		}
 	}
 	return nil
+}
+
+// Gap returns the collector's reason why data is missing, or the zero Note.
+func (s *Snapshot) Gap(data Data) Note {
+	if i := slices.IndexFunc(s.Gaps, func(g Gap) bool { return g.Data == data }); i >= 0 {
+		return s.Gaps[i].Reason
+	}
+	return Note{}
 }

@@ -1,6 +1,9 @@
 package diagnose
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Checkpoints is the job's checkpoint settings and recent checkpoints.
 type Checkpoints struct {
@@ -22,6 +25,19 @@ type Checkpoints struct {
 	Recent []Checkpoint `json:"recent,omitempty"`
 	// Restored is the last restore from a checkpoint or savepoint, if any.
 	Restored time.Time `json:"restored,omitzero"`
+}
+
+// LatestCompleted returns the newest completed checkpoint, or nil. c may be nil.
+func (c *Checkpoints) LatestCompleted() *Checkpoint {
+	if c == nil {
+		return nil
+	}
+	for i := range slices.Backward(c.Recent) {
+		if c.Recent[i].Status == CheckpointCompleted {
+			return &c.Recent[i]
+		}
+	}
+	return nil
 }
 
 // The values of Checkpoint.Status.
@@ -48,6 +64,20 @@ type Checkpoint struct {
 	Vertices []VertexCheckpoint `json:"vertices,omitempty"`
 }
 
+// StateSize is Size without the records in flight.
+func (c *Checkpoint) StateSize() int64 { return max(c.Size-c.InFlight, 0) }
+
+// Part returns a vertex's part in the checkpoint, or nil. c may be nil.
+func (c *Checkpoint) Part(vertexID string) *VertexCheckpoint {
+	if c == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(c.Vertices, func(v VertexCheckpoint) bool { return v.VertexID == vertexID }); i >= 0 {
+		return &c.Vertices[i]
+	}
+	return nil
+}
+
 // VertexCheckpoint is one vertex's part in a checkpoint.
 type VertexCheckpoint struct {
 	VertexID string `json:"vertex_id"`
@@ -60,6 +90,9 @@ type VertexCheckpoint struct {
 	// Subtasks is read for the slowest, largest and stuck vertices.
 	Subtasks []SubtaskCheckpoint `json:"subtasks,omitempty"`
 }
+
+// StateSize is Size without the records in flight.
+func (v *VertexCheckpoint) StateSize() int64 { return max(v.Size-v.InFlight, 0) }
 
 // SubtaskCheckpoint is one subtask's part in a checkpoint. One that never
 // acknowledged has only Index and Missing.

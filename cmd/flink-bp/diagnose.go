@@ -12,6 +12,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 const (
@@ -62,7 +63,7 @@ func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Tar
 		Quick: c.Quick,
 		FirstLook: func(look *diagnose.Snapshot) {
 			stop()
-			con.tell("cli.first-look", diagnose.Text("verdict", con.words.Say(diagnose.Diagnose(look, target.Settings).Verdict)))
+			con.tell("cli.first-look", diagnose.Text("verdict", con.words.Say(rules.Diagnose(look, target.Settings).Verdict)))
 			stop = con.working("cli.sampling")
 		},
 	})

@@ -8,7 +8,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/flink-bp/flink-bp/diagnose"
-	"github.com/flink-bp/flink-bp/docs/rules"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
+	"github.com/flink-bp/flink-bp/docs"
 )
 
 type explainCmd struct {
@@ -18,11 +19,11 @@ type explainCmd struct {
 func (c *explainCmd) Run(con *console) error {
 	lang := string(con.words.Lang())
 	if len(c.Rule) == 0 {
-		return listRules(con.out, diagnose.RuleIDs(), lang)
+		return listRules(con.out, rules.IDs(), lang)
 	}
 	typed := strings.Join(c.Rule, " ")
-	id, near := rules.Find(typed)
-	page, ok := rules.Page(id, lang)
+	id, near := docs.FindRule(typed)
+	page, ok := docs.RulePage(id, lang)
 	if ok {
 		_, err := io.WriteString(con.out, terminalOf(con.out).Page(page))
 		return err
@@ -38,7 +39,7 @@ func (c *explainCmd) Run(con *console) error {
 func listRules(out io.Writer, ids []diagnose.RuleID, lang string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, id := range ids {
-		fmt.Fprintf(table, "%s\t%s\n", id, rules.Title(id, lang))
+		fmt.Fprintf(table, "%s\t%s\n", id, docs.RuleTitle(id, lang))
 	}
 	return table.Flush()
 }

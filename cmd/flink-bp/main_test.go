@@ -26,7 +26,8 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 	"github.com/flink-bp/flink-bp/diagnose/render"
-	"github.com/flink-bp/flink-bp/docs/rules"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
+	"github.com/flink-bp/flink-bp/docs"
 )
 
 var update = flag.Bool("update", false, "collect demo.json.gz again from its recording")
@@ -163,8 +164,8 @@ func TestRulePagesShowValidConfiguration(t *testing.T) {
 	server := httptest.NewServer(flinktest.Replay(recording))
 	defer server.Close()
 	path := filepath.Join(t.TempDir(), "flink-bp.yaml")
-	for _, id := range diagnose.RuleIDs() {
-		page, _ := rules.Page(id, "en")
+	for _, id := range rules.IDs() {
+		page, _ := docs.RulePage(id, "en")
 		_, example, _ := strings.Cut(page, "```yaml\n")
 		require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("```", "", "sandbox-*", "healthy").Replace(example)), 0o666))
 		target, err := bot.FindJob(t.Context(), bot.Clusters{ConfigPath: path, FlinkURL: server.URL}, "healthy")

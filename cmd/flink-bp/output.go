@@ -6,6 +6,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // outputFlags are shared by the commands that print a report.
@@ -17,7 +18,7 @@ type outputFlags struct {
 // present diagnoses the snapshot, prints and saves the report, and returns the
 // error that sets the exit code.
 func (o outputFlags) present(con *console, snapshot *diagnose.Snapshot, settings diagnose.Settings) error {
-	report := diagnose.Diagnose(snapshot, settings)
+	report := rules.Diagnose(snapshot, settings)
 	document := con.words.Document(snapshot, report)
 	if err := o.print(con, document); err != nil {
 		return err

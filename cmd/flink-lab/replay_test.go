@@ -13,6 +13,7 @@ import (
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/score"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/trial"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 func recorded(t *testing.T) []trial.Result {
@@ -57,7 +58,7 @@ func TestEveryRuleHasATriggerAndANearMiss(t *testing.T) {
 	needsHistory := func(id diagnose.RuleID) bool {
 		return strings.HasPrefix(string(id), "regression/") || id == "capacity/burst"
 	}
-	rules := slices.Sorted(slices.Values(slices.DeleteFunc(diagnose.RuleIDs(), needsHistory)))
+	rules := slices.Sorted(slices.Values(slices.DeleteFunc(rules.IDs(), needsHistory)))
 	assert.Equal(t, rules, slices.Compact(slices.Sorted(slices.Values(triggered))), "triggers")
 	assert.Equal(t, rules, slices.Compact(slices.Sorted(slices.Values(missed))), "near misses")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // These tests replay recordings of real Flink, with synthetic faults laid over them.
@@ -72,7 +73,7 @@ func diagnoseThrough(t *testing.T, recording *flinktest.Recording, through troub
 		for _, gap := range s.Gaps {
 			assert.NoError(t, render.In(render.English).Check(gap.Reason))
 		}
-		report = diagnose.Diagnose(s, diagnose.Settings{})
+		report = rules.Diagnose(s, diagnose.Settings{})
 	})
 	return s, report
 }

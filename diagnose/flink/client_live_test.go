@@ -16,6 +16,7 @@ import (
 	"github.com/flink-bp/flink-bp/deploy/lab/labtest"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // One cluster serves all three parts, since starting it takes most of the time.
@@ -51,7 +52,7 @@ func TestLiveTLSAndLostProcesses(t *testing.T) {
 			t.Logf("%s: after %s: %s", name, time.Since(began), explained(t, err))
 			return &diagnose.Report{Health: diagnose.Unknown}
 		}
-		report := diagnose.Diagnose(s, diagnose.Settings{})
+		report := rules.Diagnose(s, diagnose.Settings{})
 		t.Logf("%s: after %s: %s: %s", name, time.Since(began), report.Health, render.In(render.English).Say(report.Verdict))
 		return report
 	}

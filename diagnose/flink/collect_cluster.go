@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
 // maxTaskManagers is how many are read, beginning with the busiest vertex's.
@@ -18,16 +19,6 @@ const (
 	cpuMetric      = "Status.JVM.CPU.Load"
 	gcPrefix       = "Status.JVM.GarbageCollector."
 )
-
-// keptSettings are the only JobManager settings that enter a Snapshot; the
-// others may hold paths and credentials.
-var keptSettings = []string{
-	refreshIntervalKey, haKey, oldHAKey,
-	"execution.checkpointing.incremental", "state.backend.incremental",
-	"execution.state-recovery.from-local", "state.backend.local-recovery",
-	"taskmanager.memory.managed.fraction", "taskmanager.memory.managed.size",
-	"taskmanager.network.memory.buffer-debloat.enabled",
-}
 
 // readCluster leaves out what it cannot read: advice is then less specific, but
 // no check depends on it.
@@ -43,7 +34,7 @@ func (c *Client) readCluster(ctx context.Context) (cluster diagnose.Cluster) {
 	)
 	cluster = diagnose.Cluster{Version: overview.Version, FreeSlots: overview.FreeSlots.Reading, Config: map[string]string{}}
 	for _, s := range settings {
-		if slices.Contains(keptSettings, s.Key) {
+		if knowledge.IsCollected(s.Key) {
 			cluster.Config[s.Key] = s.Value
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
@@ -51,7 +52,7 @@ func rootCause(trace string, shown redact.Level) (cause, userFrame string) {
 	for line := range strings.Lines(trace) {
 		if inner, ok := strings.CutPrefix(line, "Caused by: "); ok {
 			cause, found = inner, false
-		} else if frame := parseFrame(line); !found && frame != "" && diagnose.IsUserCode(frame) {
+		} else if frame := parseFrame(line); !found && frame != "" && knowledge.IsUserCode(frame) {
 			userFrame, found = frame, true
 		}
 	}

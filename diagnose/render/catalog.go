@@ -14,6 +14,8 @@ import (
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/language"
+
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
 //go:embed locales
@@ -26,14 +28,18 @@ type Catalog struct {
 	plural map[string]bool
 }
 
-// NewCatalog loads this package's messages and those of more, each of which
-// holds files named locales/<lang>/<area>.yaml.
+// NewCatalog loads the messages of this package, of the knowledge files, and of
+// more, each of which holds files named locales/<lang>/<area>.yaml.
 func NewCatalog(more ...fs.FS) (*Catalog, error) {
 	c := &Catalog{bundle: i18n.NewBundle(language.English), plural: map[string]bool{}}
 	for _, lang := range languages {
 		messages, err := readMessages(lang, append([]fs.FS{locales}, more...)...)
 		if err != nil {
 			return nil, err
+		}
+		for id, words := range knowledge.Messages() {
+			text := map[Lang]string{English: words.English, Chinese: words.Chinese}[lang]
+			messages[id] = &i18n.Message{ID: id, Other: text}
 		}
 		for id, m := range messages {
 			c.plural[id] = c.plural[id] || m.One != ""

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // A snapshot file can be edited by anyone, so no number in it can be trusted.
@@ -32,7 +33,7 @@ func TestOddNumbersInASnapshotDoNoHarm(t *testing.T) {
 		})
 		var s diagnose.Snapshot
 		require.NoError(t, json.Unmarshal(damaged, &s))
-		r := diagnose.Diagnose(&s, diagnose.Settings{})
+		r := rules.Diagnose(&s, diagnose.Settings{})
 		d := painter.Words.Document(&s, r)
 		require.NoError(t, d.WriteJSON(io.Discard))
 		require.NoError(t, d.WriteMarkdown(io.Discard, painter.Report(&s, r)))

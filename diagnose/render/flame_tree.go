@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
 const (
@@ -159,7 +160,7 @@ func isWaitingForWork(frame string, stack []call) bool {
 
 func (c *collapser) identify(frame string) caller {
 	method, _, _ := strings.Cut(frame, ":")
-	if diagnose.IsUserCode(frame) {
+	if knowledge.IsUserCode(frame) {
 		if !c.comparing {
 			method = frame
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // BenchmarkLargeJob diagnoses, words and draws 100 vertices at parallelism 1,000
@@ -22,7 +23,7 @@ func BenchmarkLargeJob(b *testing.B) {
 	}
 	report := func(s *diagnose.Snapshot) time.Duration {
 		start := cpu()
-		r := diagnose.Diagnose(s, diagnose.Settings{})
+		r := rules.Diagnose(s, diagnose.Settings{})
 		require.NoError(b, painter.Words.Document(s, r).WriteMarkdown(io.Discard, painter.Report(s, r)))
 		return cpu() - start
 	}

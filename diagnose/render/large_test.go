@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 func TestLargeJobSaysWhatItLeftOut(t *testing.T) {
 	s := largeJob(100, 1000, 50_000)
-	pictures := painter.Report(s, diagnose.Diagnose(s, diagnose.Settings{}))
+	pictures := painter.Report(s, rules.Diagnose(s, diagnose.Settings{}))
 
 	alts := map[string]string{}
 	for _, p := range pictures {

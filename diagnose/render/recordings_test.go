@@ -11,6 +11,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 func TestLanguagesAreInStep(t *testing.T) {
@@ -48,7 +49,7 @@ func TestEveryRecordingIsWordedInEveryLanguage(t *testing.T) {
 			var snapshots []*diagnose.Snapshot
 			confirmed := recorded(t, name, flink.CollectOptions{FirstLook: func(s *diagnose.Snapshot) { snapshots = append(snapshots, s) }})
 			for _, s := range append(snapshots, confirmed) {
-				notes := slices.Concat(notesIn(reflect.ValueOf(diagnose.Diagnose(s, diagnose.Settings{}))), notesIn(reflect.ValueOf(s.Gaps)))
+				notes := slices.Concat(notesIn(reflect.ValueOf(rules.Diagnose(s, diagnose.Settings{}))), notesIn(reflect.ValueOf(s.Gaps)))
 				assert.NotEmpty(t, notes)
 				for _, note := range notes {
 					for _, lang := range languages {
@@ -67,7 +68,7 @@ func TestOnlyPicturesThatHelpAreDrawn(t *testing.T) {
 		"2.2.0/checkpoints-expire": {"flame-graph.png", "job-graph.png", "subtask-load.png", "checkpoint-phases.png"},
 	} {
 		s := recorded(t, name, flink.CollectOptions{})
-		pictures := painter.Report(s, diagnose.Diagnose(s, diagnose.Settings{}))
+		pictures := painter.Report(s, rules.Diagnose(s, diagnose.Settings{}))
 		assert.Equal(t, want, namesOf(pictures), name)
 		for _, p := range pictures {
 			assert.Empty(t, p.Warning)

@@ -57,7 +57,7 @@ func saturatedKeyed(parallelism int) *testJob {
 	return snapshotOf(blockedSource(2), chainOf(parallelism, "a").from("source", "HASH").busy(1))
 }
 
-func hotKey() *testJob {
+func oneHotKey() *testJob {
 	return snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04))
 }
 
@@ -83,24 +83,29 @@ func scalingCases() []adviceCase {
 		{rule, "beside a busy vertex with large state", snapshotOf(blockedSource(2),
 			chainOf(2, "a").from("source", "HASH").busy(0.6), chainOf(2, "b").from("source", "HASH").busy(1),
 		).checkpointed(diagnose.SubtaskCheckpoint{}, 100)},
-		{"capacity/no-headroom", "on one subtask", snapshotOf(chainOf(4, "source"), chainOf(4, "a").from("source", "HASH").busy(0.85, 0.1))},
+		{
+			"capacity/no-headroom", "on one subtask",
+			snapshotOf(chainOf(4, "source"), chainOf(4, "a").from("source", "HASH").busy(0.85, 0.1)),
+		},
 		{"backpressure/bottleneck", "with no culprit", snapshotOf(blockedSource(2), chainOf(2, "a").from("source", "HASH"))},
-		{"backpressure/bottleneck", "behind a custom partitioner", hotKey().after(func(s *testJob) { s.Vertex("a").Inputs[0].Ship = "CUSTOM" })},
+		{"backpressure/bottleneck", "behind a custom partitioner", oneHotKey().after(func(s *testJob) {
+			s.Vertex("a").Inputs[0].Ship = "CUSTOM"
+		})},
 	}
 }
 
 func skewCases() []adviceCase {
-	fewKeys := snapshotOf(blockedSource(4), chainOf(8, "a").from("source", "HASH").rates(200, 100, 100, 0).busy(1, 0.5, 0.5, 0))
+	threeKeys := snapshotOf(blockedSource(4), chainOf(8, "a").from("source", "HASH").rates(200, 100, 100, 0).busy(1, 0.5, 0.5, 0))
 	silentPartition := func() *testJob {
 		return windowed(&diagnose.Watermark{}, watermark(10_000, 0), &diagnose.Watermark{}, 0)
 	}
 	return []adviceCase{
-		{"skew/hot-key", "without state", hotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 0)},
-		{"skew/hot-key", "with state", hotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 1)},
-		{"skew/hot-key", "in SQL", hotKey().planned("a", "[2]:Join(joinType=[InnerJoin])")},
-		{"skew/few-keys", "with state", fewKeys},
+		{"skew/hot-key", "without state", oneHotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 0)},
+		{"skew/hot-key", "with state", oneHotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 1)},
+		{"skew/hot-key", "in SQL", oneHotKey().planned("a", "[2]:Join(joinType=[InnerJoin])")},
+		{"skew/few-keys", "with state", threeKeys},
 		{"skew/slow-subtask", "behind a keyBy", snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").busy(1, 0.2))},
-		{"sql/two-phase", "with DISTINCT", hotKey().planned("a", "[2]:GroupAggregate(select=[COUNT(DISTINCT id)])")},
+		{"sql/two-phase", "with DISTINCT", oneHotKey().planned("a", "[2]:GroupAggregate(select=[COUNT(DISTINCT id)])")},
 		{"watermark/stalled", "a reader that has records", silentPartition()},
 		{"watermark/stalled", "a silent reader in SQL", silentPartition().planned("source", "[1]:TableSourceScan(table=[t])").
 			after(func(s *testJob) { s.Vertex("source").Subtasks[0].In = diagnose.Measured(0) })},
@@ -122,12 +127,20 @@ func codeCases() []adviceCase {
 		{blocking, "in an async function", doing(true, flink+"async.AsyncWaitOperator.processElement:260", user, socketRead)},
 		{blocking, "in a SQL function", doing(true, user, socketRead).planned("a", calc)},
 		{blocking, "in TimeUnit.sleep", doing(false, user, "java.util.concurrent.TimeUnit.sleep:446", sleepFrame)},
-		{"code/cpu", "on a full machine", doing(true, user).after(func(s *testJob) { s.Cluster.TaskManagers[0].CPU = diagnose.Measured(1) })},
+		{"code/cpu", "on a full machine", doing(true, user).after(func(s *testJob) {
+			s.Cluster.TaskManagers[0].CPU = diagnose.Measured(1)
+		})},
 		{"code/lock-contention", "on Flink 1.18", doing(false, user).on("1.18.1")},
 		{"code/serialization", "Flink's own, on the way out", doing(true, runtime+"streamrecord.StreamElementSerializer.serialize:170")},
-		{"code/serialization", "Flink's own, within a chain", doing(true, hopFrame, "org.apache.flink.api.java.typeutils.runtime.PojoSerializer.copy:240")},
+		{
+			"code/serialization", "Flink's own, within a chain",
+			doing(true, hopFrame, "org.apache.flink.api.java.typeutils.runtime.PojoSerializer.copy:240"),
+		},
 		{"code/serialization", "Jackson", doing(true, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1")},
-		{"code/async-capacity", "in SQL", doing(false, flink+"async.AsyncWaitOperator.addToWorkQueue:360").planned("a", "[2]:LookupJoin(table=[dim])")},
+		{
+			"code/async-capacity", "in SQL",
+			doing(false, flink+"async.AsyncWaitOperator.addToWorkQueue:360").planned("a", "[2]:LookupJoin(table=[dim])"),
+		},
 		{"sql/sync-lookup", "with a cache", doing(true, lookup, socketRead).planned("a", "[2]:LookupJoin(table=[dim])").
 			after(func(s *testJob) { s.Vertex("a").Operators[0].CacheHitRate = diagnose.Measured(0.2) })},
 	}
@@ -175,7 +188,9 @@ func checkpointCases() []adviceCase {
 		{"checkpoint/barrier-delay", "without backpressure", calmJob().checkpointed(lateBarriers, 1)},
 		{"checkpoint/barrier-delay", "in SQL", saturatedKeyed(2).checkpointed(lateBarriers, 1).planned("a", "[2]:Calc(select=[id])")},
 		{"checkpoint/barrier-delay", "at least once, with debloating on", saturatedKeyed(2).checkpointed(lateBarriers, 1).
-			configured("taskmanager.network.memory.buffer-debloat.enabled", "true").after(func(s *testJob) { s.Checkpoints.AtLeastOnce = true })},
+			configured("taskmanager.network.memory.buffer-debloat.enabled", "true").after(func(s *testJob) {
+			s.Checkpoints.AtLeastOnce = true
+		})},
 		{"checkpoint/sync", "on RocksDB", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000}, 1).onRocksDB()},
 		{"checkpoint/upload", "on RocksDB", withState(1).onRocksDB()},
 		{"checkpoint/upload", "mostly records in flight", withState(10).after(inFlight)},
@@ -214,9 +229,15 @@ func stateCases() []adviceCase {
 		{"state/recovery", "with local recovery on by its old key", restored().configured("state.backend.local-recovery", "true")},
 		{"state/recovery", "with unaligned checkpoints", restored().after(func(s *testJob) { s.Checkpoints.Unaligned = true })},
 		{"state/rocksdb", "reads", doing(true, user, rocksDB+"get:-2")},
-		{"state/rocksdb", "writes, with a fixed managed size", doing(true, user, rocksDB+"put:-2").configured("taskmanager.memory.managed.size", "1g")},
+		{
+			"state/rocksdb", "writes, with a fixed managed size",
+			doing(true, user, rocksDB+"put:-2").configured("taskmanager.memory.managed.size", "1g"),
+		},
 		{"state/rocksdb", "merges", doing(true, user, rocksDB+"merge:-2")},
-		{"state/rocksdb", "timers", doing(true, "org.apache.flink.state.rocksdb.RocksDBCachingPriorityQueueSet.poll:1", rocksDB+"write0:-2")},
+		{
+			"state/rocksdb", "timers",
+			doing(true, "org.apache.flink.state.rocksdb.RocksDBCachingPriorityQueueSet.poll:1", rocksDB+"write0:-2"),
+		},
 	}
 }
 
@@ -224,7 +245,8 @@ func failureCases() (cases []adviceCase) {
 	for _, f := range []diagnose.Failure{
 		{Cause: "java.lang.OutOfMemoryError: Java heap space"},
 		{Cause: "org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold."},
-		{Cause: "org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: Could not acquire the minimum required resources."},
+		{Cause: "org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: " +
+			"Could not acquire the minimum required resources."},
 		{Cause: "java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id tm-1 timed out."},
 		{Cause: "java.lang.ArithmeticException: / by zero", Frame: "com.acme.Price.map:12"},
 		{Cause: "java.lang.IllegalStateException: no"},
@@ -246,7 +268,8 @@ func historyCases() []adviceCase {
 		s := calmJob().withHistory()
 		for i := range n {
 			from := testNow.Add(time.Duration(i-n) * time.Hour)
-			s.History.Bursts = append(s.History.Bursts, diagnose.Burst{From: from, To: from.Add(10 * time.Minute), Peak: 900, Usual: 300, Overloaded: true})
+			s.History.Bursts = append(s.History.Bursts,
+				diagnose.Burst{From: from, To: from.Add(10 * time.Minute), Peak: 900, Usual: 300, Overloaded: true})
 		}
 		return s
 	}
@@ -262,7 +285,10 @@ func historyCases() []adviceCase {
 		{"regression/backpressure", "a step", shifted(diagnose.MeasureBackpressure, 0.01, 0.4)},
 		{"regression/checkpoint", "a step", shifted(diagnose.MeasureCheckpoint, 2000, 9000)},
 		{"regression/state", "a step", shifted(diagnose.MeasureState, 1e9, 3e9)},
-		{"regression/state", "heading for the timeout", calmJob().withHistory(rising(diagnose.MeasureState, 1e9, 3e9), rising(diagnose.MeasureCheckpoint, 1e5, 3e5))},
+		{
+			"regression/state", "heading for the timeout",
+			calmJob().withHistory(rising(diagnose.MeasureState, 1e9, 3e9), rising(diagnose.MeasureCheckpoint, 1e5, 3e5)),
+		},
 		{"capacity/burst", "rare", bursts(1)},
 		{"capacity/burst", "frequent", bursts(5)},
 	}

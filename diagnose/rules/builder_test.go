@@ -20,7 +20,9 @@ type testVertex struct{ diagnose.Vertex }
 
 // chainOf is an idle vertex of the given operators, named after the first.
 func chainOf(parallelism int, operators ...string) *testVertex {
-	v := &testVertex{diagnose.Vertex{ID: operators[0], Name: operators[0], State: "RUNNING", Parallelism: parallelism, MaxParallelism: 128, Age: 600_000}}
+	v := &testVertex{diagnose.Vertex{
+		ID: operators[0], Name: operators[0], State: "RUNNING", Parallelism: parallelism, MaxParallelism: 128, Age: 600_000,
+	}}
 	for depth, name := range operators {
 		v.Operators = append(v.Operators, diagnose.Operator{Name: name, Depth: depth})
 	}
@@ -83,22 +85,28 @@ type testJob struct{ diagnose.Snapshot }
 func (s *testJob) report() *diagnose.Report { return s.reportWith(diagnose.Settings{}) }
 
 func (s *testJob) reportWith(settings diagnose.Settings) *diagnose.Report {
-	return diagnose.Diagnose(&s.Snapshot, settings)
+	return Diagnose(&s.Snapshot, settings)
 }
 
 func (s *testJob) signs() []diagnose.Sign { return s.signsWith(diagnose.Settings{}) }
 
 func (s *testJob) signsWith(settings diagnose.Settings) []diagnose.Sign {
-	return diagnose.Review(&s.Snapshot, settings)
+	return Review(&s.Snapshot, settings)
 }
 
 func snapshotOf(vertices ...*testVertex) *testJob {
 	s := &testJob{diagnose.Snapshot{
 		Format: diagnose.SnapshotFormat, Synthetic: true, Taken: testNow, Window: 10_000,
-		Job:         diagnose.Job{ID: "1", Name: "job", State: "RUNNING", Started: testNow.Add(-10 * time.Minute)},
-		Cluster:     diagnose.Cluster{Version: "1.20.1", TaskManagers: []diagnose.TaskManager{{ID: "tm-0", GC: diagnose.Measured(0.01)}, {ID: "tm-1", GC: diagnose.Measured(0.01)}}},
-		Checkpoints: &diagnose.Checkpoints{Enabled: true, Interval: 60_000, Timeout: 600_000, MaxConcurrent: 1, Backend: "HashMapStateBackend"},
-		Failures:    &diagnose.Failures{Restarts: diagnose.Measured(0)},
+		Job: diagnose.Job{ID: "1", Name: "job", State: "RUNNING", Started: testNow.Add(-10 * time.Minute)},
+		Cluster: diagnose.Cluster{
+			Version: "1.20.1", TaskManagers: []diagnose.TaskManager{
+				{ID: "tm-0", GC: diagnose.Measured(0.01)}, {ID: "tm-1", GC: diagnose.Measured(0.01)},
+			},
+		},
+		Checkpoints: &diagnose.Checkpoints{
+			Enabled: true, Interval: 60_000, Timeout: 600_000, MaxConcurrent: 1, Backend: "HashMapStateBackend",
+		},
+		Failures: &diagnose.Failures{Restarts: diagnose.Measured(0)},
 	}}
 	for _, v := range vertices {
 		v.Total, v.Peak = diagnose.Load{}, diagnose.Load{}

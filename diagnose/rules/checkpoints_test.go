@@ -20,7 +20,9 @@ func (s *testJob) checkpointed(phases diagnose.SubtaskCheckpoint, sizes ...int64
 		s.Checkpoints.Recent = append(s.Checkpoints.Recent, diagnose.Checkpoint{
 			ID: int64(i + 1), Status: diagnose.CheckpointCompleted, Triggered: testNow.Add(time.Duration(i-len(sizes)) * time.Minute),
 			Duration: phases.Duration, Size: size, Written: size / 10,
-			Vertices: []diagnose.VertexCheckpoint{{VertexID: "a", Duration: phases.Duration, Size: size, Subtasks: []diagnose.SubtaskCheckpoint{phases}}},
+			Vertices: []diagnose.VertexCheckpoint{{
+				VertexID: "a", Duration: phases.Duration, Size: size, Subtasks: []diagnose.SubtaskCheckpoint{phases},
+			}},
 		})
 	}
 	return s
@@ -28,7 +30,8 @@ func (s *testJob) checkpointed(phases diagnose.SubtaskCheckpoint, sizes ...int64
 
 func (s *testJob) thenFailed(reasons ...string) *testJob {
 	for _, reason := range reasons {
-		s.Checkpoints.Recent = append(s.Checkpoints.Recent, diagnose.Checkpoint{ID: int64(len(s.Checkpoints.Recent) + 1), Status: diagnose.CheckpointFailed, Failure: reason})
+		s.Checkpoints.Recent = append(s.Checkpoints.Recent,
+			diagnose.Checkpoint{ID: int64(len(s.Checkpoints.Recent) + 1), Status: diagnose.CheckpointFailed, Failure: reason})
 	}
 	return s
 }
@@ -42,24 +45,35 @@ func TestCheckpointRules(t *testing.T) {
 	quick := diagnose.SubtaskCheckpoint{Async: 500}
 	checkStories(t, []story{
 		{"slow, but far from interval and timeout", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Async: 9_000}, 1, 1, 1), nil},
-		{"near the interval", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000, Async: 2_000}, 1, 1, 1), says("checkpoint/sync@a")},
-		{"past the interval", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Async: 70_000}, 1, 1, 1), says("checkpoint/upload@a", "checkpoint/back-to-back@")},
+		{
+			"near the interval", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000, Async: 2_000}, 1, 1, 1),
+			says("checkpoint/sync@a"),
+		},
+		{
+			"past the interval", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Async: 70_000}, 1, 1, 1),
+			says("checkpoint/upload@a", "checkpoint/back-to-back@"),
+		},
 		{"past the interval, with a pause", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Async: 70_000}, 1, 1, 1).
 			after(func(s *testJob) { s.Checkpoints.MinPause = 60_000 }), says("checkpoint/upload@a")},
-		{"an unaligned one's wait for barriers is no upload", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Alignment: 24_000, Async: 26_000, Unaligned: true}, 1, 1, 1),
+		{"an unaligned one's wait for barriers is no upload",
+			calmJob().checkpointed(diagnose.SubtaskCheckpoint{Alignment: 24_000, Async: 26_000, Unaligned: true}, 1, 1, 1),
 			says("checkpoint/alignment@a")},
 		{"one outlier", calmJob().checkpointed(quick, 1, 1, 1).after(func(s *testJob) { s.Checkpoints.Recent[2].Duration = 70_000 }), nil},
 		{"one decline", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(declined), nil},
 		{"two declines in a row", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(declined, declined), says("checkpoint/failing@")},
 		{"the latest expired", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(expired), says("checkpoint/failing@")},
-		{"ended by restarts", calmJob().checkpointed(quick, 1).thenFailed("Checkpoint Coordinator is suspending.", "Checkpoint Coordinator is suspending."), nil},
+		{"ended by restarts", calmJob().checkpointed(quick, 1).thenFailed("Checkpoint Coordinator is suspending.",
+			"Checkpoint Coordinator is suspending."), nil},
 	})
 }
 
 func TestSlowBarriersFoldUnderTheirCause(t *testing.T) {
-	s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04)).checkpointed(diagnose.SubtaskCheckpoint{StartDelay: 70_000}, 1, 1, 1)
+	s := snapshotOf(blockedSource(4),
+		chainOf(4, "a").from("source", "HASH").rates(900, 30).busy(1, 0.04)).checkpointed(diagnose.SubtaskCheckpoint{StartDelay: 70_000}, 1,
+		1, 1)
 	r := s.report()
-	assert.Equal(t, says("skew/hot-key@a", "backpressure/bottleneck@a", "checkpoint/barrier-delay@a", "checkpoint/back-to-back@"), alarms(r))
+	assert.Equal(t, says("skew/hot-key@a", "backpressure/bottleneck@a", "checkpoint/barrier-delay@a", "checkpoint/back-to-back@"),
+		alarms(r))
 	for _, symptom := range r.Findings[1:] {
 		assert.Equal(t, diagnose.RuleID("skew/hot-key"), symptom.CausedBy)
 	}

@@ -17,7 +17,9 @@ func TestUnknownIsNotHealthy(t *testing.T) {
 		"finished":     func(s *testJob) { s.Job.State = "FINISHED" },
 		"just started": func(s *testJob) { s.Vertices[1].Age = 4000 },
 		"a burst": func(s *testJob) {
-			*s = *snapshotOf(blockedSource(1), chainOf(1, "a").from("source", "HASH").busy(1).with(func(v *diagnose.Vertex) { v.Subtasks[0].BusyMinute = diagnose.Measured(0.25) }))
+			*s = *snapshotOf(blockedSource(1), chainOf(1, "a").from("source", "HASH").busy(1).with(func(v *diagnose.Vertex) {
+				v.Subtasks[0].BusyMinute = diagnose.Measured(0.25)
+			}))
 		},
 		"a source at full speed": func(s *testJob) {
 			*s = *snapshotOf(chainOf(1, "source").busy(1)).sampled("source", 0, stackOf(100, 0, inputFrame, "com.acme.Reader.decode:9"))
@@ -42,7 +44,8 @@ func TestUnknownIsNotHealthy(t *testing.T) {
 func failedAgo(ages ...time.Duration) func(*testJob) {
 	return func(s *testJob) {
 		for _, age := range ages {
-			s.Failures.Recent = append(s.Failures.Recent, diagnose.Failure{At: testNow.Add(-age), Cause: "java.lang.IllegalStateException: no"})
+			s.Failures.Recent = append(s.Failures.Recent,
+				diagnose.Failure{At: testNow.Add(-age), Cause: "java.lang.IllegalStateException: no"})
 		}
 	}
 }
@@ -50,12 +53,20 @@ func failedAgo(ages ...time.Duration) func(*testJob) {
 func TestRestarts(t *testing.T) {
 	saturated := func() *testJob { return snapshotOf(blockedSource(1), chainOf(1, "a").from("source", "HASH").busy(1)) }
 	checkStories(t, []story{
-		{"a loop hides its misleading metrics", saturated().after(failedAgo(25*time.Second, 55*time.Second, 85*time.Second)), says("job/restart-loop@")},
+		{
+			"a loop hides its misleading metrics", saturated().after(failedAgo(25*time.Second, 55*time.Second, 85*time.Second)),
+			says("job/restart-loop@"),
+		},
 		{"a slow loop does not", saturated().after(failedAgo(10*time.Minute, 40*time.Minute, 70*time.Minute)),
 			says("job/restart-loop@", "capacity/under-provisioned@a", "backpressure/bottleneck@a")},
-		{"a loop that has ended", calmJob().after(failedAgo(10*time.Minute, 10*time.Minute+9*time.Second, 10*time.Minute+20*time.Second)), nil},
+		{
+			"a loop that has ended",
+			calmJob().after(failedAgo(10*time.Minute, 10*time.Minute+9*time.Second, 10*time.Minute+20*time.Second)), nil,
+		},
 		{"failures days apart", calmJob().after(failedAgo(time.Minute, 24*time.Hour, 48*time.Hour)), nil},
-		{"one restart under way", calmJob().after(failedAgo(time.Second)).after(func(s *testJob) { s.Job.State = "RESTARTING" }), says("job/not-running@")},
+		{"one restart under way", calmJob().after(failedAgo(time.Second)).after(func(s *testJob) {
+			s.Job.State = "RESTARTING"
+		}), says("job/not-running@")},
 	})
 }
 
@@ -86,7 +97,9 @@ func TestWatermarks(t *testing.T) {
 		{"timestamps in whole minutes", windowed(stands(40_000), stands(40_000), stands(40_000), 0), nil},
 		{"a silent partition that is marked idle", windowed(none, moving, moving, 0), nil},
 		{"nothing waits for event time", windowed(none, moving, none, 200), nil},
-		{"broadcast rules that seldom match", windowed(none, moving, none, 0).after(func(s *testJob) { s.Vertices[1].Inputs[0].Ship = "BROADCAST" }), nil},
+		{"broadcast rules that seldom match", windowed(none, moving, none, 0).after(func(s *testJob) {
+			s.Vertices[1].Inputs[0].Ship = "BROADCAST"
+		}), nil},
 		{"processing time", windowed(none, none, none, 0), nil},
 	})
 }
@@ -94,11 +107,12 @@ func TestWatermarks(t *testing.T) {
 func TestSettings(t *testing.T) {
 	s := snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").rates(300, 100).busy(1, 0.33))
 	assert.Equal(t, diagnose.RuleID("skew/hot-key"), s.report().Findings[0].Rule)
-	assert.Equal(t, diagnose.RuleID("capacity/under-provisioned"), s.reportWith(diagnose.Settings{Thresholds: map[string]float64{"skew-factor": 4}}).Findings[0].Rule)
+	assert.Equal(t, diagnose.RuleID("capacity/under-provisioned"),
+		s.reportWith(diagnose.Settings{Thresholds: map[string]float64{"skew-factor": 4}}).Findings[0].Rule)
 
 	r := s.reportWith(diagnose.Settings{Disabled: []diagnose.RuleID{"skew/hot-key"}})
 	assert.Equal(t, says("backpressure/bottleneck@a"), alarms(r))
 	assert.Contains(t, r.NotChecked, diagnose.Skipped{Rule: "skew/hot-key", Reason: diagnose.NewNote("reason.disabled")})
 
-	assert.Equal(t, diagnose.Unknown, s.reportWith(diagnose.Settings{Disabled: diagnose.RuleIDs()}).Health, "disabled rules do not make a job healthy")
+	assert.Equal(t, diagnose.Unknown, s.reportWith(diagnose.Settings{Disabled: IDs()}).Health, "disabled rules do not make a job healthy")
 }

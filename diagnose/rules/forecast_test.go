@@ -32,7 +32,9 @@ func TestForecast(t *testing.T) {
 		assert.Equal(t, "forecast.short", f.Lines[0].ID)
 	})
 	t.Run("passes demand through a filter", func(t *testing.T) {
-		source := blockedSource(2).rates(400).lag(18_000, 800).each([]float64{100}, func(s *diagnose.Subtask, r diagnose.Reading) { s.Out = r })
+		source := blockedSource(2).rates(400).lag(18_000, 800).each([]float64{100}, func(s *diagnose.Subtask, r diagnose.Reading) {
+			s.Out = r
+		})
 		assert.Equal(t, diagnose.Measured(400), forecastOf(t, source, slow()).Demand)
 	})
 	t.Run("is not misled by buffers that drain", func(t *testing.T) {

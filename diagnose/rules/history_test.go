@@ -19,13 +19,16 @@ func sweeps(m diagnose.Measure, vertexID string, usual float64, latest ...float6
 			value = latest[k]
 		}
 		at := testNow.Add(time.Duration(i-12) * 5 * time.Minute)
-		s.Points = append(s.Points, diagnose.Point{At: at, Value: value, Baseline: diagnose.Band{Low: 0.9 * usual, Usual: usual, High: 1.1 * usual}})
+		s.Points = append(s.Points,
+			diagnose.Point{At: at, Value: value, Baseline: diagnose.Band{Low: 0.9 * usual, Usual: usual, High: 1.1 * usual}})
 	}
 	return s
 }
 
 func (s *testJob) withHistory(series ...diagnose.Series) *testJob {
-	s.History = &diagnose.History{JobID: s.Job.ID, Updated: testNow.Add(-5 * time.Minute), Samples: 500, Needed: 12, Pattern: diagnose.Daily, Series: series}
+	s.History = &diagnose.History{
+		JobID: s.Job.ID, Updated: testNow.Add(-5 * time.Minute), Samples: 500, Needed: 12, Pattern: diagnose.Daily, Series: series,
+	}
 	return s
 }
 
@@ -68,7 +71,9 @@ func TestThresholdsAndDisabledRulesApplyToSweeps(t *testing.T) {
 func TestARegressionNearItsLimitDoesNotFlap(t *testing.T) {
 	s := costing(2.3, 2.6, 2.6, 2.6, 2.3, 2.1, 2.3)
 	assert.Empty(t, s.signs())
-	s.History.Shifts = []diagnose.Shift{{Measure: diagnose.MeasureCost, VertexID: "parse", Since: testNow.Add(-30 * time.Minute), Before: 2, After: 2.6, Harmful: true}}
+	s.History.Shifts = []diagnose.Shift{{
+		Measure: diagnose.MeasureCost, VertexID: "parse", Since: testNow.Add(-30 * time.Minute), Before: 2, After: 2.6, Harmful: true,
+	}}
 	assert.Len(t, s.signs(), 1)
 }
 
@@ -86,7 +91,10 @@ func TestFailingCheckpointsAreASignOnceTheyLast(t *testing.T) {
 
 func TestTheSlowerOperatorIsNamed(t *testing.T) {
 	stacks := func(parse, enrich int, line string) []diagnose.Frame {
-		return []diagnose.Frame{stackOf(parse, 0, inputFrame, "com.acme.Parse.map:10"), stackOf(0, enrich, inputFrame, hopFrame, "com.acme.Enrich.map:"+line, sleepFrame)}
+		return []diagnose.Frame{
+			stackOf(parse, 0, inputFrame, "com.acme.Parse.map:10"),
+			stackOf(0, enrich, inputFrame, hopFrame, "com.acme.Enrich.map:"+line, sleepFrame),
+		}
 	}
 	for name, c := range map[string]struct {
 		cost           float64
@@ -109,7 +117,8 @@ func TestTheSlowerOperatorIsNamed(t *testing.T) {
 			f := findingOf(t, s, "regression/cost")
 			assert.Contains(t, f.Summary.Values, diagnose.Text("subject", c.subject))
 			assert.Contains(t, f.Advice[0].Action.Values, diagnose.FrameName("frame", c.frame))
-			assert.Contains(t, f.Summary.Values, diagnose.Nested("when", diagnose.NewNote("history.when.redeploy", diagnose.Time("at", s.History.Changes[0].At))))
+			assert.Contains(t, f.Summary.Values,
+				diagnose.Nested("when", diagnose.NewNote("history.when.redeploy", diagnose.Time("at", s.History.Changes[0].At))))
 		})
 	}
 }

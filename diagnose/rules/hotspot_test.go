@@ -11,7 +11,8 @@ import (
 
 // slowChain is an evenly saturated chain with the given stacks on its first subtask.
 func slowChain(stacks ...diagnose.Frame) *testJob {
-	return snapshotOf(blockedSource(2), chainOf(2, "parse", "enrich", "db: Writer").from("source", "REBALANCE").busy(1)).sampled("parse", 0, stacks...)
+	return snapshotOf(blockedSource(2), chainOf(2, "parse", "enrich", "db: Writer").from("source", "REBALANCE").busy(1)).sampled("parse", 0,
+		stacks...)
 }
 
 func TestWhereTheTimeGoes(t *testing.T) {
@@ -23,17 +24,36 @@ func TestWhereTheTimeGoes(t *testing.T) {
 		operator string
 	}{
 		{"computing", stackOf(100, 0, inputFrame, hopFrame, user, "java.util.regex.Pattern.compile:1"), "code/cpu", "enrich"},
-		{"a socket read, which the JVM calls RUNNABLE", stackOf(100, 0, inputFrame, hopFrame, user, socketRead), "code/blocking-call", "enrich"},
-		{"a parser that waits on a socket", stackOf(100, 0, inputFrame, hopFrame, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1", socketRead), "code/blocking-call", "enrich"},
-		{"a parser at work", stackOf(100, 0, inputFrame, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1"), "code/serialization", "parse"},
-		{"a future", stackOf(0, 100, inputFrame, hopFrame, user, "java.util.concurrent.CompletableFuture.get:1", park), "code/blocking-call", "enrich"},
+		{
+			"a socket read, which the JVM calls RUNNABLE", stackOf(100, 0, inputFrame, hopFrame, user, socketRead), "code/blocking-call",
+			"enrich",
+		},
+		{
+			"a parser that waits on a socket",
+			stackOf(100, 0, inputFrame, hopFrame, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1", socketRead),
+			"code/blocking-call", "enrich",
+		},
+		{
+			"a parser at work", stackOf(100, 0, inputFrame, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1"),
+			"code/serialization", "parse",
+		},
+		{
+			"a future", stackOf(0, 100, inputFrame, hopFrame, user, "java.util.concurrent.CompletableFuture.get:1", park),
+			"code/blocking-call", "enrich",
+		},
 		{"a monitor", stackOf(0, 100, inputFrame, hopFrame, user), "code/lock-contention", "enrich"},
-		{"a ReentrantLock", stackOf(0, 100, inputFrame, hopFrame, user, "java.util.concurrent.locks.ReentrantLock.lock:322", park), "code/lock-contention", "enrich"},
+		{
+			"a ReentrantLock", stackOf(0, 100, inputFrame, hopFrame, user, "java.util.concurrent.locks.ReentrantLock.lock:322", park),
+			"code/lock-contention", "enrich",
+		},
 		{"RocksDB", stackOf(100, 0, inputFrame, user, "org.rocksdb.RocksDB.get:-2"), "state/rocksdb", "parse"},
 		{"a sink", stackOf(100, 0, inputFrame, hopFrame, user, hopFrame, sinkFrame, socketRead), "sink/slow", "db: Writer"},
 		{"a sink whose outer frames were cut", stackOf(100, 0, sinkFrame, socketRead), "sink/slow", "db: Writer"},
 		{"a cut stack that could be in two operators", stackOf(100, 0, user), "code/cpu", ""},
-		{"a mail, which starts in the middle of a chain", stackOf(100, 0, "org.apache.flink.streaming.runtime.tasks.mailbox.Mail.run:1", user), "code/cpu", ""},
+		{
+			"a mail, which starts in the middle of a chain",
+			stackOf(100, 0, "org.apache.flink.streaming.runtime.tasks.mailbox.Mail.run:1", user), "code/cpu", "",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := slowChain(c.stack).report()
@@ -45,7 +65,8 @@ func TestWhereTheTimeGoes(t *testing.T) {
 }
 
 func TestTheFrameBelongsToTheSlowOperator(t *testing.T) {
-	r := slowChain(stackOf(0, 100, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, "com.acme.Enrich.map:31", "com.acme.Enrich.map:34", sleepFrame)).report()
+	r := slowChain(stackOf(0, 100, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, "com.acme.Enrich.map:31", "com.acme.Enrich.map:34",
+		sleepFrame)).report()
 	assert.Equal(t, "com.acme.Enrich.map:34", r.Bottlenecks[0].Frame)
 
 	r = slowChain(stackOf(100, 0, inputFrame, "com.acme.Parse.flatMap:9", hopFrame, hopFrame, sinkFrame, socketRead)).report()
@@ -57,26 +78,19 @@ func TestStacksThatProveNothing(t *testing.T) {
 	want := says("capacity/under-provisioned@parse", "backpressure/bottleneck@parse")
 	checkStories(t, []story{
 		{"time spread over the chain", slowChain(
-			stackOf(35, 0, inputFrame, "com.acme.A.map:1"), stackOf(35, 0, inputFrame, hopFrame, "com.acme.B.map:1"), stackOf(30, 0, inputFrame, hopFrame, hopFrame, sinkFrame)), want},
+			stackOf(35, 0, inputFrame, "com.acme.A.map:1"), stackOf(35, 0, inputFrame, hopFrame, "com.acme.B.map:1"),
+			stackOf(30, 0, inputFrame, hopFrame, hopFrame, sinkFrame)), want},
 		{"samples from before the trouble", slowChain(
-			stackOf(0, 90, mailbox+"MailboxProcessor.processMailsWhenDefaultActionUnavailable:1", mailbox+"TaskMailboxImpl.take:1"), stackOf(10, 0, inputFrame, "com.acme.A.map:1")), want},
+			stackOf(0, 90, mailbox+"MailboxProcessor.processMailsWhenDefaultActionUnavailable:1", mailbox+"TaskMailboxImpl.take:1"),
+			stackOf(10, 0, inputFrame, "com.acme.A.map:1")), want},
 		{"too few samples", slowChain(stackOf(3, 0, inputFrame, "com.acme.A.map:1"), stackOf(1, 0, hopFrame)), want},
 	})
 }
 
-func TestIsUserCode(t *testing.T) {
-	for frame, want := range map[string]bool{
-		"com.acme.Job$1.map:113": true, "Job$1.map:3": true, "Job.lambda$main$0:3": true,
-		"StreamExecCalc$12.processElement:-1": false, "GroupAggsHandler$7.accumulate:-1": false,
-		"com.acme.Job$$Lambda.map:-1": false, sleepFrame: false, hopFrame: false, "root": false,
-	} {
-		assert.Equal(t, want, diagnose.IsUserCode(frame), frame)
-	}
-}
-
 func TestStuck(t *testing.T) {
 	firing := func(chained float64) *testJob {
-		window := chainOf(2, "window", "db: Writer").from("source", "HASH").rates(0).busy(1).each([]float64{chained}, func(s *diagnose.Subtask, r diagnose.Reading) { s.Chained = r })
+		window := chainOf(2, "window", "db: Writer").from("source", "HASH").rates(0).busy(1).each([]float64{chained},
+			func(s *diagnose.Subtask, r diagnose.Reading) { s.Chained = r })
 		return snapshotOf(blockedSource(2), window).sampled("window", 0, stackOf(100, 0, inputFrame, hopFrame, sinkFrame, socketRead))
 	}
 	checkStories(t, []story{

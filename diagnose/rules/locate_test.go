@@ -16,10 +16,12 @@ func TestLocator(t *testing.T) {
 	const legacyThread = "org.apache.flink.streaming.runtime.tasks.SourceStreamTask$LegacySourceFunctionThread.run:338"
 	checkStories(t, []story{
 		{"a busy vertex that is itself backpressured is a victim", snapshotOf(
-			blockedSource(2), chainOf(2, "a").from("source", "FORWARD").busy(0.92).backpressured(0.3), chainOf(2, "b").from("a", "REBALANCE").busy(1),
+			blockedSource(2), chainOf(2, "a").from("source", "FORWARD").busy(0.92).backpressured(0.3),
+			chainOf(2, "b").from("a", "REBALANCE").busy(1),
 		), says(even+"b", "backpressure/bottleneck@b")},
 		{"two branches are both followed", snapshotOf(
-			blockedSource(2), chainOf(2, "a").from("source", "REBALANCE").busy(1), chainOf(2, "b").from("source", "REBALANCE").busy(0.97), chainOf(2, "c").from("source", "REBALANCE"),
+			blockedSource(2), chainOf(2, "a").from("source", "REBALANCE").busy(1), chainOf(2, "b").from("source", "REBALANCE").busy(0.97),
+			chainOf(2, "c").from("source", "REBALANCE"),
 		), says(even+"a", "backpressure/bottleneck@a", even+"b", "backpressure/bottleneck@b")},
 		{"over a FORWARD edge only a subtask's own feeder counts", snapshotOf(
 			chainOf(2, "source").backpressured(0, 0.4), chainOf(2, "a").from("source", "FORWARD").busy(0.95, 0.3),
@@ -35,12 +37,15 @@ func TestLocator(t *testing.T) {
 			blockedSource(2), chainOf(2, "a").from("source", "HASH").busy(0.2),
 		), says("backpressure/bottleneck@source")},
 		{"a legacy source that sleeps between records", snapshotOf(legacy()).
-			sampled("source", 0, stackOf(0, 19, legacyThread, "com.acme.Feed.run:20", sleepFrame), stackOf(1, 0, legacyThread, "com.acme.Feed.run:18", hopFrame)), nil},
+			sampled("source", 0, stackOf(0, 19, legacyThread, "com.acme.Feed.run:20", sleepFrame),
+				stackOf(1, 0, legacyThread, "com.acme.Feed.run:18", hopFrame)), nil},
 		{"a legacy source whose chain takes its time", snapshotOf(legacy()).
 			sampled("source", 0, stackOf(20, 0, legacyThread, "com.acme.Feed.run:18", hopFrame, "com.acme.Score.map:7")),
 			says("code/cpu@source", "backpressure/bottleneck@source", even+"source")},
 		{"a reader that waits while it decodes a record", snapshotOf(chainOf(1, "source").busy(1)).
-			sampled("source", 0, stackOf(100, 0, inputFrame, "org.apache.flink.connector.kafka.source.reader.KafkaRecordEmitter.emitRecord:53", "com.acme.Schemas.fetch:7", socketRead)),
+			sampled("source", 0,
+				stackOf(100, 0, inputFrame, "org.apache.flink.connector.kafka.source.reader.KafkaRecordEmitter.emitRecord:53",
+					"com.acme.Schemas.fetch:7", socketRead)),
 			says("code/blocking-call@source", "backpressure/bottleneck@source", even+"source")},
 		{"a busy source chain with no lag keeps up", snapshotOf(chainOf(1, "source", "map").busy(0.93).lag(10, 0)).
 			sampled("source", 0, stackOf(90, 0, inputFrame, hopFrame, "com.acme.Score.map:7")), nil},
@@ -55,12 +60,18 @@ func TestSpread(t *testing.T) {
 		{"uneven but mostly idle", snapshotOf(chainOf(4, "source"), keyed(4).rates(90, 3).busy(0.1, 0)), nil},
 		{"two hot keys", snapshotOf(blockedSource(4), keyed(8).rates(900, 900, 30).busy(1, 1, 0.04)), at("skew/hot-key")},
 		{"a hot key among few keys", snapshotOf(blockedSource(4), keyed(8).rates(900, 3, 3, 3, 0).busy(1, 0)), at("skew/hot-key")},
-		{"a few keys that collide", snapshotOf(blockedSource(4), keyed(8).rates(200, 100, 100, 0).busy(1, 0.5, 0.5, 0)), at("skew/few-keys")},
+		{
+			"a few keys that collide", snapshotOf(blockedSource(4), keyed(8).rates(200, 100, 100, 0).busy(1, 0.5, 0.5, 0)),
+			at("skew/few-keys"),
+		},
 		{"key groups explain twice the records", snapshotOf(blockedSource(4),
 			keyed(4).rates(200, 100).busy(1, 0.5).with(func(v *diagnose.Vertex) { v.MaxParallelism = 5 })), at("skew/key-groups")},
 		{"key groups do not explain ten times the records", snapshotOf(blockedSource(4),
 			keyed(4).rates(1000, 100).busy(1, 0.1).with(func(v *diagnose.Vertex) { v.MaxParallelism = 5 })), at("skew/hot-key")},
-		{"chance differences between keys", snapshotOf(blockedSource(4), keyed(4).rates(130, 100).busy(1, 0.77)), at("capacity/under-provisioned")},
+		{
+			"chance differences between keys", snapshotOf(blockedSource(4), keyed(4).rates(130, 100).busy(1, 0.77)),
+			at("capacity/under-provisioned"),
+		},
 		{"equal records at unequal cost", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2)), at("skew/slow-subtask")},
 		{"the slow subtasks share a host", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2, 1, 0.2)), at("host/slow-taskmanager")},
 		{"the slow subtasks are on different hosts", snapshotOf(blockedSource(4), keyed(4).busy(1, 1, 0.2)), at("skew/slow-subtask")},
@@ -71,9 +82,12 @@ func TestSpread(t *testing.T) {
 		{"a rebalance is never blamed for uneven records", snapshotOf(blockedSource(4),
 			chainOf(4, "a").from("source", "REBALANCE").rates(100, 2).busy(1, 0)), says("backpressure/bottleneck@a")},
 		{"a hot key that is newer than the minute averages", snapshotOf(blockedSource(4),
-			keyed(4).rates(900, 30).minuteRates(200, 150).busy(1, 0.04).with(func(v *diagnose.Vertex) { v.Subtasks[0].BusyMinute = diagnose.Measured(0.6) })), at("skew/hot-key")},
+			keyed(4).rates(900, 30).minuteRates(200, 150).busy(1, 0.04).with(func(v *diagnose.Vertex) {
+				v.Subtasks[0].BusyMinute = diagnose.Measured(0.6)
+			})), at("skew/hot-key")},
 		{"skew is followed back through FORWARD to the keyBy", snapshotOf(blockedSource(4),
-			chainOf(4, "sum").from("source", "HASH").rates(900, 30).backpressured(0.9, 0), chainOf(4, "a").from("sum", "FORWARD").rates(900, 30).busy(1, 0.04)), at("skew/hot-key")},
+			chainOf(4, "sum").from("source", "HASH").rates(900, 30).backpressured(0.9, 0),
+			chainOf(4, "a").from("sum", "FORWARD").rates(900, 30).busy(1, 0.04)), at("skew/hot-key")},
 		{"pauses on one host are not a hot key", snapshotOf(blockedSource(4), keyed(4).busy(1, 0.2, 1, 0.2)).
 			after(func(s *testJob) { s.Cluster.TaskManagers[0].GC = diagnose.Measured(0.7) }), at("host/gc")},
 	})

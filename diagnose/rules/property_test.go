@@ -50,7 +50,10 @@ func randomJob(seed uint64, prefix string) *testJob {
 	s := snapshotOf(vertices...)
 	s.Window = diagnose.Millis(pick(0, 10_000, 10_000)[0])
 	s.Cluster.TaskManagers[0].GC = diagnose.Measured(pick(0, 0, 0.6)[0])
-	leaves := []string{sleepFrame, socketRead, sinkFrame, "com.acme.A.map:1", "org.rocksdb.RocksDB.get:-2", "org.apache.flink.AsyncWaitOperator.addToWorkQueue:1"}
+	leaves := []string{
+		sleepFrame, socketRead, sinkFrame, "com.acme.A.map:1", "org.rocksdb.RocksDB.get:-2",
+		"org.apache.flink.AsyncWaitOperator.addToWorkQueue:1",
+	}
 	for i, v := range s.Vertices {
 		if r.IntN(2) == 0 {
 			frames := append(slices.Repeat([]string{hopFrame}, r.IntN(4)), leaves[r.IntN(len(leaves))])
@@ -61,7 +64,8 @@ func randomJob(seed uint64, prefix string) *testJob {
 		}
 	}
 	phase := func() diagnose.Millis { return diagnose.Millis(pick(0, 100, 70_000)[0]) }
-	s.checkpointed(diagnose.SubtaskCheckpoint{StartDelay: phase(), Alignment: phase(), Sync: phase(), Async: phase()}, []int64{100, 200, 300, 400, 500}[:r.IntN(6)]...)
+	s.checkpointed(diagnose.SubtaskCheckpoint{StartDelay: phase(), Alignment: phase(), Sync: phase(), Async: phase()},
+		[]int64{100, 200, 300, 400, 500}[:r.IntN(6)]...)
 	holder := s.Vertices[r.IntN(len(s.Vertices))].ID
 	for _, c := range s.Checkpoints.Recent {
 		c.Vertices[0].VertexID = holder
@@ -103,7 +107,9 @@ func TestTheReportDoesNotDependOnVertexOrder(t *testing.T) {
 	forRandomJobs(func(seed uint64) {
 		s := randomJob(seed, "")
 		want := asJSON(t, s.report())
-		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(s.Vertices), func(i, k int) { s.Vertices[i], s.Vertices[k] = s.Vertices[k], s.Vertices[i] })
+		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(s.Vertices), func(i, k int) {
+			s.Vertices[i], s.Vertices[k] = s.Vertices[k], s.Vertices[i]
+		})
 		require.Equal(t, want, asJSON(t, s.report()), "seed %d", seed)
 	})
 }

@@ -7,14 +7,15 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/diagnose"
-	"github.com/flink-bp/flink-bp/docs/rules"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
+	"github.com/flink-bp/flink-bp/docs"
 )
 
 // explain shows a rule's page, or else the rules that may be meant.
 func explain(ctx context.Context, c *command.Call) error {
 	w, lang := c.Words, string(c.Words.Lang())
-	id, listed := rules.Find(command.Word(c.Args))
-	if page, found := rules.Page(id, lang); found {
+	id, listed := docs.FindRule(command.Word(c.Args))
+	if page, found := docs.RulePage(id, lang); found {
 		return c.Reply(ctx, w.Message(pageText(page)...))
 	}
 	title := chat.Bold(w.Label("rules.title"))
@@ -22,11 +23,11 @@ func explain(ctx context.Context, c *command.Call) error {
 		title = w.Text("rules.unknown", diagnose.Text("rule", chat.Clip(c.Args, 100)))
 	}
 	if len(listed) == 0 {
-		listed = diagnose.RuleIDs()
+		listed = rules.IDs()
 	}
 	lines := []chat.Text{title}
 	for _, id := range listed {
-		lines = append(lines, chat.Code(string(id))+"  "+chat.Plain(rules.Title(id, lang)))
+		lines = append(lines, chat.Code(string(id))+"  "+chat.Plain(docs.RuleTitle(id, lang)))
 	}
 	return c.Reply(ctx, w.Message(chat.Lines(lines...)).Aside(w.Text("rules.hint", diagnose.Text("command", c.Slash()))))
 }

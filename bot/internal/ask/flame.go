@@ -14,6 +14,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // flameArgs is "[vertex] [subtask=N] [type=T]".
@@ -77,7 +78,7 @@ func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 	if !snapshot.Job.Running() || len(snapshot.Vertices) == 0 {
 		return command.Refuse("flame.not-running", words.Job(c.Job), diagnose.Text("state", snapshot.Job.State))
 	}
-	want := investigate.Suspect(snapshot, diagnose.Diagnose(snapshot, diagnose.Settings{}))
+	want := investigate.Suspect(snapshot, rules.Diagnose(snapshot, diagnose.Settings{}))
 	want.Mode = args.mode
 	if args.vertex != "" {
 		matches := findVertices(snapshot, args.vertex)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 func TestDurationsAsPeopleWriteThem(t *testing.T) {
@@ -45,7 +46,7 @@ func TestEveryKeyReadsDurationsAlike(t *testing.T) {
 
 // The rule pages print each default as the English report would.
 func TestEveryDefaultLoadsAsItsPagePrintsIt(t *testing.T) {
-	for _, threshold := range diagnose.Thresholds() {
+	for _, threshold := range rules.Thresholds() {
 		printed := render.In(render.English).Format(diagnose.Number("", threshold.Unit, threshold.Default))
 		c := parsed(t, fmt.Sprintf("rules:\n  - thresholds:\n      %s: %s", threshold.Name, printed))
 		assert.InEpsilon(t, threshold.Default, c.SettingsFor(job("a", "b")).Thresholds[threshold.Name], 1e-9, printed)

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // RuleOverride adjusts the rules for some jobs.
@@ -53,7 +54,7 @@ func (o *RuleOverride) check(d *document, at string) {
 	o.enabled = matchRules(d, at+".enable", o.Enable)
 
 	units := map[string]diagnose.Unit{}
-	for _, t := range diagnose.Thresholds() {
+	for _, t := range rules.Thresholds() {
 		units[t.Name] = t.Unit
 	}
 	o.limits = map[string]float64{}
@@ -71,7 +72,7 @@ func (o *RuleOverride) check(d *document, at string) {
 
 func matchRules(d *document, at string, globs []string) []diagnose.RuleID {
 	var known []string
-	for _, id := range diagnose.RuleIDs() {
+	for _, id := range rules.IDs() {
 		known = append(known, string(id))
 	}
 	var ids []diagnose.RuleID

@@ -20,6 +20,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -154,7 +155,7 @@ func (r *Runner) diagnose(s *diagnose.Snapshot) *Evidence {
 	own := *s
 	r.Lineage.SetGraph(own.Job, own.Vertices)
 	r.Enrich(&own)
-	return &Evidence{Snapshot: &own, Report: diagnose.Diagnose(&own, r.Config().SettingsFor(own.Job))}
+	return &Evidence{Snapshot: &own, Report: rules.Diagnose(&own, r.Config().SettingsFor(own.Job))}
 }
 
 func (r *Runner) reached(stage string, since time.Time) {

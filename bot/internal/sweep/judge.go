@@ -8,6 +8,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 const (
@@ -66,7 +67,7 @@ type verdict struct {
 }
 
 func (g judge) weigh(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) {
-	for _, sign := range diagnose.Review(s, g.settings) {
+	for _, sign := range rules.Review(s, g.settings) {
 		if !measured && !needsNoRates(sign.Rule) || job.accepts(sign.Rule, s.Taken) {
 			continue
 		}

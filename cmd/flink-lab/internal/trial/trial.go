@@ -18,6 +18,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // Result is one collection from one scenario's job.
@@ -31,7 +32,7 @@ type Result struct {
 }
 
 // Report diagnoses the snapshot with the default thresholds.
-func (r Result) Report() *diagnose.Report { return diagnose.Diagnose(r.Snapshot, diagnose.Settings{}) }
+func (r Result) Report() *diagnose.Report { return rules.Diagnose(r.Snapshot, diagnose.Settings{}) }
 
 // Run runs the scenarios, as many at once as a two-core machine carries, on one
 // cluster of each kind that they need. It calls done from several goroutines.

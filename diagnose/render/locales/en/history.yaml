@@ -52,15 +52,6 @@ history.operator.exceeds: "{{.operator}} alone now takes {{.after}} per record, 
 history.operator.unknown: "{{.operator}} takes {{.share}} of the chain's time, but without a healthy profile to compare with, it cannot be told which operator got slower. Setting rest.flamegraph.enabled to true lets the bot keep one."
 history.operator.frame: "The frame that grew most is {{.frame}}."
 
-history.advice.review-deploy: "Review what the deployment of {{.at}} changed{{if .operator}} in {{.operator}}{{end}}{{if .frame}}, starting at {{.frame}}{{end}}, or roll it back."
-history.advice.review-deploy.risk: "the older version may not restore a savepoint taken by the newer one."
-history.advice.cost: "Look for what changed around the job: larger or different records, a slower external system, more state, or a busier host."
-history.advice.throughput: "Check that the producers upstream are sending as usual, and that every source partition is being read."
-history.advice.backpressure: "Relieve the bottleneck; if only traffic has grown, that means more parallelism there."
-history.advice.checkpoint: "Find the checkpoint phase that grew: waiting for barriers points to backpressure, and uploading to more state or slower storage."
-history.advice.state: "Find the operator whose state is growing and bound it, with a TTL or by clearing the keys that are done."
-history.advice.accept: "If this is intended, accept it as the new normal."
-
 history.timeout: "growing state will push checkpoints past their {{.timeout}} timeout in about {{.left}}"
 history.timeout.evidence: "State is {{.size}} and grows by {{.daily}} a day. Checkpoints went from {{.before}} to {{.after}} in {{.within}}; at that pace they time out around {{.at}}."
 history.timeout.wont-help: "A longer checkpoint timeout will only move the date."
@@ -70,9 +61,6 @@ history.burst.rare:
   other: "{{.count}} bursts of input overloaded the job in the last day"
 history.burst.frequent: "bursts of input overloaded the job {{.count}} times in the last day"
 history.burst.evidence: "Input reached {{.peak}}, {{.factor}} the usual {{.usual}}. The latest burst began at {{.at}} and lasted {{.length}}."
-history.burst.rare.advice: "Nothing needs changing while bursts are rare and the job catches up after them."
-history.burst.frequent.advice: "Size the job for its peaks: give the busiest vertex enough parallelism for {{.peak}} at the sources, or have the producers spread their batches out."
-history.burst.frequent.risk: "the extra slots stand idle between bursts."
 history.burst.wont-help: "Larger windows will not help: they add state and make the output burstier."
 
 history.sign.backpressure: "backpressured {{.share}} of the time"

@@ -50,15 +50,6 @@ history.operator.exceeds: "根据栈样本，仅 {{.operator}} 每条记录就�
 history.operator.unknown: "{{.operator}} 占算子链耗时的 {{.share}}，但没有健康时的栈样本可供比较，无法判断是哪个算子变慢。将 rest.flamegraph.enabled 设为 true 后，机器人会保留一份。"
 history.operator.frame: "增长最多的栈帧是 {{.frame}}。"
 
-history.advice.review-deploy: "检查 {{.at}} 的部署{{if .operator}}对 {{.operator}} {{end}}做了哪些改动{{if .frame}}（从 {{.frame}} 看起）{{end}}，或回滚该部署。"
-history.advice.review-deploy.risk: "旧版本可能无法从新版本生成的保存点恢复。"
-history.advice.cost: "排查作业之外的变化：记录变大或内容不同、外部系统变慢、状态增多，或主机更繁忙。"
-history.advice.throughput: "确认上游生产者仍在正常发送，且数据源的每个分区都在被读取。"
-history.advice.backpressure: "消除瓶颈；如果只是流量增长，就提高瓶颈处的并行度。"
-history.advice.checkpoint: "找出变长的检查点阶段：等待屏障变长说明有反压，上传变长说明状态增多或存储变慢。"
-history.advice.state: "找出状态持续增长的算子并加以限制：设置 TTL，或清除已处理完的键。"
-history.advice.accept: "如果这是预期的变化，请将其接受为新的正常水平。"
-
 history.timeout: "状态持续增长，检查点将在约 {{.left}}后超过 {{.timeout}}的超时时间"
 history.timeout.evidence: "状态为 {{.size}}，每天增长 {{.daily}}。检查点耗时在 {{.within}}内从 {{.before}} 升至 {{.after}}；照此速度，将在 {{.at}} 前后开始超时。"
 history.timeout.wont-help: "延长检查点超时时间只会推迟问题出现。"
@@ -66,9 +57,6 @@ history.timeout.wont-help: "延长检查点超时时间只会推迟问题出现�
 history.burst.rare: "{{if eq .count \"1\"}}{{.at}} 的一次突发流量使作业过载了 {{.length}}{{else}}过去一天有 {{.count}} 次突发流量使作业过载{{end}}"
 history.burst.frequent: "过去一天突发流量已使作业过载 {{.count}} 次"
 history.burst.evidence: "输入达到 {{.peak}}，是平时 {{.usual}} 的 {{.factor}}。最近一次突发始于 {{.at}}，持续了 {{.length}}。"
-history.burst.rare.advice: "只要突发不频繁且作业事后能追上，就无需改动。"
-history.burst.frequent.advice: "按峰值规划容量：为最忙的节点配置足以应对数据源 {{.peak}} 的并行度，或让生产者把批量写入分散开。"
-history.burst.frequent.risk: "新增的 slot 在两次突发之间会闲置。"
 history.burst.wont-help: "加大窗口没有帮助：它会增加状态，还会让输出更加集中。"
 
 history.sign.backpressure: "{{.share}} 的时间处于反压状态"

@@ -1,0 +1,67 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+func (j *Job) recentCheckpoints(keep func(diagnose.Checkpoint) bool) []diagnose.Checkpoint {
+	if j.Checkpoints == nil {
+		return nil
+	}
+	return list.Filter(j.Checkpoints.Recent, keep)
+}
+
+// CompletedCheckpoints lists the recent completed checkpoints, oldest first.
+func (j *Job) CompletedCheckpoints() []diagnose.Checkpoint {
+	return j.recentCheckpoints(func(c diagnose.Checkpoint) bool { return c.Status == diagnose.CheckpointCompleted })
+}
+
+// FailedCheckpoints lists the recent ones that failed by their own fault, oldest first.
+func (j *Job) FailedCheckpoints() []diagnose.Checkpoint { return j.recentCheckpoints(failedByItself) }
+
+func failedByItself(c diagnose.Checkpoint) bool {
+	return c.Status == diagnose.CheckpointFailed && !knowledge.Interrupted.Of(c)
+}
+
+// FailedInARow lists the FailedCheckpoints since the last that completed.
+func (j *Job) FailedInARow() []diagnose.Checkpoint {
+	completed := j.Checkpoints.LatestCompleted()
+	return j.recentCheckpoints(func(c diagnose.Checkpoint) bool {
+		return failedByItself(c) && (completed == nil || c.ID > completed.ID)
+	})
+}
+
+// UsualCheckpointDuration is the median of the last three, so that one outlier is no trend.
+func (j *Job) UsualCheckpointDuration() diagnose.Millis {
+	last := list.Last(j.CompletedCheckpoints(), 3)
+	if len(last) == 2 {
+		return last[1].Duration // the first of a job is often the outlier
+	}
+	return diagnose.Millis(list.Median(last, func(c diagnose.Checkpoint) float64 { return float64(c.Duration) }))
+}
+
+// UnfinishedCheckpoint is the one that shows best why none has completed since
+// the last that did: the latest that failed, or else one that is overdue. It is
+// nil if there is neither.
+func (j *Job) UnfinishedCheckpoint() (overdue *diagnose.Checkpoint) {
+	if j.Checkpoints == nil {
+		return nil
+	}
+	due := max(j.Limit(TimeoutShare)*float64(j.Checkpoints.Timeout), j.Limit(SlowCheckpoint),
+		2*float64(j.UsualCheckpointDuration()))
+	for i, c := range slices.Backward(j.Checkpoints.Recent) {
+		switch {
+		case c.Status == diagnose.CheckpointCompleted:
+			return overdue
+		case failedByItself(c):
+			return &j.Checkpoints.Recent[i]
+		case c.Status == diagnose.CheckpointInProgress && float64(c.Duration) >= due:
+			overdue = &j.Checkpoints.Recent[i]
+		}
+	}
+	return overdue
+}

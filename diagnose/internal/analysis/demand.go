@@ -1,0 +1,94 @@
+package analysis
+
+import "github.com/flink-bp/flink-bp/diagnose"
+
+// catchUpSeconds is the time in which a resized job should work off its backlog.
+const catchUpSeconds = 30 * 60
+
+// Demand is what would arrive at a vertex if nothing held the sources back.
+type Demand struct {
+	// Rate is unknown if a source that is held back hides its backlog.
+	Rate    diagnose.Reading
+	Backlog float64
+}
+
+// DemandAt passes the sources' demand down, by what each vertex emits per record.
+// That ratio holds even in a window in which buffers filled or drained.
+func (j *Job) DemandAt(target *Node) Demand {
+	demands := map[*Node]Demand{}
+	for _, v := range target.Upstream() {
+		demands[v] = Demand{}
+	}
+	for _, v := range j.Ordered {
+		if _, feeds := demands[v]; !feeds {
+			continue
+		}
+		d := passedDemand(v, demands)
+		if v.IsSource() {
+			d = sourceDemand(v)
+		}
+		if !d.Rate.Known {
+			return Demand{}
+		}
+		demands[v] = d
+	}
+	return demands[target]
+}
+
+func sourceDemand(v *Node) Demand {
+	switch {
+	case v.State == "FINISHED":
+		return Demand{Rate: diagnose.Measured(0)}
+	case !v.Total.In.Known:
+	case v.Backlog != nil && v.Backlog.Growth.Known:
+		return Demand{diagnose.Measured(max(v.Total.In.Value+v.Backlog.Growth.Value, 0)), v.Backlog.Records.Value}
+	case v.Bottleneck == nil && !v.Backpressured():
+		return Demand{Rate: v.Total.In}
+	}
+	return Demand{}
+}
+
+// passedDemand sums what v's inputs would pass on.
+func passedDemand(v *Node, demands map[*Node]Demand) Demand {
+	d := Demand{Rate: diagnose.Measured(0)}
+	for _, e := range v.In {
+		from := demands[e.From]
+		if from.Rate.Value == 0 {
+			continue
+		}
+		passed := e.perRecord()
+		if !passed.Known {
+			return Demand{}
+		}
+		d.Rate.Value += from.Rate.Value * passed.Value
+		d.Backlog += from.Backlog * passed.Value
+	}
+	return d
+}
+
+// perRecord is how many records cross the edge for each that enters its sender.
+func (e Edge) perRecord() diagnose.Reading {
+	sent := e.From.Total.Out.Value
+	switch {
+	case e.Ship == "BROADCAST":
+		sent *= float64(e.To.Parallelism)
+	case len(e.From.Out) > 1:
+		// Flink does not count by edge, so the receiver's input is shared among its senders.
+		var all float64
+		for _, other := range e.To.In {
+			all += other.From.Total.Out.Value
+		}
+		sent *= e.To.Total.In.Value / max(all, MinRate)
+	}
+	return diagnose.Measured(sent / e.From.Total.In.Value)
+}
+
+// NeededCapacity is the records per second that meet the demand with room to catch
+// up. Where the demand is hidden it is a first step: twice the present rate.
+func (j *Job) NeededCapacity(v *Node) float64 {
+	d := j.DemandAt(v)
+	if !d.Rate.Known {
+		return 2 * v.Total.In.Value
+	}
+	return d.Rate.Value/j.Limit(TargetBusy) + d.Backlog/catchUpSeconds
+}

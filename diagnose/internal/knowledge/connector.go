@@ -1,0 +1,45 @@
+package knowledge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// Connector is a source or sink, with the client of the system behind it.
+type Connector struct {
+	Entry `yaml:",inline"`
+	// Packages begin the names of frames that are not the user's code.
+	Packages []string `yaml:"packages"`
+	// Frames are found anywhere in a frame's name, since SQL jars relocate their clients.
+	Frames []string `yaml:"frames"`
+	// SinkOperators begin the names of its operators, for a sink that is built of
+	// ordinary operators and not of Flink's sink operators. SinkFrames are the
+	// frames of those operators.
+	SinkOperators []string `yaml:"sink_operators"`
+	SinkFrames    []string `yaml:"sink_frames"`
+}
+
+func (c *Connector) matchesFrame(frame string) bool { return containsAny(frame, c.Frames) }
+
+func (c *Connector) matchesOperator(name string) bool {
+	return slices.ContainsFunc(c.SinkOperators, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// IsSinkFrame reports whether a frame is in one of the connector's SinkOperators.
+func (c *Connector) IsSinkFrame(frame string) bool { return containsAny(frame, c.SinkFrames) }
+
+// ConnectorOfFrame returns the connector that a frame belongs to, or nil.
+func ConnectorOfFrame(frame string) *Connector {
+	return list.First(Connectors, func(c *Connector) bool { return c.matchesFrame(frame) })
+}
+
+// ConnectorOfOperator returns the connector that an operator's name shows, or nil.
+func ConnectorOfOperator(op diagnose.Operator) *Connector {
+	return list.First(Connectors, func(c *Connector) bool { return c.matchesOperator(op.Name) })
+}
+
+// IsSink reports whether an operator is part of a sink.
+func IsSink(op diagnose.Operator) bool { return op.IsSink() || ConnectorOfOperator(op) != nil }

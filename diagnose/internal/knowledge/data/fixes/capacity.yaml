@@ -1,0 +1,95 @@
+# Fixes for a job with too little capacity.
+
+- id: advice.scale
+  action:
+    en: Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}
+    zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}。{{.slots}}
+  risk:
+    en: >-
+      It takes a restart. If its neighbours keep their parallelism, a FORWARD edge becomes a rebalance and order is
+      lost.
+    zh: 需要重启。如果上下游并行度不变，FORWARD 边会变成 rebalance，数据不再有序。
+  java: &scale-java |-
+    .setParallelism({{.to}})  // on each operator of the chain
+  sql: &scale-sql |-
+    SET 'parallelism.default' = '{{.to}}';
+
+- id: advice.scale-keyed
+  action:
+    en: >-
+      Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}, which suits its {{.groups}} key groups. {{.slots}}
+    zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}，这个值适合它的 {{.groups}} 个 key group。{{.slots}}
+  risk:
+    en: It takes a restart from a savepoint. Check first that no single key is behind the load.
+    zh: 需要从 Savepoint 重启。请先确认负载不是来自单个 key。
+  java: *scale-java
+  sql: *scale-sql
+
+- id: advice.scale-source
+  action:
+    en: Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}
+    zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}。{{.slots}}
+  risk:
+    en: It takes a restart. Readers beyond the number of splits or partitions stay idle, and can hold back watermarks.
+    zh: 需要重启。超出分片数或分区数的子任务会空闲，还可能拖住 Watermark。
+  java: *scale-java
+  sql: *scale-sql
+
+- id: advice.max-parallelism
+  action:
+    en: Max parallelism {{.from}} limits how far it can scale. Raise it to {{.to}}, which has many divisors.
+    zh: 最大并行度 {{.from}} 限制了扩容空间。建议调到约数较多的 {{.to}}。
+  risk:
+    en: >-
+      Keyed state does not restore under another max parallelism: start afresh, or rewrite the savepoint with the State
+      Processor API.
+    zh: 最大并行度改变后 Keyed State 无法恢复：只能无状态启动，或用 State Processor API 重写 Savepoint。
+  set:
+    pipeline.max-parallelism: "{{.to}}"
+
+- id: advice.non-parallel
+  action:
+    en: "{{.vertex}} cannot run in parallel. Do most of its work in a keyed step before it."
+    zh: "{{.vertex}} 不能并行执行。请把大部分计算前移到一个按 key 分区的算子中。"
+  risk:
+    en: The job graph changes, so set uid() on stateful operators first.
+    zh: 作业拓扑会变，请先给有状态算子设置 uid()。
+
+- id: advice.slot-group
+  action:
+    en: >-
+      Give {{.vertex}} a slot sharing group of its own, so that it does not share managed memory with another busy,
+      stateful vertex.
+    zh: 给 {{.vertex}} 单独设置 slot 共享组，避免与另一个繁忙的有状态节点争用托管内存。
+  risk:
+    en: It takes more slots, and does not separate CPU.
+    zh: 会占用更多 slot，且不隔离 CPU。
+  java: |-
+    .slotSharingGroup("heavy")
+
+- id: advice.source-limits
+  action:
+    en: "Check what limits the readers: broker quotas, fetch sizes, the network, and watermark alignment."
+    zh: 排查读取端的限制：Broker 配额、单次拉取大小、网络以及 Watermark 对齐。
+
+- id: advice.unexplained
+  action:
+    en: >-
+      Look for short bursts, such as windows firing together, for long checkpoint alignment, and for a saturated network
+      between the TaskManagers.
+    zh: 排查短时突发（如窗口集中触发）、检查点对齐过久，以及 TaskManager 之间的网络是否打满。
+
+- id: advice.rare-bursts
+  action:
+    en: Nothing needs changing while bursts are rare and the job catches up after them.
+    zh: 只要突发不频繁且作业事后能追上，就无需改动。
+
+- id: advice.frequent-bursts
+  action:
+    en: >-
+      Size the job for its peaks: give the busiest vertex enough parallelism for {{.peak}} at the sources, or have the
+      producers spread their batches out.
+    zh: 按峰值规划容量：为最忙的节点配置足以应对数据源 {{.peak}} 的并行度，或让生产者把批量写入分散开。
+  risk:
+    en: the extra slots stand idle between bursts.
+    zh: 新增的 slot 在两次突发之间会闲置。

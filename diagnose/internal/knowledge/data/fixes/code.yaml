@@ -1,0 +1,146 @@
+# Fixes for time spent in the job's own code.
+
+- id: advice.optimise
+  action:
+    en: >-
+      Cut the work per record at {{.place}}: move set-up such as compiled patterns into open(), and cache what repeats.
+    zh: 降低 {{.place}} 的单条处理开销：把编译正则之类的初始化移到 open() 中，并缓存重复的计算。
+
+- id: advice.go-async
+  action:
+    en: Make the call at {{.place}} through Async I/O, or batch or cache it.
+    zh: 把 {{.place}} 的调用改为 Async I/O，或者攒批、加缓存。
+  risk:
+    en: The other system gets many requests at once, and those in flight are repeated after a restore.
+    zh: 外部系统会同时收到大量请求，故障恢复后在途请求会重发。
+  java: &async |-
+    AsyncDataStream.orderedWait(
+        stream, new MyAsyncFunction(), 30, TimeUnit.SECONDS, {{.capacity}})
+
+- id: advice.go-async-keyed
+  action:
+    en: Move the call at {{.place}} into an Async I/O step before the keyBy, or batch or cache it.
+    zh: 把 {{.place}} 的调用移到 keyBy 之前的 Async I/O 算子中，或者攒批、加缓存。
+  risk:
+    en: An async function cannot read keyed state, and the other system gets many requests at once.
+    zh: 异步函数不能访问 Keyed State，且外部系统会同时收到大量请求。
+  java: *async
+
+- id: advice.go-async-after
+  action:
+    en: >-
+      The call at {{.place}} runs when a timer or window fires. Emit its input from there, and make the call in an Async
+      I/O step after it.
+    zh: "{{.place}} 处的调用是在定时器或窗口触发时执行的。请在那里只输出调用所需的数据，再在其后用 Async I/O 发起调用。"
+  risk:
+    en: The other system gets many requests at once.
+    zh: 外部系统会同时收到大量请求。
+  java: *async
+
+- id: advice.blocking-udf
+  action:
+    en: Cache the call at {{.place}}, or move it to an asynchronous lookup join.
+    zh: 给 {{.place}} 的调用加缓存，或改为异步 Lookup Join。
+  risk:
+    en: A cache serves stale values, and a changed plan may not restore from a savepoint.
+    zh: 缓存可能返回旧值；执行计划改变后可能无法从 Savepoint 恢复。
+
+- id: advice.unblock-async
+  action:
+    en: >-
+      The async function blocks at {{.place}}, so only one request is ever in flight. Use an asynchronous client, or
+      make the call on a thread pool.
+    zh: 异步函数在 {{.place}} 处阻塞，同一时间只有一个请求在途。请改用异步客户端，或把调用放到线程池中。
+  risk:
+    en: The other system gets many requests at once.
+    zh: 外部系统会同时收到大量请求。
+  java: |-
+    CompletableFuture.supplyAsync(() -> call(record), executor)
+        .thenAccept(result -> resultFuture.complete(List.of(result)));
+
+- id: advice.unshare
+  action:
+    en: Give each subtask its own instance of what is locked at {{.place}}, or hold the lock for less time.
+    zh: 让每个子任务各自持有 {{.place}} 加锁的对象，或缩短持锁时间。
+  risk:
+    en: Each subtask then has its own memory and connections.
+    zh: 每个子任务会各占一份内存和连接。
+  java: |-
+    private transient Client client;  // not static
+
+    @Override
+    public void open({{if atLeast .flink "1.19"}}OpenContext context{{else}}Configuration parameters{{end}}) {
+        client = new Client();
+    }
+
+- id: advice.parse-once
+  action:
+    en: Reuse one {{.library}} mapper at {{.place}}, and convert each record once, at the edge of the job.
+    zh: 在 {{.place}} 复用同一个 {{.library}} mapper，每条数据只在作业的出入口转换一次。
+
+- id: advice.object-reuse
+  action:
+    en: Turn on object reuse, so that records are not copied between chained operators.
+    zh: 开启对象重用，避免数据在算子链内被反复拷贝。
+  risk:
+    en: Results are wrong if a function keeps or changes a record after passing it on.
+    zh: 如果函数在发出数据后仍持有或修改它，结果会出错。
+  set:
+    pipeline.object-reuse: true
+
+- id: advice.async-capacity
+  action:
+    en: Multiply the async capacity of {{.operator}} by {{.times}}.
+    zh: 把 {{.operator}} 的异步队列容量扩大到 {{.times}} 倍。
+  risk:
+    en: >-
+      The other system and the client's pool must take that many more requests at once. If latency rises instead, they
+      are the limit.
+    zh: 外部系统和客户端连接池要能承受相应倍数的并发。如果只是延迟上升，说明瓶颈在它们那里。
+  java: |-
+    AsyncDataStream.unorderedWait(
+        stream, function, timeout, unit, capacity * {{.times}})
+  sql: |-
+    -- {{.times}} times the default of 100
+    SET 'table.exec.async-lookup.buffer-capacity' = '{{.capacity}}';
+
+- id: advice.restart
+  action:
+    en: Check again; if it has not moved, restart the job from its last checkpoint.
+    zh: 再检查一次；如果仍然不动，从最近的检查点重启作业。
+  risk:
+    en: Records since that checkpoint are processed again. A savepoint cannot complete while the task hangs.
+    zh: 该检查点之后的数据会被重新处理。任务卡住期间 Savepoint 无法完成。
+
+- id: advice.add-timeout
+  action:
+    en: Give the call at {{.place}} a timeout, so that the task fails and recovers by itself.
+    zh: 给 {{.place}} 的调用设置超时，让任务能自行失败并恢复。
+
+- id: advice.sink-batch
+  action:
+    en: Write in batches at {{.place}}, and check the load on the system behind it.
+    zh: 在 {{.place}} 改为批量写入，并检查下游系统的负载。
+  risk:
+    en: Buffered records are lost in a failure unless they are flushed at each checkpoint.
+    zh: 缓冲的数据必须在每次检查点时刷出，否则故障时会丢失。
+
+- id: advice.idleness
+  action:
+    en: Let a source with no records, as on {{.subtasks}}, be marked idle; or give every reader a split with traffic.
+    zh: 允许把没有数据的 Source（如{{.subtasks}}）标记为空闲，或保证每个读取子任务都分到有流量的分片。
+  risk:
+    en: Records that come after a quiet spell may be late, and be dropped.
+    zh: 空闲一段时间后再来的数据可能算作迟到而被丢弃。
+  java: |-
+    WatermarkStrategy.<T>forBoundedOutOfOrderness(...)
+        .withIdleness(Duration.ofMinutes(1))
+  sql: |-
+    SET 'table.exec.source.idle-timeout' = '1 min';
+
+- id: advice.timestamps
+  action:
+    en: >-
+      Check the timestamps and the watermark strategy of {{.vertex}}. One timestamp far in the future, or in the wrong
+      unit, stops event time.
+    zh: 检查 {{.vertex}} 的时间戳和 Watermark 策略。只要有一条时间戳远在未来或单位不对，事件时间就会停住。

@@ -1,0 +1,96 @@
+# Fixes that several SQL operators share.
+
+- id: advice.sql-ttl
+  action:
+    en: "Set a state TTL, or a shorter one: as long as results need it, a day in this example."
+    zh: 设置状态 TTL 或缩短现有 TTL：够业务使用即可，示例中为一天。
+  risk:
+    en: "Results change: rows that have expired no longer join, and their aggregates start again."
+    zh: 结果会变：过期的数据不再参与 Join，相应的聚合会重新累计。
+  set:
+    table.exec.state.ttl: 24 h
+
+- id: advice.ttl-hint
+  since: "1.19"
+  action:
+    en: To expire one input or aggregate only, use a STATE_TTL hint.
+    zh: 如果只想让某一路输入或某个聚合过期，可用 STATE_TTL Hint。
+  sql: |-
+    SELECT /*+ STATE_TTL('a' = '1d') */ ...
+
+- id: advice.interval-join
+  action:
+    en: Bound the join in time, so that Flink can drop old rows by itself.
+    zh: 给 Join 加上时间范围，让 Flink 自动清理旧数据。
+  risk:
+    en: It needs append-only inputs with time attributes, and a savepoint will not restore.
+    zh: 输入必须是带时间属性的 append-only 流，且无法从 Savepoint 恢复。
+  sql: |-
+    ... ON a.id = b.id
+    AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' HOUR
+
+- id: advice.async-lookup
+  action:
+    en: Make the lookup asynchronous.
+    zh: 把维表查询改为异步。
+  risk:
+    en: The connector must support it, and the table's system gets many requests at once.
+    zh: 需要连接器支持，且维表所在的系统会同时收到大量请求。
+  sql: |-
+    SELECT /*+ LOOKUP('table'='dim', 'async'='true', 'capacity'='100') */ ...
+
+- id: advice.lookup-cache
+  action:
+    en: Cache the lookups, in the table's options.
+    zh: 在维表的表选项中开启缓存。
+  risk:
+    en: Rows can be stale for as long as they are cached.
+    zh: 缓存期内可能读到旧数据。
+  sql: &cache |-
+    'lookup.cache' = 'PARTIAL',
+    'lookup.partial-cache.max-rows' = '100000',
+    'lookup.partial-cache.expire-after-write' = '10 min'
+
+- id: advice.larger-cache
+  action:
+    en: "The lookup cache answers {{.hits}} of the lookups: make it larger, or keep rows longer."
+    zh: 维表缓存的命中率为 {{.hits}}：请加大缓存或延长过期时间。
+  risk:
+    en: Rows can be stale for as long as they are cached.
+    zh: 缓存期内可能读到旧数据。
+  sql: *cache
+
+- id: advice.filter-first
+  action:
+    en: If the condition uses only input columns, filter before the shuffle and {{.operator}}.
+    zh: 如果过滤条件只用到输入列，请把过滤提前到 shuffle 和 {{.operator}} 之前。
+  risk:
+    en: Results change if the dropped rows count towards those that stay, and a savepoint may not restore.
+    zh: 如果被过滤的数据会影响保留数据的计算，结果会变；也可能无法从 Savepoint 恢复。
+  sql: |-
+    SELECT ... FROM (
+      SELECT * FROM source_table WHERE <condition>
+    ) ...
+
+- id: advice.two-phase
+  action:
+    en: Turn on mini-batch and local aggregation.
+    zh: 开启 MiniBatch 和 Local-Global 两阶段聚合。
+  risk:
+    en: Results come up to 2 s later, every aggregate function needs merge(), and a savepoint may not restore.
+    zh: 结果最多延迟 2 秒，所有聚合函数都要实现 merge()，且可能无法从 Savepoint 恢复。
+  set:
+    table.exec.mini-batch.enabled: true
+    table.exec.mini-batch.allow-latency: 2 s
+    table.exec.mini-batch.size: 5000
+    table.optimizer.agg-phase-strategy: TWO_PHASE
+
+- id: advice.split-distinct
+  action:
+    en: Split the DISTINCT aggregate as well, since local aggregation barely shrinks it.
+    zh: 同时开启 DISTINCT 聚合拆分，因为本地聚合对去重几乎没有效果。
+  risk:
+    en: It adds a shuffle, and does not work with user-defined aggregates.
+    zh: 会多一次 shuffle，且不支持自定义聚合函数。
+  set:
+    table.optimizer.distinct-agg.split.enabled: true

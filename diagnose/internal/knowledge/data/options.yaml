@@ -1,0 +1,72 @@
+# Every option of Flink's own that flink-bp reads, advises or mentions. option.go explains the fields.
+# A live test looks for each in the jars of every supported version.
+
+- key: execution.checkpointing.incremental
+  formerly: {key: state.backend.incremental, before: "1.20"}
+  collected: true
+- key: execution.checkpointing.interval
+- key: execution.checkpointing.min-pause
+- key: execution.checkpointing.timeout
+- key: execution.checkpointing.tolerable-failed-checkpoints
+- key: execution.checkpointing.unaligned.enabled
+- key: execution.state-recovery.from-local
+  formerly: {key: state.backend.local-recovery, before: "1.20"}
+  cluster: true
+  collected: true
+
+- key: high-availability.type
+  formerly: {key: high-availability, before: "1.17"}
+  cluster: true
+  collected: true
+
+- key: lookup.cache
+- key: lookup.partial-cache.expire-after-write
+- key: lookup.partial-cache.max-rows
+
+- key: metrics.fetcher.update-interval
+  cluster: true
+  collected: true
+- key: metrics.internal.query-service.port
+  cluster: true
+
+- key: parallelism.default
+- key: pipeline.generic-types
+- key: pipeline.max-parallelism
+- key: pipeline.object-reuse
+
+- key: rest.flamegraph.enabled
+  cluster: true
+- key: rest.flamegraph.stack-depth
+  cluster: true
+- key: security.ssl.algorithms
+  cluster: true
+
+- key: state.backend.rocksdb.checkpoint.transfer.thread.num
+- key: state.backend.rocksdb.localdir
+  cluster: true
+- key: state.backend.rocksdb.memory.write-buffer-ratio
+- key: state.backend.rocksdb.thread.num
+- key: state.backend.rocksdb.timer-service.factory
+- key: state.backend.rocksdb.use-bloom-filter
+- key: state.backend.type
+
+- key: table.exec.async-lookup.buffer-capacity
+- key: table.exec.mini-batch.allow-latency
+- key: table.exec.mini-batch.enabled
+- key: table.exec.mini-batch.size
+- key: table.exec.source.idle-timeout
+- key: table.exec.state.ttl
+- key: table.optimizer.agg-phase-strategy
+- key: table.optimizer.distinct-agg.split.enabled
+
+- key: taskmanager.memory.managed.fraction
+  cluster: true
+  collected: true
+- key: taskmanager.memory.managed.size
+  cluster: true
+  collected: true
+- key: taskmanager.memory.process.size
+  cluster: true
+- key: taskmanager.network.memory.buffer-debloat.enabled
+  cluster: true
+  collected: true

@@ -1,0 +1,172 @@
+// Package stack reads stack samples to find where a subtask's time goes.
+package stack
+
+import (
+	"strings"
+
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+)
+
+// Activity is what a thread was doing in one stack sample.
+type Activity string
+
+// The activities. Each that is work has a message named "doing.<activity>".
+const (
+	WaitingForInput  Activity = "idle"
+	WaitingForOutput Activity = "backpressured"
+	Computing        Activity = "cpu"
+	BlockedOnCall    Activity = "blocking"
+	BlockedOnLock    Activity = "lock"
+	Serializing      Activity = "serialization"
+	AsyncQueueFull   Activity = "async"
+	InRocksDB        Activity = "rocksdb"
+)
+
+// Path is what the frames from the outermost down to one frame reveal. It is a
+// value, so each branch of a profile's tree extends its own copy.
+type Path struct {
+	// Hops counts calls from one chained operator into the next. They give the
+	// operator's depth only if anchored: the stack is whole and began at the head.
+	Hops     int
+	anchored bool
+	// InCheckpoint is set under the callbacks that take or commit a checkpoint.
+	InCheckpoint bool
+
+	// The other fields describe the innermost operator only.
+
+	// UserFrame is the innermost frame of the job's own code.
+	UserFrame string
+	// Caller is the frame in the user's outermost method, if UserFrame is in another.
+	Caller string
+	// Call is the library frame that UserFrame called.
+	Call     string
+	Activity Activity
+	// Serializer and Connector are nil if no frame shows one.
+	Serializer *knowledge.Library
+	Connector  *knowledge.Connector
+	// These say which kind of operator it is.
+	InSink, InLookup, InAsync bool
+	// Decoding is set where a source turns what it has fetched into a record.
+	Decoding bool
+	// InTimer is set under a timer, which includes a window's function.
+	InTimer bool
+	// These say what RocksDB is being used for.
+	RocksDBWrite, RocksDBTimers bool
+
+	awaitsMail bool
+}
+
+// marker gives meaning to those of Flink's own frames that contain a text.
+type marker struct {
+	text  string
+	apply func(*Path)
+}
+
+func hop(p *Path)    { *p = Path{Hops: p.Hops + 1, anchored: p.anchored, InCheckpoint: p.InCheckpoint} }
+func atHead(p *Path) { p.anchored = p.Hops == 0 }
+
+var markers = []marker{
+	{"ChainingOutput.pushToOperator", hop},
+	{"ChainingOutput.emitWatermark:", hop},
+	{"StreamTask.processInput", atHead},
+	{"LegacySourceFunctionThread.run", atHead},
+	// Only keyed operators have timers, and only the head of a chain is keyed.
+	{"InternalTimerServiceImpl.onProcessingTime", atHead},
+	// A mail may belong to any operator of the chain.
+	{"tasks.mailbox.Mail.run", func(p *Path) { *p = Path{} }},
+
+	{"MailboxProcessor.processMailsWhenDefaultActionUnavailable", func(p *Path) { p.awaitsMail = true }},
+	{"TaskMailboxImpl.take", func(p *Path) {
+		if p.awaitsMail {
+			p.Activity = WaitingForInput
+		}
+	}},
+	{"LocalBufferPool.requestMemorySegmentBlocking", func(p *Path) { p.Activity = WaitingForOutput }},
+	{"AsyncWaitOperator.addToWorkQueue", func(p *Path) { p.Activity = AsyncQueueFull }},
+
+	{"RocksDB.put", func(p *Path) { p.RocksDBWrite = true }},
+	{"RocksDB.merge", func(p *Path) { p.RocksDBWrite = true }},
+	{"RocksDB.write", func(p *Path) { p.RocksDBWrite = true }},
+	{"RocksDBCachingPriorityQueueSet.", func(p *Path) { p.RocksDBTimers = true }},
+
+	{".StreamSink.", func(p *Path) { p.InSink = true }},
+	{".SinkWriterOperator.", func(p *Path) { p.InSink = true }},
+	{".sink.SinkOperator.", func(p *Path) { p.InSink = true }},
+	{".CommitterOperator.", func(p *Path) { p.InSink = true }},
+	{"AsyncWaitOperator.processElement", func(p *Path) { p.InAsync = true }},
+	{".lookup.LookupJoinRunner.", func(p *Path) { p.InLookup = true }},
+	{"RecordEmitter.emitRecord", func(p *Path) { p.Decoding = true }},
+	{"DeserializationSchema.deserialize", func(p *Path) { p.Decoding = true }},
+	{".onEventTime:", func(p *Path) { p.InTimer = true }},
+	{".onProcessingTime:", func(p *Path) { p.InTimer = true }},
+	{"SubtaskCheckpointCoordinatorImpl.", func(p *Path) { p.InCheckpoint = true }},
+}
+
+// enter extends the path by one frame.
+func (p Path) enter(frame string) Path {
+	if knowledge.IsUserCode(frame) {
+		if p.Caller == "" && Method(frame) != Method(p.UserFrame) {
+			p.Caller = p.UserFrame
+		}
+		p.UserFrame, p.Call = frame, ""
+		return p
+	}
+	if p.Call == "" && p.UserFrame != "" {
+		p.Call = frame
+	}
+	for _, m := range markers {
+		if strings.Contains(frame, m.text) {
+			m.apply(&p)
+		}
+	}
+	if library := knowledge.LibraryOf(frame); library != nil {
+		p.enterLibrary(library)
+	}
+	if connector := knowledge.ConnectorOfFrame(frame); connector != nil {
+		p.Connector, p.InSink = connector, p.InSink || connector.IsSinkFrame(frame)
+	}
+	return p
+}
+
+func (p *Path) enterLibrary(library *knowledge.Library) {
+	switch library.Activity {
+	case knowledge.RocksDB:
+		p.Activity = InRocksDB
+	case knowledge.Lock:
+		// The lock of a queue or mailbox belongs to the activity that uses it.
+		if p.Activity == "" {
+			p.Activity = BlockedOnLock
+		}
+	case knowledge.Serialization:
+		// Flink's own serializers may hand over to a named one, which is then the cause.
+		if p.Activity == "" || p.Activity == Serializing && p.Serializer.Name == "" {
+			p.Activity, p.Serializer = Serializing, library
+		}
+	}
+}
+
+// activityAt says what a sample that ends in the frame leaf was doing.
+func (p Path) activityAt(leaf string, onCPU bool) Activity {
+	wait := knowledge.Wait
+	if onCPU {
+		wait = knowledge.NativeWait
+	}
+	library := knowledge.LibraryOf(leaf)
+	waits := library != nil && library.Activity == wait
+	switch {
+	// A parser that reads from a socket is waiting, not parsing.
+	case p.Activity != "" && (p.Activity != Serializing || !waits):
+		return p.Activity
+	case waits:
+		return BlockedOnCall
+	case onCPU:
+		return Computing
+	}
+	return BlockedOnLock
+}
+
+// Method returns a frame without its line number.
+func Method(frame string) string {
+	method, _, _ := strings.Cut(frame, ":")
+	return method
+}

@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// The bottleneck is the place; the other rules say why it is slow.
+var bottleneck = rule{
+	id:         bottleneckID,
+	needs:      []diagnose.Data{diagnose.DataMetrics},
+	thresholds: []diagnose.Threshold{analysis.Saturated, analysis.WarmUp, analysis.SustainedBackpressure},
+	check: func(p *pass) {
+		for _, b := range p.Bottlenecks {
+			reportBottleneck(p, b)
+		}
+		for _, v := range list.Filter(p.Ordered, isUnexplained) {
+			reportUnexplained(p, v)
+		}
+	},
+	review: backpressureSigns,
+}
+
+func reportBottleneck(p *pass, b *analysis.Bottleneck) {
+	f := p.reportCause(b, "summary.bottleneck")
+	busy := diagnose.Share("busy", b.PeakBusy())
+	if b.Pressure > analysis.LevelOK {
+		f.evidence("evidence.pressure", busy, diagnose.Share("pressure", b.Pressure), levelValue(b.Pressure))
+	}
+	if still := list.Filter(b.Saturated, b.StandsStill); len(still) > 0 && p.Window > 0 && b.HotSpot == nil {
+		f.evidence("evidence.still", subtasksValue(still), diagnose.Span("window", p.Window))
+	}
+	if b.Queueing > 0 {
+		f.evidence("evidence.queueing", busy, diagnose.Rate("rate", b.Queueing))
+	}
+	for _, source := range list.Filter(b.Sources(), (*analysis.Node).HasLag) {
+		f.add(lagEvidence(source))
+	}
+	if b.Distribution.Kind == analysis.UnevenPartitioner {
+		f.add(ratesEvidence(b))
+		f.advise("advice.partitioner", vertexValue(b.Node))
+	}
+}
+
+// isUnexplained reports whether v is the last vertex with HIGH backpressure, and nothing after it is saturated.
+func isUnexplained(v *analysis.Node) bool {
+	high := func(u *analysis.Node) bool { return u.Total.Backpressured.Above(analysis.LevelLow) }
+	return high(v) && !slices.ContainsFunc(v.Out, func(e analysis.Edge) bool { return high(e.To) }) &&
+		!slices.ContainsFunc(v.Downstream(), func(u *analysis.Node) bool { return u.Bottleneck != nil || u.Bursting })
+}
+
+func reportUnexplained(p *pass, v *analysis.Node) {
+	f := p.report(v, diagnose.Warning, "summary.unexplained", vertexValue(v))
+	f.evidence("evidence.unexplained", diagnose.Share("share", v.Total.Backpressured.Value))
+	if slices.ContainsFunc(v.Downstream(), func(u *analysis.Node) bool { return !u.Measured() }) {
+		f.Summary = diagnose.NewNote("summary.unseen", vertexValue(v))
+	} else {
+		f.advise("advice.unexplained")
+	}
+}
+
+func backpressureSigns(p *pass) []diagnose.Sign {
+	n := 0
+	for n < analysis.NoisySamples && p.BackpressuredFor(n+1) {
+		n++
+	}
+	if n == 0 {
+		return nil
+	}
+	points := p.JobPoints(diagnose.MeasureBackpressure, n)
+	_, held := analysis.TypicalValues(list.Last(points, analysis.StepSamples))
+	return []diagnose.Sign{{
+		Severity: diagnose.Warning, Since: points[0].At, Brief: n < analysis.StepSamples || p.RidingOutBurst(),
+		Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Share("share", held)),
+	}}
+}

@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
+)
+
+// Even saturation is also reported beside a cause in the code, since more subtasks
+// are the fix that needs no new code; but not where they would change nothing.
+var underProvisioned = rule{
+	id:         "capacity/under-provisioned",
+	needs:      []diagnose.Data{diagnose.DataMetrics, diagnose.DataRates, diagnose.DataSubtasks},
+	explains:   explainsBottleneck,
+	thresholds: []diagnose.Threshold{analysis.Saturated, analysis.TargetBusy},
+	check:      forDistribution(analysis.Even, checkProvisioning),
+}
+
+func checkProvisioning(p *pass, b *analysis.Bottleneck) {
+	switch b.Cause {
+	case analysis.CauseLock, analysis.CauseAsyncQueue, analysis.CauseStuck, analysis.CauseReader:
+		return
+	}
+	f := p.reportCause(b, "summary.under-provisioned")
+	f.evidence("evidence.true-rate", diagnose.Count("count", b.Parallelism),
+		diagnose.Rate("each", analysis.TrueRate(b.Saturated)), diagnose.Rate("total", b.Total.In.Value))
+	if d := p.DemandAt(b.Node); d.Rate.Known {
+		f.evidence("evidence.demand", diagnose.Rate("demand", d.Rate.Value))
+	}
+	f.adviseScaling(b)
+	// Subtasks that queue for a lock or a slow database are evenly saturated too.
+	if b.HotSpot == nil {
+		f.Summary = diagnose.NewNote("summary.evenly-saturated", operatorValue(b))
+		f.evidence("evidence.unsampled")
+		if len(f.Advice) > 0 {
+			f.Advice[0].Risk = diagnose.NewNote("risk.scale-unsampled")
+		}
+	}
+	if f.forecast != nil && (b.HotSpot == nil || b.HotSpot.Activity == stack.BlockedOnCall) {
+		f.forecast.Lines = append(f.forecast.Lines, diagnose.NewNote("forecast.external"))
+	}
+	competes := func(other *analysis.Node) bool {
+		return other != b.Node && other.SlotSharingGroup == b.SlotSharingGroup &&
+			other.Total.Busy.AtLeast(0.5) && p.HasLargeState(other)
+	}
+	if !b.IsSQL() && slices.ContainsFunc(p.Ordered, competes) {
+		f.advise("advice.slot-group", vertexValue(b.Node))
+	}
+}

@@ -1,0 +1,25 @@
+package rules
+
+import (
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+)
+
+var cpu = rule{
+	id:         "code/cpu",
+	needs:      []diagnose.Data{diagnose.DataMetrics, diagnose.DataStacks},
+	explains:   explainsBottleneck,
+	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
+	check: forCause(analysis.CauseCPU, "summary.cpu", func(f *finding, b *analysis.Bottleneck) {
+		f.advise("advice.optimise", placeValue(b))
+		f.wontHelp("wont.async-cpu")
+		if len(b.Saturated) == 0 {
+			return
+		}
+		tm := f.job.Cluster.TaskManager(b.Saturated[0].TaskManager)
+		if tm != nil && tm.CPU.AtLeast(f.job.Limit(analysis.Saturated)) {
+			f.add(hostCPUEvidence(tm))
+			f.wontHelp("wont.slots-without-cores")
+		}
+	}),
+}

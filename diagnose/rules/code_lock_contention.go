@@ -1,0 +1,17 @@
+package rules
+
+import (
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+)
+
+var lockContention = rule{
+	id:         "code/lock-contention",
+	needs:      []diagnose.Data{diagnose.DataMetrics, diagnose.DataStacks},
+	explains:   explainsBottleneck,
+	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
+	check: forCause(analysis.CauseLock, "summary.lock-contention", func(f *finding, b *analysis.Bottleneck) {
+		f.advise("advice.unshare", placeValue(b))
+		f.wontHelp("wont.parallelism-lock")
+	}),
+}

@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+)
+
+// effect is what a fix does to a bottleneck.
+type effect struct {
+	// change names the fix, to begin a sentence.
+	change diagnose.Note
+	// capacity is the records per second that the bottleneck could then process.
+	capacity float64
+	// stays is the share of the hot subtask's work that the fix leaves on it.
+	stays float64
+	// These two are passed on to the Forecast.
+	parallelism, asyncFactor int
+}
+
+// expect sets the finding's forecast, if the present rate is known.
+func (f *finding) expect(b *analysis.Bottleneck, e effect) {
+	now := b.Total.In.Value
+	if f.job.Window == 0 || now < analysis.MinRate {
+		return
+	}
+	fc := &diagnose.Forecast{
+		Rule: f.Rule, VertexID: b.ID, Parallelism: e.parallelism, AsyncFactor: e.asyncFactor,
+		Now: now, Demand: f.job.DemandAt(b.Node).Rate,
+	}
+	next, busy := f.job.NextToSaturate(b)
+	if stays := e.stays * b.PeakBusy(); stays > busy {
+		next, busy = b.Node, stays
+	}
+	expected, nextLimit := e.capacity, diagnose.NewNote("forecast.no-next")
+	if next != nil {
+		fc.NextVertexID, fc.NextAt = next.ID, diagnose.Measured(now/busy)
+		expected = min(expected, fc.NextAt.Value)
+		nextLimit = diagnose.NewNote("forecast.next", vertexValue(next), diagnose.Rate("at", fc.NextAt.Value))
+	}
+	id := "forecast.short"
+	switch {
+	case !fc.Demand.Known:
+		id = "forecast.bound"
+	case expected >= fc.Demand.Value:
+		id, expected = "forecast.meets", fc.Demand.Value
+	}
+	fc.Expected = diagnose.Measured(expected)
+	outcome := diagnose.NewNote(id, diagnose.Nested("change", e.change),
+		diagnose.Rate("now", now), diagnose.Rate("expected", expected), diagnose.Rate("demand", fc.Demand.Value))
+	fc.Lines = []diagnose.Note{outcome, nextLimit}
+	f.forecast = fc
+}
+
+// expectEvenCost is for slow subtasks that become as fast as their peers.
+func (f *finding) expectEvenCost(b *analysis.Bottleneck) {
+	capacity := float64(len(b.Active)) / max(b.Distribution.UsualCost, 1e-6)
+	f.expect(b, effect{change: diagnose.NewNote("fix.even-cost"), capacity: capacity})
+}

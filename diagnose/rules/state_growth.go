@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+)
+
+// REST does not show whether a TTL is set, so the rule goes by what the state does.
+var stateGrowth = rule{
+	id:         "state/growth",
+	needs:      []diagnose.Data{diagnose.DataPhases},
+	explains:   explainsLargeState,
+	thresholds: []diagnose.Threshold{analysis.StateGrowth, analysis.LargeState},
+	check: func(p *pass) {
+		for _, g := range p.GrowingStates() {
+			// A window fills until it closes, and the SQL rule has the better advice.
+			if g.WindowOperator() != nil || g.UnboundedOperator() != nil {
+				continue
+			}
+			f := p.report(g.Node, g.Severity, "summary.state-growth", vertexValue(g.Node))
+			f.add(growthEvidence(g))
+			switch {
+			case !g.IsKeyed():
+				f.advise("advice.operator-state", vertexValue(g.Node))
+				f.wontHelp("wont.ttl-operator-state")
+			case g.IsSQL():
+				f.advise("advice.sql-ttl")
+			default:
+				adviseTTL(f)
+			}
+		}
+	},
+}
+
+func adviseTTL(f *finding) {
+	fixID := "advice.ttl"
+	if f.job.UsesHeap() {
+		fixID = "advice.heap-ttl"
+	}
+	if f.advise(fixID) && !f.job.Version().AtLeast("2.2") {
+		f.Advice[0].Risk = diagnose.NewNote("risk.ttl-restore")
+	}
+	if f.job.UsesRocksDB() {
+		f.wontHelp("wont.incremental-cleanup")
+	}
+}

@@ -1,0 +1,34 @@
+package rules
+
+import (
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+)
+
+var rocksDB = rule{
+	id:         "state/rocksdb",
+	needs:      []diagnose.Data{diagnose.DataMetrics, diagnose.DataStacks},
+	explains:   explainsBottleneck,
+	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
+	check: forCause(analysis.CauseRocksDB, "summary.rocksdb", func(f *finding, b *analysis.Bottleneck) {
+		if size := f.job.StateOf(b.Node); size > 0 {
+			f.evidence("evidence.state-size", diagnose.Bytes("size", size))
+		}
+		// A fixed size makes Flink ignore the fraction.
+		if fixed := f.job.Option("taskmanager.memory.managed.size"); fixed != "" {
+			f.advise("advice.managed-size", diagnose.Text("size", fixed))
+		} else {
+			f.advise("advice.managed-fraction")
+		}
+		if b.HotSpot.RocksDBWrite {
+			f.advise("advice.rocksdb-writes")
+		} else {
+			f.advise("advice.rocksdb-reads")
+		}
+		if b.HotSpot.RocksDBTimers {
+			f.advise("advice.heap-timers")
+		}
+		f.advise("advice.local-disk")
+		f.wontHelp("wont.heap-rocksdb")
+	}),
+}

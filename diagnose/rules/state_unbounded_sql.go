@@ -1,0 +1,27 @@
+package rules
+
+import (
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+)
+
+var unboundedSQL = rule{
+	id:         "state/unbounded-sql",
+	needs:      []diagnose.Data{diagnose.DataPhases},
+	explains:   explainsLargeState,
+	thresholds: []diagnose.Threshold{analysis.StateGrowth, analysis.LargeState},
+	check: func(p *pass) {
+		for _, g := range p.GrowingStates() {
+			op := g.UnboundedOperator()
+			if op == nil {
+				continue
+			}
+			f := p.report(g.Node, g.Severity, "summary.unbounded-sql", diagnose.Text("operator", op.Name))
+			f.add(growthEvidence(g))
+			f.add(planEvidence(op))
+			f.adviseFrom(&knowledge.SQLOperatorOf(*op).Entry)
+			f.wontHelp("wont.resources-growth")
+		}
+	},
+}
