@@ -47,7 +47,7 @@ func (e *Evidence) Outcome() Outcome {
 	if !s.Job.Running() {
 		return o
 	}
-	o.Throughput = throughput(s)
+	o.Throughput = s.Reading(diagnose.MeasureThroughput, nil)
 	for _, v := range s.Vertices {
 		o.Backpressured, o.Busy = higher(o.Backpressured, v.Peak.Backpressured), higher(o.Busy, v.Peak.Busy)
 		if v.Backlog != nil && v.Backlog.Records.Known {
@@ -62,24 +62,6 @@ func (e *Evidence) Outcome() Outcome {
 		}
 	}
 	return o
-}
-
-// throughput is unknown unless every source shows its rate.
-func throughput(s *diagnose.Snapshot) (total diagnose.Reading) {
-	for _, v := range s.Vertices {
-		if len(v.Inputs) > 0 {
-			continue
-		}
-		rate := v.Total.In
-		if rate.Value == 0 {
-			rate = higher(rate, v.Total.Out)
-		}
-		if !rate.Known {
-			return diagnose.Reading{}
-		}
-		total = diagnose.Measured(total.Value + rate.Value)
-	}
-	return total
 }
 
 func higher(a, b diagnose.Reading) diagnose.Reading {
@@ -159,6 +141,8 @@ func judge(before, after Outcome) (icon chat.Text, id string) {
 		return ":x:", "recheck.not-fixed"
 	case after.Troubled():
 		return ":warning:", "recheck.another-problem"
+	case !measured:
+		return ":grey_question:", "recheck.unmeasured"
 	case slower:
 		return ":grey_question:", "recheck.less-traffic"
 	case after.redeployedSince(before):

@@ -17,6 +17,8 @@ func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
 	hot, well := outcome(diagnose.Failing, 1000, "skew/hot-key", "backpressure/bottleneck"), outcome(diagnose.Healthy, 3000)
 	redeployed, sameID := well, well
 	redeployed.JobID, sameID.Started = "second", time.Unix(100, 0)
+	unmeasured := redeployed
+	unmeasured.Throughput = diagnose.Reading{}
 	for _, c := range []struct {
 		want          string
 		before, after Outcome
@@ -24,6 +26,8 @@ func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
 		{"fixed", hot, redeployed},
 		{"fixed", hot, sameID},
 		{"gone", hot, well},
+		{"unmeasured", hot, unmeasured},
+		{"unmeasured", Outcome{Health: diagnose.Failing, Rules: hot.Rules}, redeployed},
 		{"less-traffic", hot, outcome(diagnose.Healthy, 300)},
 		{"not-fixed", hot, outcome(diagnose.Failing, 1100, "skew/hot-key")},
 		{"better", hot, outcome(diagnose.Degraded, 2000, "code/cpu", "skew/hot-key")},
@@ -36,6 +40,19 @@ func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
 		_, id := judge(c.before, c.after)
 		assert.Equal(t, "recheck."+c.want, id)
 	}
+}
+
+func TestAFinishedSourceDoesNotHideAFallInThroughput(t *testing.T) {
+	synthetic := func(id string, rate float64, report diagnose.Report) Outcome {
+		s := &diagnose.Snapshot{Job: diagnose.Job{ID: id, State: "RUNNING"}, Vertices: []diagnose.Vertex{
+			{ID: "lookup table", State: "FINISHED"}, {ID: "events", State: "RUNNING"},
+		}}
+		s.Vertices[1].Total.In = diagnose.Measured(rate)
+		return (&Evidence{Snapshot: s, Report: &report}).Outcome()
+	}
+	hot := diagnose.Report{Health: diagnose.Failing, Findings: []diagnose.Finding{{Rule: "skew/hot-key", Severity: diagnose.Critical}}}
+	_, id := judge(synthetic("first", 1000, hot), synthetic("second", 5, diagnose.Report{Health: diagnose.Healthy}))
+	assert.Equal(t, "recheck.less-traffic", id)
 }
 
 // Buttons in old messages carry outcomes in this form for ever.
