@@ -1,12 +1,12 @@
-# Sends every alert to the bot. Beside other receivers, make this a child route
-# with matchers: ['alertname =~ "Flink.*"'] and continue: true.
+# Sends every alert to the bot, for an Alertmanager that has no other receiver.
+# To add the bot to one that already pages people, see alertmanager-with-pager.yml.
 route:
   receiver: flink-bp
   # One request for each job, or for each TaskManager.
   group_by: [cluster, job_id, tm_id]
   group_wait: 10s
   group_interval: 1m
-  # Keep this under a day: the bot gives up on an alert that is not repeated.
+  # The bot expects a firing alert to be repeated at least this often.
   repeat_interval: 4h
 
 receivers:
