@@ -13,6 +13,8 @@ const (
 	maxSubtasks = 1 << 15
 	// maxNameParts is for the operators, and the columns that SQL lists in their names.
 	maxNameParts = 200_000
+	// maxNameBytes is for all names and plans of a job together.
+	maxNameBytes = 8 << 20
 )
 
 // answerLimits hold for every answer from Flink. docs/operations.md states them.
@@ -28,15 +30,20 @@ var answerLimits = jsonlimit.Limits{
 
 // checkOperators is for the one list that Flink sends inside strings.
 func (j *jobDetail) checkOperators() *jsonlimit.Error {
-	parts := 0
+	parts, bytes := 0, len(j.Name)
 	for _, v := range j.Vertices {
 		parts += strings.Count(v.Name, " -> ") + strings.Count(v.Name, ", ")
+		bytes += len(v.Name)
 	}
 	for _, node := range j.Plan.Nodes {
 		parts += strings.Count(node.Description, "<br/>")
+		bytes += len(node.Description)
 	}
-	if parts > maxNameParts {
+	switch {
+	case parts > maxNameParts:
 		return &jsonlimit.Error{What: "operators", Limit: maxNameParts}
+	case bytes > maxNameBytes:
+		return &jsonlimit.Error{What: "bytes of names", Limit: maxNameBytes}
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ func TestAbsurdJobsAreRefusedCheaply(t *testing.T) {
 		"5000 for vertices":     jobOf(strings.Repeat("{},", 3_000_000)),
 		"32768 for parallelism": jobOf(`{"id":"v","status":"RUNNING","parallelism":2000000000},`),
 		"200000 for operators":  jobOf(`{"name":"a -> (` + strings.Repeat("b, ", 3_000_000) + `)"},`),
+		"for bytes of names":    jobOf(`{"name":"` + strings.Repeat("a", 9<<20) + `"},`),
 		"50000 for inputs":      `{"plan":{"nodes":[{"inputs":[` + strings.Repeat("{},", 3_000_000) + `{}]}]}}`,
 	} {
 		c := wiredClient(t, answers(http.StatusOK, answer))

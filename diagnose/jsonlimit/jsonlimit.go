@@ -24,7 +24,7 @@ type Limits map[string]int
 
 // Error says which limit an answer is past.
 type Error struct {
-	// What is one of the keys of Limits, "entries" or "values".
+	// What is what there is too much of, such as a key of Limits.
 	What  string
 	Limit int
 }
