@@ -12,7 +12,7 @@ FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl fonts-droid-fallback \
     && rm -rf /var/lib/apt/lists/* \
-    && install -d -o 65532 -g 65532 /var/lib/flink-bp \
+    && install -d -o 65532 -g 65532 /var/lib/flink-bp /var/backups/flink-bp \
     && install -d /etc/flink-bp \
     && echo 'listen: ":8080"' > /etc/flink-bp/config.yaml
 COPY --from=build /flink-bp /usr/local/bin/flink-bp

@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"path/filepath"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,8 +22,6 @@ import (
 	"github.com/flink-bp/flink-bp/store"
 )
 
-const storeFile = "flink-bp.db"
-
 // app is where the parts are wired together. It does none of their work, and
 // no part is handed the app itself.
 type app struct {
@@ -35,6 +32,7 @@ type app struct {
 	work context.Context
 
 	db             *store.DB
+	fonts          *render.Fonts
 	fleet          *fleet.Fleet
 	lineage        *lineage.Registry
 	chat           *chat.Client
@@ -52,44 +50,65 @@ type app struct {
 }
 
 func newApp(work context.Context, cfg *config.Config, o Options) (*app, error) {
-	b := &app{options: o, log: o.Log, work: work, mux: http.NewServeMux(), metrics: prometheus.NewRegistry()}
-	b.current.Store(cfg)
-	fonts, err := render.LoadFonts(cfg.Font)
+	b, err := prepareApp(work, cfg, o)
 	if err != nil {
 		return nil, err
 	}
-	if b.fleet, err = fleet.New(cfg, fleet.Options{Log: b.log, Observe: b.flinkMetrics(), Transport: o.tuning.flink}); err != nil {
+	db, err := store.Open(cfg.StoreFile())
+	if err != nil {
 		return nil, err
 	}
-	if b.db, err = store.Open(filepath.Join(cfg.DataDir, storeFile)); err != nil {
+	if err := b.load(db); err != nil {
+		b.close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// prepareApp makes the parts that need no store.
+func prepareApp(work context.Context, cfg *config.Config, o Options) (b *app, err error) {
+	b = &app{options: o, log: o.Log, work: work, mux: http.NewServeMux(), metrics: prometheus.NewRegistry()}
+	b.current.Store(cfg)
+	b.fonts, err = render.LoadFonts(cfg.Font)
+	if err != nil {
+		return nil, err
+	}
+	b.fleet, err = fleet.New(cfg, fleet.Options{Log: b.log, Observe: b.flinkMetrics(), Transport: o.tuning.flink})
+	if err != nil {
 		return nil, err
 	}
 	b.chat = chat.New(chat.Options{
 		Token: o.BotToken, APIURL: o.SlackURL, Log: b.log, Metrics: b.metrics,
 		Unpaced: o.tuning.unpaced, Transport: o.tuning.slack,
 	})
+	return b, nil
+}
+
+// load makes the other parts, which read their records from db. It starts
+// nothing and sends nothing, so Doctor can use it to try a store.
+func (b *app) load(db *store.DB) error {
+	b.db = db
 	if err := b.addLineage(); err != nil {
-		b.close()
-		return nil, err
+		return err
 	}
 	b.investigations = investigate.New(investigate.Options{
-		Config: b.config, Fleet: b.fleet, Lineage: b.lineage, Chat: b.chat, Store: b.db, Fonts: fonts,
+		Config: b.config, Fleet: b.fleet, Lineage: b.lineage, Chat: b.chat, Store: b.db, Fonts: b.fonts,
 		Log: b.log, Metrics: b.metrics,
 	})
 	b.spawn("discovery", b.fleet.Run)
 	b.spawn("reload", b.reloadOnSignal)
 	b.addCommands()
 	b.addProbes()
-	err = b.addIncidents()
-	if err == nil {
-		err = b.addSweeps()
+	b.addConditions()
+	b.addBackups()
+	if err := b.addIncidents(); err != nil {
+		return err
 	}
-	if err != nil {
-		b.close()
-		return nil, err
+	if err := b.addSweeps(); err != nil {
+		return err
 	}
 	b.addAlerts()
-	return b, nil
+	return nil
 }
 
 func (b *app) addCommands() {

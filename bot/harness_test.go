@@ -24,7 +24,10 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 )
 
-const ops = slacktest.Channel
+const (
+	ops       = slacktest.Channel
+	storeFile = "flink-bp.db"
+)
 
 // rig is a bot between the Slack stand-in and a replayed Flink cluster named "prod".
 type rig struct {

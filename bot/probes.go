@@ -12,11 +12,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"golang.org/x/time/rate"
-
-	"github.com/flink-bp/flink-bp/bot/internal/chat"
-	"github.com/flink-bp/flink-bp/bot/internal/words"
-	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 // health is the conditions that /readyz reports.
@@ -58,7 +53,8 @@ func (h *health) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (b *app) addProbes() {
-	b.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	b.metrics.MustRegister(collectors.NewGoCollector())
+	b.metrics.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	b.mux.Handle("GET /metrics", promhttp.HandlerFor(b.metrics, promhttp.HandlerOpts{}))
 	b.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	b.mux.Handle("GET /readyz", &b.health)
@@ -68,47 +64,6 @@ func (b *app) addProbes() {
 	b.spawn("check Slack", func(ctx context.Context) {
 		for wait(ctx, b.options.tuning.upkeep) {
 			_ = b.checkSlack(ctx) // It is logged, and shown by /readyz.
-		}
-	})
-	b.watchDisk()
-	b.watchSecrets()
-}
-
-// watchDisk reports a store that cannot be written. That leaves the bot ready,
-// because a load balancer would otherwise cut off the commands that still work.
-func (b *app) watchDisk() {
-	b.health.report("store", b.db.WriteError)
-	promauto.With(b.metrics).NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "flink_bp_store_writable", Help: "0 if the latest write to the store failed, as on a full disk, and otherwise 1.",
-	}, func() float64 {
-		if b.db.WriteError() != nil {
-			return 0
-		}
-		return 1
-	})
-	reminder := rate.Sometimes{Interval: 6 * time.Hour}
-	b.every("check the store", b.options.tuning.upkeep, func(ctx context.Context) {
-		failure, cfg := b.db.WriteError(), b.config()
-		if failure == nil {
-			return
-		}
-		b.log.Error("cannot write to the store", "error", failure)
-		if cfg.Channel == "" {
-			return
-		}
-		reminder.Do(func() {
-			text := words.For(cfg.ChannelFor(cfg.Channel)).Text("disk.failing", diagnose.Text("error", failure.Error()))
-			_, _ = b.chat.Post(ctx, chat.Ref{Channel: cfg.Channel}, chat.Say(":warning: "+text)) // The client logs a failure.
-		})
-	})
-}
-
-// watchSecrets reports a secret whose file has been emptied or deleted.
-func (b *app) watchSecrets() {
-	b.health.report("secrets", func() error { return b.config().SecretError() })
-	b.every("check the secrets", b.options.tuning.upkeep, func(context.Context) {
-		if err := b.config().SecretError(); err != nil {
-			b.log.Error("a secret is out of use until its file is restored", "error", err)
 		}
 	})
 }

@@ -47,7 +47,7 @@ func TestARevokedTokenNeverWorksAgain(t *testing.T) {
 		assert.Contains(t, ready, "degraded")
 		assert.Contains(t, ready, file)
 	}
-	r.eventually("the log line", func() bool { return strings.Contains(r.log.String(), "a secret is out of use") })
+	r.slack.WaitText("cannot read one of my secrets")
 
 	set("third")
 	assert.Equal(t, http.StatusUnauthorized, status("first"))

@@ -1,11 +1,8 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
@@ -13,8 +10,6 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
-
-const backupFile = "flink-bp.backup.db"
 
 func (b *app) addSweeps() error {
 	sweeps, err := sweep.New(sweep.Options{
@@ -37,7 +32,8 @@ func (b *app) addSweeps() error {
 	b.investigations.Suspects = sweeps.Suspects
 	b.investigations.Enrich = func(s *diagnose.Snapshot) {
 		history, err := sweeps.History(s)
-		if s.History = history; err != nil && !errors.Is(err, sweep.ErrNoHistory) {
+		s.History = history
+		if err != nil && !errors.Is(err, sweep.ErrNoHistory) {
 			b.log.Error("diagnosing without the job's history", "job", s.Job.Name, "error", err)
 		}
 	}
@@ -49,27 +45,5 @@ func (b *app) addSweeps() error {
 	b.commands.Register(digests.Commands()...)
 	tick := min(b.options.tuning.upkeep, time.Second)
 	b.every("digests", tick, func(context.Context) { digests.Deliver(b.work) })
-
-	var retryBackup time.Time
-	b.every("backups", tick, func(context.Context) { b.backUpIfDue(&retryBackup) })
 	return nil
-}
-
-// backUpIfDue goes by the copy's own date, so that restarts do not put it off.
-func (b *app) backUpIfDue(notBefore *time.Time) {
-	cfg := b.config()
-	schedule := cfg.Backup.Schedule.In(cfg.Digest.Timezone.Location)
-	if schedule.Off() {
-		return
-	}
-	path := cmp.Or(cfg.Backup.File, filepath.Join(cfg.DataDir, backupFile))
-	if copied, err := os.Stat(path); err == nil && time.Now().Before(schedule.Next(copied.ModTime())) || time.Now().Before(*notBefore) {
-		return
-	}
-	if err := b.db.Backup(path); err != nil {
-		*notBefore = time.Now().Add(10 * time.Minute)
-		b.log.Error("could not back the store up", "error", err)
-		return
-	}
-	b.log.Info("backed the store up", "file", path)
 }

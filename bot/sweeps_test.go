@@ -2,7 +2,6 @@ package bot
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,13 +23,13 @@ func TestSweepsAndBackupsFollowAReload(t *testing.T) {
 	r := newRig(t, recorded(t, "healthy", "orders", 1), recorded(t, "healthy", "secret", 1)).start()
 	r.configure("sweep: {schedule: '@every 1h'}\nbackup: {schedule: '@daily'}\nchannels: [{id: C0TEAM, jobs: [orders]}]")
 	r.reload <- os.Interrupt
-	backup := filepath.Join(r.app.config().DataDir, backupFile)
+	backup := r.app.config().BackupFile()
 	r.eventually("a sweep and a backup", func() bool {
 		swept, _ := store.Table[[]byte]("history.clusters").Keys(r.app.db, "")
 		_, err := os.Stat(backup)
 		return len(swept) > 0 && err == nil
 	})
-	require.NoError(t, store.Check(backup))
+	require.NoError(t, store.Check(backup, func(*store.DB) error { return nil }))
 
 	top := shown(r.command("C0TEAM", "top"))
 	assert.Contains(t, top, "orders (prod)")

@@ -55,7 +55,8 @@ baseline:
   warmup: 5m # samples this soon after a start or restart are not used
 backup:
   schedule: "30 3 * * *" # a copy of the store, taken while the bot runs
-  file: ./backups/flink-bp.db
+  keep: 3 # the newest, and two earlier ones
+  # file: /var/backups/flink-bp/flink-bp.db # by default in data_dir; another disk is safer
 
 # Every entry that matches a job applies, and later ones win.
 rules:

@@ -57,20 +57,34 @@ func migrate(file *bolt.DB, format int, steps []migration) error {
 // damageError says what is wrong with a file's contents.
 type damageError struct{ error }
 
-// inspect checks the file through a read-only handle and returns its format.
+var errEmptyFile = errors.New("the file is empty")
+
+// inspect checks every page of the file and returns its format.
 func inspect(path string) (format int, err error) {
-	info, err := os.Stat(path)
+	err = view(path, func(tx *bolt.Tx, fileSize int64) (err error) {
+		if err := checkPages(tx, fileSize); err != nil {
+			return err
+		}
+		format, err = readFormat(tx)
+		return err
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return unformatted, nil
 	}
-	if err != nil {
-		return 0, err
-	}
-	if info.IsDir() {
-		return 0, errors.New("is a folder, not a file")
-	}
-	if info.Size() == 0 {
-		return unformatted, nil
+	return format, err
+}
+
+// view runs read on a file that may be damaged, through a read-only handle. An
+// error from read counts as damage.
+func view(path string, read func(tx *bolt.Tx, fileSize int64) error) (err error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return errors.New("is a folder, not a file")
+	case info.Size() == 0:
+		return errEmptyFile
 	}
 
 	// bbolt meets a damaged page with a panic or a read outside its memory map.
@@ -82,23 +96,16 @@ func inspect(path string) (format int, err error) {
 	}()
 	file, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, Timeout: lockWait})
 	if errors.Is(err, bolterrors.ErrTimeout) || errors.Is(err, fs.ErrPermission) {
-		return 0, err
+		return err
 	}
 	if err != nil {
-		return 0, damageError{err}
+		return damageError{err}
 	}
 	defer file.Close()
-	err = file.View(func(tx *bolt.Tx) error {
-		if err := checkPages(tx, info.Size()); err != nil {
-			return err
-		}
-		format, err = readFormat(tx)
-		return err
-	})
-	if err != nil {
-		return 0, damageError{err}
+	if err := file.View(func(tx *bolt.Tx) error { return read(tx, info.Size()) }); err != nil {
+		return damageError{err}
 	}
-	return format, nil
+	return nil
 }
 
 func checkPages(tx *bolt.Tx, fileSize int64) error {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -20,9 +21,13 @@ const lockWait = time.Second
 // ErrLocked means that another process has the file open.
 var ErrLocked = errors.New("in use by another process")
 
+// remedy is for a store that is damaged.
+const remedy = "restore a backup, or move the file away to start without history"
+
 // DB is an open store. It is safe for concurrent use.
 type DB struct {
 	bolt       *bolt.DB
+	identity   identity
 	lastCommit atomic.Pointer[error]
 }
 
@@ -36,7 +41,7 @@ type Tx struct{ bolt *bolt.Tx }
 func Open(path string) (*DB, error) { return open(path, migrations) }
 
 func open(path string, steps []migration) (*DB, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+	if err := createIfMissing(path); err != nil {
 		return nil, openError(path, err)
 	}
 	format, err := check(path, steps)
@@ -47,21 +52,41 @@ func open(path string, steps []migration) (*DB, error) {
 	if err != nil {
 		return nil, openError(path, err)
 	}
-	if err := migrate(file, format, steps); err != nil {
+	db := &DB{bolt: file}
+	err = migrate(file, format, steps)
+	if err == nil {
+		db.identity, err = identify(file)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("store %s: %w", path, err), file.Close())
 	}
-	return &DB{bolt: file}, nil
+	return db, nil
 }
 
-// Check returns the error with which Open would refuse an existing file, without
-// creating or changing anything.
-func Check(path string) error {
-	_, err := check(path, migrations)
-	return err
+// createIfMissing makes the file under another name first. So a crash cannot leave
+// an empty one, and an empty one always means that something was lost.
+func createIfMissing(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	fresh := path + ".new"
+	_ = os.Remove(fresh) // Only a crash leaves one.
+	file, err := bolt.Open(fresh, 0o600, &bolt.Options{Timeout: lockWait})
+	if err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return os.Rename(fresh, path)
 }
 
 func check(path string, steps []migration) (format int, err error) {
-	if format, err = inspect(path); err != nil {
+	format, err = inspect(path)
+	if err != nil {
 		return 0, openError(path, err)
 	}
 	if latest := latestFormat(steps); format > latest {
@@ -76,10 +101,11 @@ func openError(path string, err error) error {
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return fmt.Errorf("store %s is %w: stop the other flink-bp, or give this one its own data_dir", path, ErrLocked)
+	case errors.Is(err, errEmptyFile):
+		return fmt.Errorf("store %s is an empty file, as a failed copy leaves one: %s", path, remedy)
 	case errors.As(err, &damage):
-		return fmt.Errorf("store %s is damaged or is not flink-bp's (%w), and was left untouched: "+
-			"restore a backup, or move it away to start without history", path, err)
-	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("store %s is damaged or is not flink-bp's (%w), and was left untouched: %s", path, err, remedy)
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return fmt.Errorf("store %s: %w: let this user write to it, or choose another data_dir", path, err)
 	}
 	return fmt.Errorf("store %s: %w", path, err)
@@ -90,10 +116,16 @@ func (db *DB) Close() error { return db.bolt.Close() }
 
 // Update runs fn, then writes all its changes to disk, or none if it fails.
 func (db *DB) Update(fn func(*Tx) error) error {
+	if db.bolt.IsReadOnly() {
+		return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
+	}
 	return db.write(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
 }
 
 func (db *DB) write(fn func(*bolt.Tx) error) error {
+	if db.bolt.IsReadOnly() {
+		return nil
+	}
 	var own error
 	err := db.bolt.Update(func(tx *bolt.Tx) error {
 		own = fn(tx)
@@ -112,38 +144,4 @@ func (db *DB) WriteError() error {
 		return *err
 	}
 	return nil
-}
-
-// Backup writes a consistent copy to path while the store stays in use. An
-// earlier copy is replaced only once the new one is whole.
-func (db *DB) Backup(path string) error {
-	own, _ := os.Stat(db.bolt.Path())
-	if target, err := os.Stat(path); err == nil && os.SameFile(own, target) {
-		return fmt.Errorf("backup %s is the store itself: choose another file", path)
-	}
-	partial := path + ".partial"
-	err := os.MkdirAll(filepath.Dir(path), 0o750)
-	if err == nil {
-		err = db.copyTo(partial)
-	}
-	if err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		_ = os.Remove(partial) // It may never have been made.
-		return fmt.Errorf("backup %s: %w", path, err)
-	}
-	return nil
-}
-
-func (db *DB) copyTo(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	err = db.bolt.View(func(tx *bolt.Tx) error {
-		_, err := tx.WriteTo(file)
-		return err
-	})
-	return errors.Join(err, file.Sync(), file.Close())
 }

@@ -73,7 +73,8 @@ func TestTable(t *testing.T) {
 
 	require.NoError(t, Table[[]byte](watches).Put(db, "prod/b", []byte("{")))
 	_, _, err = watches.Get(db, "prod/b")
-	assert.ErrorContains(t, err, `record "prod/b" in watches is damaged`)
+	assert.ErrorContains(t, err, db.bolt.Path()+`: record "prod/b" in watches is damaged`)
+	assert.ErrorContains(t, err, "restore a backup")
 }
 
 func TestUpdateIsAtomicAcrossTables(t *testing.T) {
@@ -107,6 +108,7 @@ func TestBadFilesAreRefusedAndLeftUntouched(t *testing.T) {
 		"locked":    {locked, "in use by another process"},
 		"foreign":   {foreign, "no format version"},
 		"text":      {rewritten(func([]byte) []byte { return []byte("listen: :8080\n") }), "damaged"},
+		"no bytes":  {rewritten(func([]byte) []byte { return nil }), "is an empty file, as a failed copy leaves one: restore a backup"},
 		"cut short": {rewritten(func(b []byte) []byte { return b[:5*page] }), "cut short"},
 		"overwritten pages": {rewritten(func(b []byte) []byte {
 			copy(b[4*page:], bytes.Repeat([]byte{0xa5}, 3*page))
@@ -118,10 +120,25 @@ func TestBadFilesAreRefusedAndLeftUntouched(t *testing.T) {
 			_, err := open(c.path, nil)
 			require.ErrorContains(t, err, c.want)
 			assert.ErrorContains(t, err, c.path)
-			assert.ErrorContains(t, Check(c.path), c.want)
+			assert.ErrorContains(t, Check(c.path, nil), c.want)
 			assert.True(t, bytes.Equal(before, contents(t, c.path)), "the file changed")
 		})
 	}
+}
+
+func TestCheckReadsRecordsAndWritesNone(t *testing.T) {
+	path := filledFile(t)
+	before := contents(t, path)
+	err := Check(path, func(db *DB) error {
+		require.NoError(t, watches.Delete(db, "job-1"))
+		return db.Update(func(tx *Tx) error {
+			require.NoError(t, blobs.Put(tx, "a", []byte{1}))
+			_, err := Table[int](watches).List(tx, "")
+			return err
+		})
+	})
+	assert.ErrorContains(t, err, "is damaged")
+	assert.True(t, bytes.Equal(before, contents(t, path)), "the file changed")
 }
 
 func TestMigration(t *testing.T) {
@@ -145,20 +162,6 @@ func TestMigration(t *testing.T) {
 	assert.Equal(t, "2", suffix(openAt(t, path, appending("2"))))
 	assert.Equal(t, "234", suffix(openAt(t, path, appending("2"), appending("3"), appending("4"))), "each step runs once")
 	assert.Empty(t, suffix(openAt(t, path+".format-1")), "the old release can open the saved copy")
-}
-
-func TestBackupWhileWriting(t *testing.T) {
-	db := openAt(t, filledFile(t))
-	written := make(chan error)
-	go func() { written <- watches.Put(db, "job-1", watch{"new"}) }()
-	restored := filepath.Join(t.TempDir(), "backups", "copy.db")
-	require.NoError(t, db.Backup(restored))
-	require.NoError(t, <-written)
-	assert.ErrorContains(t, db.Backup(db.bolt.Path()), "is the store itself")
-
-	records, err := watches.List(openAt(t, restored), "")
-	require.NoError(t, err)
-	assert.Len(t, records, 500)
 }
 
 func TestFullDiskIsSurvivedAndReported(t *testing.T) {

@@ -15,9 +15,16 @@ type Scope interface {
 	write(func(*bolt.Tx) error) error
 }
 
-func (db *DB) read(fn func(*bolt.Tx) error) error  { return db.bolt.View(fn) }
-func (tx *Tx) read(fn func(*bolt.Tx) error) error  { return fn(tx.bolt) }
-func (tx *Tx) write(fn func(*bolt.Tx) error) error { return fn(tx.bolt) }
+func (db *DB) read(fn func(*bolt.Tx) error) error { return db.bolt.View(fn) }
+func (tx *Tx) read(fn func(*bolt.Tx) error) error { return fn(tx.bolt) }
+
+// write does nothing under Check.
+func (tx *Tx) write(fn func(*bolt.Tx) error) error {
+	if !tx.bolt.Writable() {
+		return nil
+	}
+	return fn(tx.bolt)
+}
 
 // Table names a set of records of type T, each under a key of 1 to 32,768 bytes:
 //
@@ -44,7 +51,7 @@ func (t Table[T]) Get(in Scope, key string) (value T, found bool, err error) {
 		if data == nil {
 			return nil
 		}
-		value, err = t.decode(key, data)
+		value, err = t.decode(tx, key, data)
 		found = err == nil
 		return err
 	})
@@ -56,7 +63,7 @@ func (t Table[T]) List(in Scope, prefix string) ([]Record[T], error) {
 	var records []Record[T]
 	err := in.read(func(tx *bolt.Tx) error {
 		return t.scan(tx, prefix, func(key string, data []byte) error {
-			value, err := t.decode(key, data)
+			value, err := t.decode(tx, key, data)
 			records = append(records, Record[T]{key, value})
 			return err
 		})
@@ -128,14 +135,15 @@ func encode(value any) ([]byte, error) {
 	return json.Marshal(value)
 }
 
-func (t Table[T]) decode(key string, data []byte) (value T, err error) {
+func (t Table[T]) decode(tx *bolt.Tx, key string, data []byte) (value T, err error) {
 	if raw, ok := any(&value).(*[]byte); ok {
 		// bbolt's bytes are only valid during the transaction.
 		*raw = bytes.Clone(data)
 		return value, nil
 	}
 	if err := json.Unmarshal(data, &value); err != nil {
-		return value, fmt.Errorf("record %.80q in %s is damaged: %w", key, string(t), err)
+		return value, fmt.Errorf("store %s: record %.80q in %s is damaged (%w): %s",
+			tx.DB().Path(), key, string(t), err, remedy)
 	}
 	return value, nil
 }

@@ -25,6 +25,7 @@ services:
     volumes:
       - ./config.yaml:/etc/flink-bp/config.yaml:ro
       - data:/var/lib/flink-bp
+      - backups:/var/backups/flink-bp
 
   jobmanager:
     <<: *flink
@@ -56,3 +57,4 @@ secrets:
 
 volumes:
   data:
+  backups:

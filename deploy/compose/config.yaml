@@ -4,3 +4,6 @@ clusters:
   - name: local
     url: http://jobmanager:8081
     public_url: http://localhost:8081
+backup:
+  schedule: "30 3 * * *"
+  file: /var/backups/flink-bp/flink-bp.db

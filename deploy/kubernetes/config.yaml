@@ -3,3 +3,6 @@ listen: ":8080"
 discovery:
   kubernetes:
     - namespaces: [flink]
+backup:
+  schedule: "30 3 * * *"
+  file: /var/backups/flink-bp/flink-bp.db

@@ -53,6 +53,7 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/flink-bp, readOnly: true}
             - {name: data, mountPath: /var/lib/flink-bp}
+            - {name: backups, mountPath: /var/backups/flink-bp}
       volumes:
         - name: config
           configMap:
@@ -60,6 +61,9 @@ spec:
         - name: data
           persistentVolumeClaim:
             claimName: flink-bp
+        - name: backups
+          persistentVolumeClaim:
+            claimName: flink-bp-backups
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -71,6 +75,17 @@ spec:
   resources:
     requests:
       storage: 2Gi
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: flink-bp-backups
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests:
+      # Three backups and the one being written, for 1,000 jobs.
+      storage: 4Gi
 ---
 apiVersion: v1
 kind: Service

@@ -33,6 +33,10 @@ func (c *Config) check(d *document) {
 	c.Discovery.check(d)
 	c.Sweep.Schedule = c.Sweep.Schedule.In(c.Digest.Timezone.Location)
 	c.Digest.Schedule = c.Digest.Schedule.In(c.Digest.Timezone.Location)
+	c.Backup.Schedule = c.Backup.Schedule.In(c.Digest.Timezone.Location)
+	if c.Backup.Keep < 1 {
+		d.failf("backup.keep", "must be 1 or more")
+	}
 	if c.Baseline.MinSamples < 1 {
 		d.failf("baseline.min_samples", "must be 1 or more")
 	}

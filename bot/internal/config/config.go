@@ -60,8 +60,10 @@ type Baseline struct {
 // Backup says when a copy of the store is written while the bot runs.
 type Backup struct {
 	Schedule Schedule `yaml:"schedule"`
-	// File is replaced each time. Empty means flink-bp.backup.db in DataDir.
+	// File may be empty; see Config.BackupFile.
 	File string `yaml:"file,path"`
+	// Keep is how many copies there are, the newest included.
+	Keep int `yaml:"keep"`
 }
 
 // Alerts configures the alert webhook.
@@ -109,7 +111,7 @@ func Default() *Config {
 		Discovery: Discovery{Interval: 30 * time.Second},
 		Sweep:     Sweep{Schedule: mustSchedule("@every 5m")},
 		Digest:    Digest{Schedule: mustSchedule("0 9 * * *"), Timezone: Zone{time.UTC}},
-		Backup:    Backup{Schedule: mustSchedule(scheduleOff)},
+		Backup:    Backup{Schedule: mustSchedule(scheduleOff), Keep: 3},
 		Baseline:  Baseline{MinSamples: 12, Warmup: 5 * time.Minute},
 		Alerts: Alerts{
 			HMAC:   AlertHMAC{Header: "X-Grafana-Alerting-Signature"},

@@ -6,18 +6,18 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/store"
 )
 
 // Options says what to check.
 type Options struct {
 	LoadConfig func() (*config.Config, error)
-	// StoreFile is the store's name in the data folder.
-	StoreFile string
+	// LoadStore reads the store's records as the bot does when it starts.
+	LoadStore func(*config.Config, *store.DB) error
 	// Offline checks the configuration alone.
 	Offline bool
 	Slack   Slack
@@ -56,7 +56,9 @@ func Run(ctx context.Context, o Options, out io.Writer) bool {
 	}
 	p.print(checkSlack(ctx, o.Slack, cfg)...)
 	p.print(checkClusters(ctx, cfg)...)
-	p.print(checkAlerts(cfg), checkStore(filepath.Join(cfg.DataDir, o.StoreFile)), checkFont(cfg.Font))
+	storeErr := store.Check(cfg.StoreFile(), func(db *store.DB) error { return o.LoadStore(cfg, db) })
+	p.print(checkAlerts(cfg), checkStore(cfg, storeErr), checkBackup(cfg, storeErr), checkListen(cfg, storeErr))
+	p.print(checkFont(cfg.Font))
 	return p.finish()
 }
 

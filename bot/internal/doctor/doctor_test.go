@@ -45,8 +45,9 @@ func examine(t *testing.T, change func(*setup)) (string, bool) {
 	defer flink.Close()
 	change(s)
 	path := filepath.Join(t.TempDir(), "c.yaml")
-	s.StoreFile, s.LoadConfig = "flink-bp.db", func() (*config.Config, error) { return config.Load(path, flink.URL) }
-	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, "%s\ndata_dir: '%s'", s.config, s.dataDir), 0o600))
+	s.LoadStore = func(*config.Config, *store.DB) error { return nil }
+	s.LoadConfig = func() (*config.Config, error) { return config.Load(path, flink.URL) }
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, "%s\nlisten: 127.0.0.1:0\ndata_dir: '%s'", s.config, s.dataDir), 0o600))
 	var out strings.Builder
 	ok := Run(t.Context(), s.Options, &out)
 	assert.NotContains(t, out.String(), "xoxb-stand-in")

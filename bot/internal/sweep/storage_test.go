@@ -55,7 +55,7 @@ func openStore(t testing.TB, path string) *store.DB {
 // usedBytes is the size of a backup, which leaves out the room that bbolt reserves ahead.
 func usedBytes(t testing.TB, db *store.DB) float64 {
 	path := filepath.Join(t.TempDir(), "copy")
-	require.NoError(t, db.Backup(path))
+	require.NoError(t, db.Backup(path, 1))
 	info, err := os.Stat(path)
 	require.NoError(t, err)
 	return float64(info.Size())
@@ -96,7 +96,7 @@ func makeFixture(t *testing.T) {
 	j.redeploy()
 	liveThrough(t, db, j, w, 1, sweepsPerDay, w.job.Key)
 	require.NoError(t, results.Put(db, "prod", Cluster{Name: "prod", At: j.now, Jobs: []Job{w.job}}))
-	require.NoError(t, db.Backup(filepath.Join(dir, "copy")))
+	require.NoError(t, db.Backup(filepath.Join(dir, "copy"), 1))
 	data, err := os.ReadFile(filepath.Join(dir, "copy"))
 	require.NoError(t, err)
 	var packed bytes.Buffer
