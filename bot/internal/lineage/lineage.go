@@ -110,9 +110,19 @@ func (r *Registry) RanBeside(earlier, job diagnose.Job, at time.Time) bool {
 func (r *Registry) Clusters(job diagnose.Job) (names []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for known := r.runs[idOf(job)]; known != nil; known = r.runs[known.Previous] {
+	earlier := []runID{idOf(job)}
+	for i := 0; i < len(earlier); i++ {
+		known := r.runs[earlier[i]]
+		if known == nil {
+			continue
+		}
 		if known.Cluster != job.Cluster && !slices.Contains(names, known.Cluster) {
 			names = append(names, known.Cluster)
+		}
+		for _, id := range []runID{known.Previous, known.Continues} {
+			if !slices.Contains(earlier, id) {
+				earlier = append(earlier, id)
+			}
 		}
 	}
 	return names

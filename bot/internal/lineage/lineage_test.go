@@ -349,6 +349,17 @@ func TestUnusualDeploys(t *testing.T) {
 		w.look(time.Minute)
 		assert.True(t, w.follows(&wasA, a) && w.follows(&wasB, b))
 	})
+	inWorld(t, "the new colour has a failover during the switch", func(t *testing.T, w *world) {
+		blue := w.start("a-blue//a-blue")
+		w.settle()
+		green := w.start("a-green//a-green")
+		w.look(5 * time.Minute)
+		green.Started = time.Now()
+		w.look(5 * time.Minute)
+		blue.State = ""
+		w.look(5 * time.Minute)
+		assert.True(t, w.follows(blue, green))
+	})
 	inWorld(t, "a cluster is renamed", func(t *testing.T, w *world) {
 		job := w.start("staging//orders")
 		w.settle()

@@ -119,7 +119,7 @@ func (m match) mistakable(runs []*run) bool {
 	}
 	parts := func(r *run) []string { return slices.Concat(r.cluster.placeName.parts, r.name.parts) }
 	return slices.ContainsFunc(runs, func(other *run) bool {
-		if other == m.old || other == m.next || other.Previous == m.old.id() || other.Next == m.old.id() {
+		if other == m.old || other == m.next || other.Next == m.old.id() || other.Next == m.next.id() {
 			return false
 		}
 		beside := other.alive() || !other.Seen.Before(m.old.Seen) && !other.Began.After(m.next.Began)

@@ -79,7 +79,7 @@ func (r *Registry) revive(known *run) {
 		return
 	}
 	if next := r.runs[known.Next]; next != nil {
-		next.Previous, next.cluster.unsaved = runID{}, true
+		next.Previous, next.Continues, next.cluster.unsaved = runID{}, runID{}, true
 	}
 	known.Missed, known.Next, known.Replaced = time.Time{}, runID{}, false
 	known.cluster.undecided, r.changed = true, true
@@ -138,9 +138,9 @@ func (r *Registry) linkGroup(runs []*run) (unread []*run) {
 	matches := matchesIn(runs)
 	certain, unread := decide(matches)
 	for _, m := range certain {
-		r.join(m.old, m.next)
+		r.join(m)
+		matches = slices.DeleteFunc(matches, func(other match) bool { return other.old == m.old || other.next == m.next })
 	}
-	matches = slices.DeleteFunc(matches, func(m match) bool { return !m.old.awaitsSuccessor() || !m.next.mayBeSuccessor() })
 	for _, old := range runs {
 		if old.awaitsSuccessor() && (withdrawn(old, runs) || len(unread) == 0 && replacedInDoubt(old, matches)) {
 			old.Replaced, old.cluster.unsaved, r.changed = true, true, true
@@ -160,21 +160,27 @@ func (r *Registry) linkRenamedClusters() {
 	}
 	newcomers := map[unplaced]*run{}
 	for _, known := range r.runs {
-		if known.mayBeSuccessor() && !known.Started.IsZero() {
+		if known.mayBeSuccessor() && known.Continues == (runID{}) && !known.Started.IsZero() {
 			newcomers[key(known)] = known
 		}
 	}
 	for _, old := range r.runs {
-		if next := newcomers[key(old)]; next != nil && old.awaitsSuccessor() && next.mayBeSuccessor() {
-			next.Began, next.Graph = old.Began, old.Graph
-			r.join(old, next)
+		if next := newcomers[key(old)]; next != nil && old.awaitsSuccessor() {
+			delete(newcomers, key(old))
+			r.join(match{old, next, sameID})
 		}
 	}
 }
 
-func (r *Registry) join(old, next *run) {
-	old.Next, next.Previous = next.id(), old.id()
-	old.cluster.unsaved, next.cluster.unsaved, r.changed = true, true, true
+func (r *Registry) join(m match) {
+	old, next := m.old, m.next
+	old.Next, old.cluster.unsaved, next.cluster.unsaved, r.changed = next.id(), true, true, true
+	if m.evidence == sameID {
+		// It may yet turn out to replace a job that it runs beside.
+		next.Continues, next.Previous, next.Began, next.cluster.undecided = old.id(), old.Previous, old.Began, true
+		return
+	}
+	next.Previous = old.id()
 	r.log.Info("a job was redeployed",
 		"cluster", next.Cluster, "job", next.Name, "old_cluster", old.Cluster, "old_job", old.Name)
 }

@@ -28,8 +28,11 @@ type run struct {
 	Seen   time.Time `json:"seen"`
 	Missed time.Time `json:"missed,omitzero"`
 
-	Previous runID `json:"previous,omitzero"`
-	Next     runID `json:"next,omitzero"`
+	// Previous is the deployment that this one replaced. Continues is the record
+	// of this same deployment before a failover, or before its cluster was renamed.
+	Previous  runID `json:"previous,omitzero"`
+	Continues runID `json:"continues,omitzero"`
+	Next      runID `json:"next,omitzero"`
 	// Replaced is set if the job's work goes on, but no one run can be called its successor.
 	Replaced bool `json:"replaced,omitempty"`
 
