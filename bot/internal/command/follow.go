@@ -16,7 +16,7 @@ import (
 func (r *Router) follow(ctx context.Context, c *Call, command Command, ref jobRef) (diagnose.Job, error) {
 	listed, err := r.jobsOf(ctx, c, ref.isOn)
 	latest, found := r.latest(c, ref, listed)
-	if found && (latest.Stopped || !ref.isOn(latest.Cluster)) {
+	if found && (latest.Stopped || !ref.isOn(latest.Cluster) || r.Fleet.Cluster(latest.Cluster) == nil) {
 		// The successor may be on a cluster that nothing has asked yet.
 		r.Fleet.Jobs(ctx, c.Channel)
 		latest, _ = r.latest(c, ref, listed)
