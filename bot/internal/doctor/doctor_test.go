@@ -62,9 +62,7 @@ func TestSoundInstallationPassesAndIsLeftAsItWas(t *testing.T) {
 		assert.Contains(t, out, "ok    "+want)
 	}
 	assert.NoDirExists(t, seen.dataDir)
-	for _, m := range seen.slack.Messages() {
-		assert.Equal(t, slacktest.BotUser, m.OnlyFor, "nobody sees the doctor's message")
-	}
+	assert.Empty(t, seen.slack.Messages())
 }
 
 func TestEachProblemComesWithItsFix(t *testing.T) {
