@@ -12,7 +12,7 @@ var (
 	// secretWords mark one as a word of the key.
 	secretWords = set("token pwd pswd psw pw signature sig creds otp totp jwt bearer sessionid jsessionid")
 	// lastSecretWords mark one only at the key's end.
-	lastSecretWords = set("pass auth pin salt sas pat")
+	lastSecretWords = set("pass storepass keypass auth pin salt sas pat ak sk")
 	// secretKinds make a secret of "key", which in Flink is otherwise a column.
 	secretKinds = set("api access private account shared auth ssl tls keystore encryption encrypt encrypted " +
 		"decryption decrypt signing sign master license licence client app application session ssh hmac aes rsa " +

@@ -35,11 +35,13 @@ var (
 	urlUser   = regexp.MustCompile(`^[^\s/:]*:(?:\d*[^\s\d/]\S*|\d*)@`)
 	httpUser  = regexp.MustCompile(`^[^\s/@]+@`)
 	plainUser = regexp.MustCompile(`^:[^\s:/@]+@[\w(]`)
-	// jdbc:oracle:thin:user/password@host, and curl -u user:password.
-	oracleUser = regexp.MustCompile(`^:[^\s/@]+/\S+@`)
-	curlUser   = regexp.MustCompile(`^ [^\s:]+:\S+`)
-	identified = regexp.MustCompile(`^(?i) (?:with \w+ )?by `)
-	mapEntry   = regexp.MustCompile(`[(,] ?([\w.-]+) -> `)
+	// jdbc:oracle:thin:user/password@host, user/password@//host, sshpass -p password and curl -u user:password.
+	oracleUser  = regexp.MustCompile(`^:[^\s/@]+/\S+@`)
+	oracleLogin = regexp.MustCompile(`^/[^\s/]+@//`)
+	sshpassFlag = regexp.MustCompile(`^ -p ?`)
+	curlUser    = regexp.MustCompile(`^ [^\s:]+:\S+`)
+	identified  = regexp.MustCompile(`^(?i) (?:with \w+ )?by `)
+	mapEntry    = regexp.MustCompile(`([\w.-]+) -> `)
 )
 
 // span is a part of a text. The zero span is none.
@@ -76,6 +78,10 @@ func secretAfter(text string, word span) span {
 		return userBeforeHost(text, at, oracleUser, len("@"))
 	case name == "-u" || name == "--user":
 		return span{at + 1, at + len(curlUser.FindString(ahead(text, at, longestPassword)))}
+	case name == "sshpass":
+		return valueAfter(text, at, sshpassFlag)
+	case next == '/' && strings.Contains(ahead(text, at, longestPassword), "@//"):
+		return userBeforeHost(text, at, oracleLogin, len("@//"))
 	case strings.EqualFold(name, "identified"):
 		return valueAfter(text, at, identified)
 	case (name == "Bearer" || name == "Basic") && next == ' ':

@@ -67,6 +67,10 @@ var leaks = []string{
 	"glpat-00000000%s",
 	"github_pat_0000_%s",
 	"LTAI%s",
+	"ak=a, sk=%s",
+	"storepass %s",
+	"sshpass -p %s ssh db",
+	"app/%s@//db:1521/XE",
 }
 
 const plantedSecret = "Zq7Wv3Kp9Xr2"
