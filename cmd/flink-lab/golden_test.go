@@ -10,6 +10,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/render/rendertest"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest/golden"
 )
 
 func TestGoldenReports(t *testing.T) {
@@ -20,7 +21,7 @@ func TestGoldenReports(t *testing.T) {
 
 			var text strings.Builder
 			require.NoError(t, render.In(render.English).Document(r.Snapshot, report).WriteText(&text, render.Terminal{}))
-			rendertest.Golden(t, filepath.Join("testdata", r.Version, r.Scenario.Name+".txt"), text.String())
+			golden.Check(t, filepath.Join("testdata", r.Version, r.Scenario.Name+".txt"), text.String())
 		})
 	}
 }
@@ -28,7 +29,7 @@ func TestGoldenReports(t *testing.T) {
 func TestNoGoldenOutlivesItsSnapshot(t *testing.T) {
 	goldens, err := filepath.Glob("testdata/*/*.txt")
 	require.NoError(t, err)
-	for _, golden := range goldens {
-		assert.FileExists(t, strings.TrimSuffix(golden, ".txt")+".json.gz")
+	for _, path := range goldens {
+		assert.FileExists(t, strings.TrimSuffix(path, ".txt")+".json.gz")
 	}
 }

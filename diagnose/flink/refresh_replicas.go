@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
 // A standby JobManager serves the REST API too, from a metric cache of its own, and
@@ -25,12 +26,6 @@ const (
 	byConnection
 	// byRequest is an ingress. A collection then refreshes all caches together.
 	byRequest
-)
-
-// The settings that turn on high availability, without which there is no standby.
-const (
-	haKey    = "high-availability.type"
-	oldHAKey = "high-availability"
 )
 
 // fromOneCache returns r, or a better first reading if several JobManagers have
@@ -60,9 +55,9 @@ func (col *collection) fromOneCache(ctx context.Context, r *reading, routing int
 }
 
 func (col *collection) mayHaveStandby(r *reading) bool {
-	highlyAvailable := slices.ContainsFunc([]string{haKey, oldHAKey}, func(key string) bool {
-		return col.cluster.Config[key] != "" && !strings.EqualFold(col.cluster.Config[key], "none")
-	})
+	// Without high availability there is no standby.
+	mode := knowledge.OptionOf("high-availability.type").ValueIn(col.cluster)
+	highlyAvailable := mode != "" && !strings.EqualFold(mode, "none")
 	emptyCache := false
 	for _, v := range r.vertices {
 		incomplete := slices.ContainsFunc(v.subtasks, func(row subtaskDetail) bool { return !row.Counters.complete() })

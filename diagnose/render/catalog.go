@@ -2,14 +2,9 @@ package render
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"regexp"
-	"slices"
 	"sync"
-	"text/template"
 
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"go.yaml.in/yaml/v4"
@@ -91,65 +86,4 @@ func readMessageFile(source fs.FS, path string, byID map[string]*i18n.Message) e
 		byID[m.ID] = m
 	}
 	return nil
-}
-
-// CheckLocales reports every way in which the languages under source's locales
-// folder are out of step: a missing message, a template that does not parse, or
-// different placeholders. It is meant for tests.
-func CheckLocales(source fs.FS) error {
-	english, err := readMessages(English, source)
-	if err != nil {
-		return err
-	}
-	var problems []error
-	for _, lang := range languages[1:] {
-		translated, err := readMessages(lang, source)
-		if err != nil {
-			return err
-		}
-		all := maps.Clone(english)
-		maps.Copy(all, translated)
-		for _, id := range slices.Sorted(maps.Keys(all)) {
-			if err := compareMessages(english[id], translated[id], lang); err != nil {
-				problems = append(problems, fmt.Errorf("%s: %w", id, err))
-			}
-		}
-	}
-	return errors.Join(problems...)
-}
-
-func compareMessages(english, translated *i18n.Message, lang Lang) error {
-	if english == nil {
-		return fmt.Errorf("missing in %s", English)
-	}
-	if translated == nil {
-		return fmt.Errorf("missing in %s", lang)
-	}
-	want, errEnglish := placeholders(english)
-	got, errTranslated := placeholders(translated)
-	if err := errors.Join(errEnglish, errTranslated); err != nil {
-		return err
-	}
-	if !slices.Equal(want, got) {
-		return fmt.Errorf("%s has the placeholders %v but %s has %v", English, want, lang, got)
-	}
-	return nil
-}
-
-var (
-	templateAction = regexp.MustCompile(`\{\{.*?\}\}`)
-	templateField  = regexp.MustCompile(`\.\w+`)
-)
-
-func placeholders(m *i18n.Message) ([]string, error) {
-	text := m.One + m.Other
-	if _, err := template.New(m.ID).Parse(text); err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, action := range templateAction.FindAllString(text, -1) {
-		names = append(names, templateField.FindAllString(action, -1)...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
 }

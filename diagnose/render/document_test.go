@@ -2,10 +2,7 @@ package render
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,20 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest/golden"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files in testdata")
-
-func assertGolden(t *testing.T, name, got string) {
-	t.Helper()
-	path := filepath.Join("testdata", name)
-	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(got), 0o666))
-	}
-	want, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Equal(t, string(want), got)
-}
 
 // verbatim is a Note that says text, so that these tests do not depend on the
 // wording of any rule.
@@ -88,9 +73,9 @@ func written(t *testing.T, d *Document, terminal Terminal) formats {
 func TestEveryFormatOfAReport(t *testing.T) {
 	s, r := hotKeyReport()
 	got := written(t, worded(t, s, r), Terminal{Columns: 60})
-	assertGolden(t, "hot-key.txt", got.text)
-	assertGolden(t, "hot-key.md", got.markdown)
-	assertGolden(t, "hot-key.json", got.json)
+	golden.Check(t, "testdata/hot-key.txt", got.text)
+	golden.Check(t, "testdata/hot-key.md", got.markdown)
+	golden.Check(t, "testdata/hot-key.json", got.json)
 }
 
 func TestRiskStaysWithItsAdvice(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 )
 
 // recorded collects a snapshot from a recording of real Flink.
-func recorded(t *testing.T, name string, options flink.CollectOptions) *diagnose.Snapshot {
+func recorded(t testing.TB, name string, options flink.CollectOptions) *diagnose.Snapshot {
 	t.Helper()
 	recording, err := flinktest.Load(name)
 	require.NoError(t, err)

@@ -97,13 +97,3 @@ func TestCatalogRefusesAnIDTwice(t *testing.T) {
 	_, err := NewCatalog(catalogFiles(`root.also: "Why"`, ""))
 	assert.EqualError(t, err, "locales/en/x.yaml: message root.also is defined twice")
 }
-
-func TestCheckLocalesFindsEachDifference(t *testing.T) {
-	err := CheckLocales(catalogFiles(
-		"a: A\nb: '{{.x}}'\nc: '{{.x'\ne: '{{if .x}}{{.y}}{{end}}'",
-		"b: '{{.y}}'\nc: C\nd: D\ne: '{{.y}} {{.x}}'"))
-	assert.EqualError(t, err, `a: missing in zh
-b: en has the placeholders [.x] but zh has [.y]
-c: template: c:1: unclosed action
-d: missing in en`)
-}

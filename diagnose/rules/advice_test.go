@@ -9,6 +9,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/render/rendertest"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest/golden"
 )
 
 // adviceCase is a job that takes one of a rule's branches that no lab snapshot takes.
@@ -40,12 +41,12 @@ func TestAdvice(t *testing.T) {
 		}
 		text.WriteString("\n")
 	}
-	rendertest.Golden(t, "testdata/advice.txt", text.String())
+	golden.Check(t, "testdata/advice.txt", text.String())
 }
 
 func adviceCases() (all []adviceCase) {
 	for _, cases := range []func() []adviceCase{
-		scalingCases, skewCases, codeCases, sinkCases, hostCases, checkpointCases, stateCases, failureCases, historyCases,
+		scalingCases, skewCases, codeCases, hostCases, checkpointCases, stateCases, failureCases, historyCases, entryCases,
 	} {
 		all = append(all, cases()...)
 	}
@@ -75,6 +76,9 @@ func scalingCases() []adviceCase {
 	maxParallelism := func(n int) func(*testJob) { return func(s *testJob) { s.Vertex("a").MaxParallelism = n } }
 	return []adviceCase{
 		{rule, "in SQL", saturatedKeyed(2).planned("a", "[2]:Calc(select=[id])")},
+		{rule, "in SQL, behind a rebalance", snapshotOf(blockedSource(2), chainOf(2, "a").from("source", "REBALANCE").busy(1)).
+			planned("a", "[2]:Calc(select=[id])")},
+		{"capacity/source-lag", "in SQL", snapshotOf(chainOf(2, "source").lag(9000, 100)).planned("source", "[1]:TableSourceScan(table=[t])")},
 		{rule, "up to max parallelism", saturatedKeyed(4).after(maxParallelism(5))},
 		{rule, "a vertex that cannot be parallel", saturatedKeyed(1).after(maxParallelism(1))},
 		{rule, "with few free slots", saturatedKeyed(2).after(func(s *testJob) { s.Cluster.FreeSlots = diagnose.Measured(1) })},
@@ -116,7 +120,6 @@ func codeCases() []adviceCase {
 	const (
 		user     = "com.acme.Enrich.map:40"
 		flink    = "org.apache.flink.streaming.api.operators."
-		runtime  = "org.apache.flink.streaming.runtime."
 		lookup   = "org.apache.flink.table.runtime.operators.join.lookup.LookupJoinRunner.processElement:70"
 		blocking = "code/blocking-call"
 		calc     = "[2]:Calc(select=[id])"
@@ -126,17 +129,15 @@ func codeCases() []adviceCase {
 		{blocking, "in a timer", doing(true, flink+"KeyedProcessOperator.onEventTime:70", user, socketRead)},
 		{blocking, "in an async function", doing(true, flink+"async.AsyncWaitOperator.processElement:260", user, socketRead)},
 		{blocking, "in a SQL function", doing(true, user, socketRead).planned("a", calc)},
-		{blocking, "in TimeUnit.sleep", doing(false, user, "java.util.concurrent.TimeUnit.sleep:446", sleepFrame)},
+		{"sink/slow", "the job's own", doing(true, sinkFrame, "com.acme.Ledger.write:1", socketRead)},
 		{"code/cpu", "on a full machine", doing(true, user).after(func(s *testJob) {
 			s.Cluster.TaskManagers[0].CPU = diagnose.Measured(1)
 		})},
 		{"code/lock-contention", "on Flink 1.18", doing(false, user).on("1.18.1")},
-		{"code/serialization", "Flink's own, on the way out", doing(true, runtime+"streamrecord.StreamElementSerializer.serialize:170")},
 		{
 			"code/serialization", "Flink's own, within a chain",
 			doing(true, hopFrame, "org.apache.flink.api.java.typeutils.runtime.PojoSerializer.copy:240"),
 		},
-		{"code/serialization", "Jackson", doing(true, user, "com.fasterxml.jackson.databind.ObjectMapper.readValue:1")},
 		{
 			"code/async-capacity", "in SQL",
 			doing(false, flink+"async.AsyncWaitOperator.addToWorkQueue:360").planned("a", "[2]:LookupJoin(table=[dim])"),
@@ -144,21 +145,6 @@ func codeCases() []adviceCase {
 		{"sql/sync-lookup", "with a cache", doing(true, lookup, socketRead).planned("a", "[2]:LookupJoin(table=[dim])").
 			after(func(s *testJob) { s.Vertex("a").Operators[0].CacheHitRate = diagnose.Measured(0.2) })},
 	}
-}
-
-func sinkCases() (cases []adviceCase) {
-	for _, frame := range []string{
-		"org.apache.kafka.clients.producer.internals.BufferPool.allocate:1",
-		"com.mysql.cj.jdbc.StatementImpl.executeBatch:1",
-		"org.postgresql.jdbc.PgStatement.executeBatch:1",
-		"com.clickhouse.jdbc.internal.InputBasedPreparedStatement.run:1",
-		"com.acme.Ledger.write:1",
-	} {
-		cases = append(cases,
-			adviceCase{"sink/slow", frame, doing(true, sinkFrame, frame, socketRead)},
-			adviceCase{"sink/slow", frame + " in SQL", doing(true, sinkFrame, frame, socketRead).planned("a", "[2]:Sink(table=[t])")})
-	}
-	return cases
 }
 
 func hostCases() []adviceCase {
@@ -243,11 +229,6 @@ func stateCases() []adviceCase {
 
 func failureCases() (cases []adviceCase) {
 	for _, f := range []diagnose.Failure{
-		{Cause: "java.lang.OutOfMemoryError: Java heap space"},
-		{Cause: "org.apache.flink.util.FlinkRuntimeException: Exceeded checkpoint tolerable failure threshold."},
-		{Cause: "org.apache.flink.runtime.jobmanager.scheduler.NoResourceAvailableException: " +
-			"Could not acquire the minimum required resources."},
-		{Cause: "java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id tm-1 timed out."},
 		{Cause: "java.lang.ArithmeticException: / by zero", Frame: "com.acme.Price.map:12"},
 		{Cause: "java.lang.IllegalStateException: no"},
 	} {

@@ -2,6 +2,9 @@
 
 - id: connector/kafka
   frames: [org.apache.kafka., flink.connector.kafka.]
+  says:
+    en: The time goes to Kafka's client.
+    zh: 时间花在 Kafka 客户端上。
   options: [properties.linger.ms, properties.batch.size, properties.compression.type,
     linger.ms, batch.size, compression.type]
   fixes:
@@ -28,6 +31,9 @@
 - id: connector/jdbc
   packages: [org.postgresql., oracle.jdbc., com.microsoft.sqlserver., com.zaxxer.]
   frames: [flink.connector.jdbc., org.postgresql.]
+  says:
+    en: The time goes to a database, through JDBC.
+    zh: 时间花在通过 JDBC 访问数据库上。
   options: &jdbc-options [sink.buffer-flush.max-rows, sink.buffer-flush.interval]
   fixes:
     - id: advice.sink-jdbc
@@ -54,6 +60,9 @@
 - id: connector/mysql
   packages: [com.mysql., org.mariadb.]
   frames: [com.mysql., org.mariadb.]
+  says:
+    en: The time goes to a MySQL or MariaDB database.
+    zh: 时间花在访问 MySQL 或 MariaDB 数据库上。
   options: *jdbc-options
   fixes:
     - id: advice.sink-mysql
@@ -74,6 +83,9 @@
 - id: connector/clickhouse
   packages: [com.clickhouse., ru.yandex.clickhouse.]
   frames: [.clickhouse.]
+  says:
+    en: The time goes to ClickHouse, where each insert has a high fixed cost.
+    zh: 时间花在 ClickHouse 上，它的每次写入都有很高的固定开销。
   fixes:
     - id: advice.sink-clickhouse
       for: sink/slow

@@ -2,6 +2,9 @@
 
 - id: failure/out-of-memory
   messages: [OutOfMemoryError]
+  says:
+    en: A JVM ran out of memory.
+    zh: 有 JVM 内存耗尽。
   fixes:
     - id: advice.failure-memory
       action:
@@ -12,6 +15,9 @@
 
 - id: failure/too-many-failed-checkpoints
   messages: [tolerable failure threshold]
+  says:
+    en: Flink failed the job because too many checkpoints in a row failed.
+    zh: 检查点连续失败的次数过多，Flink 因此让作业失败。
   fixes:
     - id: advice.failure-checkpoints
       action:
@@ -24,6 +30,9 @@
 
 - id: failure/no-slots
   messages: [NoResourceAvailableException]
+  says:
+    en: The cluster did not give the job enough slots in time.
+    zh: 集群没能及时给作业分配足够的 slot。
   fixes: [{use: advice.failure-slots}]
   example:
     exception: >-
@@ -32,10 +41,13 @@
 
 - id: failure/taskmanager-lost
   messages: [Heartbeat, no longer reachable, RemoteTransportException, TaskExecutor is shutting down]
+  says:
+    en: A TaskManager stopped or could not be reached.
+    zh: 有 TaskManager 已停止或无法连接。
   fixes:
     - id: advice.failure-host
       action:
-        en: A TaskManager went away. Check whether it was killed for memory, evicted, or paused by garbage collection.
-        zh: 有 TaskManager 失联。请确认它是否因内存超限被杀、被驱逐，或因 GC 长时间停顿。
+        en: Check whether the TaskManager was killed for memory, evicted, or paused by garbage collection.
+        zh: 请确认该 TaskManager 是否因内存超限被杀、被驱逐，或因 GC 长时间停顿。
   example:
     exception: "java.util.concurrent.TimeoutException: Heartbeat of TaskManager with id tm-1 timed out."

@@ -1,6 +1,5 @@
-// Package rendertest checks wording in tests: golden files, message catalogues,
-// and the message ids that the code names.
-package rendertest
+// Package golden compares text with a file that -update rewrites.
+package golden
 
 import (
 	"flag"
@@ -13,8 +12,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// Golden compares text with the file at path. With -update it writes the file instead.
-func Golden(t *testing.T, path, text string) {
+// Check compares text with the file at path. With -update it writes the file instead.
+func Check(t *testing.T, path, text string) {
 	t.Helper()
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))

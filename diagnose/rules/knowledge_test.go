@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// entryCases makes a job out of the example of each knowledge entry that has fixes,
+// so that a new entry is tested from stack or exception to advice.
+func entryCases() (cases []adviceCase) {
+	add := func(rule diagnose.RuleID, entry *knowledge.Entry, suffix string, job *testJob) {
+		if len(entry.FixesFor(rule)) > 0 {
+			cases = append(cases, adviceCase{rule, entry.ID + suffix, job})
+		}
+	}
+	for _, l := range knowledge.Libraries {
+		frames := append([]string{"com.acme.Enrich.map:40"}, l.Example.Frames...)
+		add("code/serialization", &l.Entry, "", doing(true, frames...))
+		add("code/blocking-call", &l.Entry, "", doing(false, frames...))
+	}
+	for _, c := range knowledge.Connectors {
+		add("sink/slow", &c.Entry, "", slowSinkOf(c))
+		add("sink/slow", &c.Entry, " in SQL", slowSinkOf(c).planned("a", "[2]:Sink(table=[t])"))
+	}
+	for _, o := range knowledge.SQLOperators {
+		add("state/unbounded-sql", &o.Entry, "", withState(100, 200, 300, 400, 500).planned("a", o.Example.Plan))
+	}
+	for _, f := range knowledge.Failures {
+		add("job/not-running", &f.Entry, "", calmJob().failedWith(diagnose.Failure{Cause: f.Example.Exception}))
+	}
+	return cases
+}
+
+func slowSinkOf(c *knowledge.Connector) *testJob {
+	if len(c.SinkOperators) == 0 {
+		return doing(true, append([]string{sinkFrame}, c.Example.Frames...)...)
+	}
+	return doing(true, c.Example.Frames...).after(func(s *testJob) { s.Vertex("a").Operators[0].Name = c.Example.Operator })
+}
+
+func TestAnEntrysExampleGetsItsMeaningAndFixes(t *testing.T) {
+	for _, c := range entryCases() {
+		id, _, _ := strings.Cut(c.name, " ")
+		entry := list.First(knowledge.Entries(), func(e *knowledge.Entry) bool { return e.ID == id })
+		f := findingOf(t, c.job, c.rule)
+		assert.Subset(t, adviceIDs(f), entry.FixesFor(c.rule), c.name)
+		if !entry.Meaning().IsZero() {
+			assert.Contains(t, f.Evidence, entry.Meaning(), c.name)
+		}
+	}
+}
+
+func labSnapshots(t *testing.T) (jobs []*testJob) {
+	paths, err := filepath.Glob("../../cmd/flink-lab/testdata/*/*.json.gz")
+	require.NoError(t, err)
+	for _, path := range paths {
+		zipped, err := os.ReadFile(path)
+		require.NoError(t, err)
+		text, err := gzip.NewReader(bytes.NewReader(zipped))
+		require.NoError(t, err)
+		job := new(testJob)
+		require.NoError(t, json.NewDecoder(text).Decode(&job.Snapshot))
+		jobs = append(jobs, job)
+	}
+	return jobs
+}
+
+// With this, no fix can change without a golden file changing.
+func TestEveryFixIsInAGoldenFile(t *testing.T) {
+	var findings []diagnose.Finding
+	for _, job := range labSnapshots(t) {
+		findings = append(findings, job.report().Findings...)
+	}
+	for _, c := range adviceCases() {
+		findings = append(findings, findingOf(t, c.job, c.rule))
+	}
+	languages := map[string][]string{}
+	for _, f := range findings {
+		for _, a := range f.Advice {
+			languages[a.Action.ID] = append(languages[a.Action.ID], a.Snippet.Language)
+			assert.Equal(t, a.Snippet.Language == "", a.Snippet.Code == "", "the snippet of %s lacks a value", a.Action.ID)
+		}
+	}
+	for _, fix := range knowledge.Fixes() {
+		assert.NotEmpty(t, languages[fix.ID], "no lab snapshot or advice case gets %s", fix.ID)
+		if fix.Java.Source != "" && fix.SQL.Source != "" {
+			assert.Subset(t, languages[fix.ID], []string{"java", "sql"}, fix.ID)
+		}
+	}
+}
