@@ -3,13 +3,12 @@
 package docs
 
 import (
-	"cmp"
 	"embed"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
+	"text/template"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
@@ -18,66 +17,66 @@ import (
 //go:embed rules
 var pages embed.FS
 
-// RulePage returns a rule's page as Markdown, in lang ("en" or "zh"). Its first line
-// is the heading "# <id>: <what the rule finds>".
+// read returns a file of the rules' folder in lang ("en" or "zh"), or "".
+func read(name, lang string) string {
+	if lang == "zh" {
+		name = "zh/" + name
+	}
+	data, _ := pages.ReadFile(path.Join("rules", name))
+	// A checkout on Windows may have changed the line ends.
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+// page is what the template page.tmpl is filled with.
+type page struct {
+	ID diagnose.RuleID
+	// Detects and Fix are the first and last section of the rule's file, headings included.
+	Detects, Fix string
+	Regression   bool
+	Thresholds   []threshold
+}
+
+// threshold is a list item that reads "- `name` = `default`: why".
+type threshold struct{ Line, Name, Default string }
+
+var thresholdItem = regexp.MustCompile("(?m)^- `([a-z-]+)` = `([^`]+)`.*")
+
+func thresholdsIn(markdown string) (found []threshold) {
+	for _, match := range thresholdItem.FindAllStringSubmatch(markdown, -1) {
+		found = append(found, threshold{match[0], match[1], match[2]})
+	}
+	return found
+}
+
+// RulePage returns a rule's page as Markdown, in lang ("en" or "zh"). To the rule's
+// file it adds what all pages share: the shared thresholds, and how to override them.
 func RulePage(id diagnose.RuleID, lang string) (markdown string, ok bool) {
 	if !slices.Contains(rules.IDs(), id) {
 		return "", false
 	}
-	name := string(id) + ".md"
-	if lang == "zh" {
-		name = "zh/" + name
+	file := read(string(id)+".md", lang)
+	sections := strings.Split(strings.TrimSpace(file), "\n\n## ")
+	if len(sections) < 3 {
+		return "", false
 	}
-	data, err := pages.ReadFile("rules/" + name)
-	// A checkout on Windows may have changed the line ends.
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), err == nil
-}
-
-// RuleTitle says in a few words what a rule finds.
-func RuleTitle(id diagnose.RuleID, lang string) string {
-	page, _ := RulePage(id, lang)
-	heading, _, _ := strings.Cut(page, "\n")
-	return strings.TrimLeft(strings.TrimPrefix(heading, "# "+string(id)), ":： ")
-}
-
-const (
-	maxNear = 5
-	// maxTyped is far longer than any id, and bounds the cost of comparing.
-	maxTyped = 100
-)
-
-var separators = strings.NewReplacer("/", "", "-", "", "_", "", " ", "", ".", "", "`", "", `"`, "", "'", "")
-
-// FindRule returns the rule that typed means, forgiving case, separators and a
-// missing area: "skew/hot-key", "Skew hotkey" and "hot-key" are all one rule.
-// If typed means no single rule, id is empty and near has the closest, if any.
-func FindRule(typed string) (id diagnose.RuleID, near []diagnose.RuleID) {
-	typed = separators.Replace(strings.ToLower(strings.TrimSpace(typed)))
-	if typed == "" || len(typed) > maxTyped {
-		return "", nil
+	p := page{
+		ID: id, Regression: path.Dir(string(id)) == "regression",
+		Detects: sections[0] + "\n\n## " + sections[1], Fix: "## " + sections[len(sections)-1],
 	}
-	var exact, partial []diagnose.RuleID
-	distance := map[diagnose.RuleID]int{}
-	for _, id := range rules.IDs() {
-		whole, name := separators.Replace(string(id)), separators.Replace(path.Base(string(id)))
-		distance[id] = min(levenshtein.ComputeDistance(typed, whole), levenshtein.ComputeDistance(typed, name))
-		switch {
-		case distance[id] == 0:
-			exact = append(exact, id)
-		case len(typed) > 2 && strings.Contains(whole, typed):
-			partial = append(partial, id)
-		case distance[id] <= len(typed)/3:
-			near = append(near, id)
+	explained := thresholdsIn(file + read("README.md", lang))
+	for _, t := range rules.ThresholdsOf(id) {
+		if i := slices.IndexFunc(explained, func(e threshold) bool { return e.Name == t.Name }); i >= 0 {
+			p.Thresholds = append(p.Thresholds, explained[i])
 		}
 	}
-	// "state" is the end of skew/state, but also an area with several rules.
-	isArea := slices.ContainsFunc(partial, func(id diagnose.RuleID) bool { return path.Dir(string(id)) == typed })
-	if len(exact) == 1 && !isArea {
-		return exact[0], nil
-	}
-	if fitting := append(exact, partial...); len(fitting) > 0 {
-		return "", fitting
-	}
-	slices.SortStableFunc(near, func(a, b diagnose.RuleID) int { return cmp.Compare(distance[a], distance[b]) })
-	return "", near[:min(len(near), maxNear)]
+	var text strings.Builder
+	err := template.Must(template.New("").Parse(read("page.tmpl", lang))).Execute(&text, p)
+	return text.String(), err == nil
+}
+
+// RuleTitle says in a few words what a rule finds. The first line of a rule's file
+// is the heading "# <id>: <title>".
+func RuleTitle(id diagnose.RuleID, lang string) string {
+	heading, _, _ := strings.Cut(read(string(id)+".md", lang), "\n")
+	return strings.TrimLeft(strings.TrimPrefix(heading, "# "+string(id)), ":： ")
 }

@@ -1,9 +1,10 @@
 package docs
 
 import (
+	"fmt"
 	"io/fs"
-	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -13,15 +14,17 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest/golden"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 var languages = []struct {
-	code, index string
-	headings    []string
+	code, folder, tableHead string
+	headings                []string
 }{
-	{"en", "rules/README.md", []string{"What it detects", "Thresholds", "The fix", "Override or disable"}},
-	{"zh", "rules/zh/README.md", []string{"检测内容", "阈值", "解决办法", "调整或禁用"}},
+	{"en", "rules/", "| Rule | What it finds | Thresholds |", []string{"What it detects", "Thresholds", "The fix", "Override or disable"}},
+	{"zh", "rules/zh/", "| 规则 | 发现什么 | 阈值 |", []string{"检测内容", "阈值", "解决办法", "调整或禁用"}},
 }
 
 func submatches(pattern, text string) (found []string) {
@@ -34,15 +37,20 @@ func submatches(pattern, text string) (found []string) {
 func TestEveryRuleHasItsPages(t *testing.T) {
 	const slackSection = 3000
 	for _, lang := range languages {
-		index, err := os.ReadFile(lang.index)
-		require.NoError(t, err)
 		for _, id := range rules.IDs() {
 			page, ok := RulePage(id, lang.code)
 			require.True(t, ok, "%s has no page in %s", id, lang.code)
-			assert.Equal(t, lang.headings, submatches(`(?m)^## (.*)`, page), id)
-			assert.Contains(t, page, "disable: ["+string(id)+"]")
+			headings := slices.Clone(lang.headings)
+			if len(rules.ThresholdsOf(id)) == 0 {
+				headings = slices.Delete(headings, 1, 2)
+			}
+			assert.Equal(t, headings, submatches(`(?m)^## (.*)`, page), id)
+			assert.Len(t, thresholdsIn(page), len(rules.ThresholdsOf(id)), id)
+			for line := range strings.Lines(read(string(id)+".md", lang.code)) {
+				assert.Contains(t, page, line, id)
+			}
 			assert.Less(t, utf8.RuneCountInString(page), slackSection, id)
-			assert.Contains(t, string(index), "("+string(id)+".md) | "+RuleTitle(id, lang.code)+" |")
+			assert.Empty(t, rendertest.UnknownKeys(page), "%s names options that the knowledge files lack", id)
 			for _, other := range submatches("`([a-z]+/[a-z-]+)`", page) {
 				assert.Contains(t, rules.IDs(), diagnose.RuleID(other), "named by %s", id)
 			}
@@ -53,42 +61,36 @@ func TestEveryRuleHasItsPages(t *testing.T) {
 	assert.Len(t, translated, len(rules.IDs()), "a page has outlived its rule")
 }
 
-func TestPagesQuoteTheRealThresholds(t *testing.T) {
-	const quote = "(?m)^- (`[a-z-]+` = `[^`]+`)"
-	var defaults, quoted []string
+func TestEachThresholdIsExplainedOnceWithItsRealDefault(t *testing.T) {
+	var want []string
 	for _, threshold := range rules.Thresholds() {
-		value := render.In(render.English).Format(diagnose.Number("", threshold.Unit, threshold.Default))
-		defaults = append(defaults, "`"+threshold.Name+"` = `"+value+"`")
+		want = append(want, threshold.Name+" = "+render.In(render.English).Format(diagnose.Number("", threshold.Unit, threshold.Default)))
 	}
-	for _, id := range rules.IDs() {
-		english, _ := RulePage(id, "en")
-		chinese, _ := RulePage(id, "zh")
-		assert.Equal(t, submatches(quote, english), submatches(quote, chinese), id)
-		for _, threshold := range submatches(quote, english) {
-			assert.Contains(t, defaults, threshold, id)
-			quoted = append(quoted, threshold)
+	for _, lang := range languages {
+		text := read("README.md", lang.code)
+		for _, id := range rules.IDs() {
+			text += read(string(id)+".md", lang.code)
 		}
-	}
-	for _, threshold := range defaults {
-		assert.True(t, strings.Contains(strings.Join(quoted, "\n"), threshold), "no page explains %s", threshold)
+		var got []string
+		for _, threshold := range thresholdsIn(text) {
+			got = append(got, threshold.Name+" = "+threshold.Default)
+		}
+		assert.ElementsMatch(t, want, got, lang.code)
 	}
 }
 
-func TestFind(t *testing.T) {
-	for _, typed := range []string{"skew/hot-key", " Skew/HotKey ", "skew hot key", "hot_key", "`hot-key`"} {
-		id, _ := FindRule(typed)
-		assert.EqualValues(t, "skew/hot-key", id, typed)
-	}
-	for typed, want := range map[string]diagnose.RuleID{
-		"skew/hto-key": "skew/hot-key", "rocks": "state/rocksdb", "state": "state/growth", "checkpoint": "checkpoint/failing",
-	} {
-		id, near := FindRule(typed)
-		assert.Empty(t, id, typed)
-		assert.Contains(t, near, want, typed)
-	}
-	for _, typed := range []string{"", "zh/README", "banana bread", strings.Repeat("x", 1<<20)} {
-		id, near := FindRule(typed)
-		assert.Empty(t, id)
-		assert.Empty(t, near)
+// With -update, this writes the table of each index.
+func TestTheIndexListsEveryRule(t *testing.T) {
+	for _, lang := range languages {
+		table := lang.tableHead + "\n| --- | --- | --- |\n"
+		for _, id := range slices.Sorted(slices.Values(rules.IDs())) {
+			var names []string
+			for _, threshold := range rules.ThresholdsOf(id) {
+				names = append(names, "`"+threshold.Name+"`")
+			}
+			table += fmt.Sprintf("| [%s](%[1]s.md) | %s | %s |\n", id, RuleTitle(id, lang.code), strings.Join(names, ", "))
+		}
+		index := regexp.MustCompile(`(?m)(^\|.*\n)+`).ReplaceAllLiteralString(read("README.md", lang.code), table)
+		golden.Check(t, lang.folder+"README.md", index)
 	}
 }

@@ -16,6 +16,7 @@ type commands struct {
 	Run    runCommand    `cmd:"" help:"Start Flink, submit scenarios and keep them running."`
 	Record recordCommand `cmd:"" help:"Run scenarios and save what flink-bp collects from them, for the tests."`
 	Score  scoreCommand  `cmd:"" help:"Diagnose scenarios and count right locations, right causes and false alarms."`
+	Home   homeCommand   `cmd:"" help:"Fetch Flink if need be, and print its folder."`
 	Prove  proveCommand  `cmd:"" help:"Apply the advice to faulty jobs and compare the forecast with the outcome."`
 }
 

@@ -161,6 +161,16 @@ func TestRulePageInATerminal(t *testing.T) {
 		Terminal{Columns: 22, Color: true}.Page(page))
 }
 
+func TestBlocks(t *testing.T) {
+	assert.Equal(t, []Block{
+		{Heading, []Span{{Text: "Title"}}},
+		{Paragraph, []Span{{Text: "One [2] *three, a link and "}, {"a_b *", true}}},
+		{ListItem, []Span{{Text: "first"}}},
+		{ListItem, []Span{{Text: "second"}}},
+		{CodeBlock, []Span{{"# x\n- y", true}}},
+	}, Blocks("# Title\n\nOne [2] *three,\n[a link](x.md) and `a_b *`\n\n- first\n- second\n\n```yaml\n# x\n- y\n```\n"))
+}
+
 func TestFoldedStacks(t *testing.T) {
 	profile := profileOf(stack(5, "a.Main.run:1", "a.B;C.map:2"), stack(2, "a.Main.run:9"))
 	profile.Subtask = 3

@@ -64,19 +64,23 @@ func (t Terminal) Page(markdown string) string {
 	if t == (Terminal{}) {
 		return markdown
 	}
-	s, inCode := &screen{Terminal: t}, false
-	for line := range strings.SplitSeq(strings.TrimSpace(markdown), "\n") {
-		switch {
-		case strings.HasPrefix(line, "```"):
-			inCode = !inCode
-		case inCode:
-			s.WriteString("    " + s.styled(line, cyan) + "\n")
-		case strings.HasPrefix(line, "#"):
-			s.paragraph("", "", plain, strings.TrimLeft(line, "# "), bold)
-		case strings.HasPrefix(line, "- "):
-			s.paragraph("", "- ", faint, line[2:], plain)
-		default:
-			s.paragraph("", "", plain, line, plain)
+	s, blocks := &screen{Terminal: t}, Blocks(markdown)
+	for i, block := range blocks {
+		if i > 0 && (block.Kind != ListItem || blocks[i-1].Kind != ListItem) {
+			s.WriteString("\n")
+		}
+		prose := block.Join(func(code string) string { return "`" + code + "`" })
+		switch block.Kind {
+		case CodeBlock:
+			for line := range strings.SplitSeq(block.Text(), "\n") {
+				s.WriteString("    " + s.styled(line, cyan) + "\n")
+			}
+		case Heading:
+			s.paragraph("", "", plain, block.Text(), bold)
+		case ListItem:
+			s.paragraph("", "- ", faint, prose, plain)
+		case Paragraph:
+			s.paragraph("", "", plain, prose, plain)
 		}
 	}
 	return s.String()

@@ -2,11 +2,11 @@ package ask
 
 import (
 	"context"
-	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 	"github.com/flink-bp/flink-bp/docs"
 )
@@ -29,39 +29,36 @@ func explain(ctx context.Context, c *command.Call) error {
 	for _, id := range listed {
 		lines = append(lines, chat.Code(string(id))+"  "+chat.Plain(docs.RuleTitle(id, lang)))
 	}
-	return c.Reply(ctx, w.Message(chat.Lines(lines...)).Aside(w.Text("rules.hint", diagnose.Text("command", c.Slash()))))
+	hint := w.Text("rules.hint", diagnose.Text("command", c.Slash()))
+	return c.Reply(ctx, w.Message(chat.Lines(lines...)).Aside(hint))
 }
 
-// pageText converts the Markdown that rule pages keep to (headings, lists, code)
-// into one paragraph for each heading.
+// pageText converts a rule's page into one paragraph for each heading.
 func pageText(page string) (sections []chat.Text) {
-	sections = []chat.Text{""}
-	add := func(t chat.Text) { sections[len(sections)-1] = chat.Lines(sections[len(sections)-1], t) }
-	for i, part := range strings.Split(page, "\n```") {
-		if i%2 == 1 {
-			_, code, _ := strings.Cut(part, "\n")
-			add(chat.Pre(code))
-			continue
+	for _, block := range render.Blocks(page) {
+		if block.Kind == render.Heading || sections == nil {
+			sections = append(sections, "")
 		}
-		for line := range strings.SplitSeq(part, "\n") {
-			if strings.HasPrefix(line, "#") {
-				sections = append(sections, chat.Bold(strings.ReplaceAll(strings.TrimLeft(line, "# "), "`", "")))
-			} else if item, listed := strings.CutPrefix(line, "- "); listed {
-				add("• " + withCode(item))
-			} else {
-				add(withCode(line))
-			}
-		}
+		last := &sections[len(sections)-1]
+		*last = chat.Lines(*last, blockText(block))
 	}
 	return sections
 }
 
-func withCode(line string) (text chat.Text) {
-	for i, part := range strings.Split(line, "`") {
-		if i%2 == 1 {
-			text += chat.Code(part)
+func blockText(block render.Block) (text chat.Text) {
+	switch block.Kind {
+	case render.Heading:
+		return chat.Bold(block.Text())
+	case render.CodeBlock:
+		return chat.Pre(block.Text())
+	case render.ListItem:
+		text = "• "
+	}
+	for _, span := range block.Spans {
+		if span.Code {
+			text += chat.Code(span.Text)
 		} else {
-			text += chat.Plain(part)
+			text += chat.Plain(span.Text)
 		}
 	}
 	return text

@@ -34,15 +34,33 @@ type Lab struct {
 	lastJob string
 }
 
+// Versions are those of Flink that the lab supports.
+var Versions = []string{"1.18.1", "1.20.1", "2.2.0"}
+
+func build(t testing.TB) string {
+	t.Helper()
+	const lab = "github.com/flink-bp/flink-bp/cmd/flink-lab"
+	binary := filepath.Join(t.TempDir(), "flink-lab")
+	out, err := exec.Command("go", "build", "-o", binary, lab).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return binary
+}
+
+// Home returns the folder of a version of Flink, without starting it.
+func Home(t testing.TB, version string) string {
+	t.Helper()
+	cmd := exec.Command(build(t), "home", "--flink-version", version)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	require.NoError(t, err)
+	return strings.TrimSpace(string(out))
+}
+
 // Start runs `flink-lab run args...` until the test ends, and returns once the
 // scenarios among args are warm. FLINK_LAB_VERSION, if set, chooses the Flink version.
 func Start(t testing.TB, args ...string) *Lab {
 	t.Helper()
-	binary := filepath.Join(t.TempDir(), "flink-lab")
-	out, err := exec.Command("go", "build", "-o", binary, "github.com/flink-bp/flink-bp/cmd/flink-lab").CombinedOutput()
-	require.NoError(t, err, "%s", out)
-
-	cmd := exec.Command(binary, append([]string{"run"}, args...)...)
+	cmd := exec.Command(build(t), append([]string{"run"}, args...)...)
 	cmd.Stderr = os.Stderr
 	input, err := cmd.StdinPipe()
 	require.NoError(t, err)

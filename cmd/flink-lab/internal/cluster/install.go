@@ -17,6 +17,12 @@ type installation struct {
 	home, version string
 }
 
+// Home returns the folder of a version of Flink, which it fetches the first time.
+func Home(ctx context.Context, version string) (string, error) {
+	flink, err := install(ctx, version)
+	return flink.home, err
+}
+
 // install finds the given version in the user's cache, fetching it the first
 // time. With no version, FLINK_HOME is used if it is set.
 func install(ctx context.Context, version string) (installation, error) {
