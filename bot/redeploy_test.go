@@ -97,7 +97,8 @@ func (p *platform) running() map[string]application {
 func (p *platform) services(w http.ResponseWriter, _ *http.Request) {
 	var items []string
 	for id := range p.running() {
-		items = append(items, fmt.Sprintf(`{"metadata":{"name":"%s-rest","namespace":"prod"},"spec":{"ports":[{"name":"rest","port":8081}]}}`, id))
+		items = append(items,
+			fmt.Sprintf(`{"metadata":{"name":"%s-rest","namespace":"prod"},"spec":{"ports":[{"name":"rest","port":8081}]}}`, id))
 	}
 	fmt.Fprintf(w, `{"kind":"ServiceList","items":[%s]}`, strings.Join(items, ","))
 }
@@ -163,7 +164,9 @@ func (p *platform) sweep() {
 }
 
 func (p *platform) incidents() []slacktest.Message {
-	return slices.DeleteFunc(p.slack.Roots(ops), func(m slacktest.Message) bool { return !strings.Contains(m.Versions[0].Text, "Incident") })
+	return slices.DeleteFunc(p.slack.Roots(ops), func(m slacktest.Message) bool {
+		return !strings.Contains(m.Versions[0].Text, "Incident")
+	})
 }
 
 // requireOnlyIncident stops a job for good, and checks that it is the first to get an incident.

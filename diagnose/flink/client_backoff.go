@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// strikes is how many failures in a row begin a pause. One or two are noise.
-	strikes    = 3
-	firstPause = time.Second
+	// failuresUntilPause in a row begin a pause. One or two are noise.
+	failuresUntilPause = 3
+	firstPause         = time.Second
 	// longestPause is short, since people ask again as soon as Flink is back.
 	longestPause = 16 * time.Second
 )
@@ -36,7 +36,7 @@ func (s *streak) fail(err *Error) {
 	s.failures++
 	s.last = err
 	// Requests that were in flight together lengthen the pause once.
-	if s.failures >= strikes && !s.paused() {
+	if s.failures >= failuresUntilPause && !s.paused() {
 		s.pause = min(max(2*s.pause, firstPause), longestPause)
 		s.until = time.Now().Add(s.pause)
 	}
@@ -65,7 +65,8 @@ func (b *backoff) record(path string, err *Error) {
 	case err == nil || err.Status != 0 && !err.struggling():
 		b.cluster = streak{}
 		delete(b.endpoints, name)
-	case err.struggling() && !strings.HasPrefix(path, "/taskmanagers/"): // those wait for a TaskManager, which may be gone
+	// A request about a TaskManager waits for it, and it may be gone.
+	case err.struggling() && !strings.HasPrefix(path, "/taskmanagers/"):
 		if b.endpoints == nil {
 			b.endpoints = map[string]*streak{}
 		}
@@ -73,7 +74,7 @@ func (b *backoff) record(path string, err *Error) {
 			b.endpoints[name] = &streak{}
 		}
 		b.endpoints[name].fail(err)
-		if b.cluster.last == nil || b.cluster.failures >= strikes || endpoint(b.cluster.last.path) != name {
+		if b.cluster.last == nil || b.cluster.failures >= failuresUntilPause || endpoint(b.cluster.last.path) != name {
 			b.cluster.fail(err)
 		}
 	}

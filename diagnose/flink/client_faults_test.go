@@ -243,18 +243,19 @@ func TestJobChangingInMidCollection(t *testing.T) {
 	} {
 		for _, scenario := range []string{"healthy", "station"} {
 			t.Run(scenario+" "+name, func(t *testing.T) {
-				s, report := diagnoseThrough(t, recorded(t, scenario), func(r *http.Request, late bool, replay wire) (*http.Response, error) {
-					resp, err := replay(r)
-					if err != nil || !late || !strings.HasPrefix(r.URL.Path, "/jobs/") {
-						return resp, err
-					}
-					defer resp.Body.Close()
-					var body any
-					assert.NoError(t, json.NewDecoder(resp.Body).Decode(&body))
-					rewrite(body, change)
-					changed, _ := json.Marshal(body)
-					return answers(resp.StatusCode, string(changed))(r)
-				})
+				s, report := diagnoseThrough(t, recorded(t, scenario),
+					func(r *http.Request, late bool, replay wire) (*http.Response, error) {
+						resp, err := replay(r)
+						if err != nil || !late || !strings.HasPrefix(r.URL.Path, "/jobs/") {
+							return resp, err
+						}
+						defer resp.Body.Close()
+						var body any
+						assert.NoError(t, json.NewDecoder(resp.Body).Decode(&body))
+						rewrite(body, change)
+						changed, _ := json.Marshal(body)
+						return answers(resp.StatusCode, string(changed))(r)
+					})
 				require.NotNil(t, s)
 				assert.NotEqual(t, diagnose.Healthy, report.Health)
 				assert.Empty(t, report.Bottlenecks, "readings from either side of the change do not compare")

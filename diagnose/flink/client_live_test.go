@@ -42,7 +42,7 @@ func TestLiveTLSAndLostProcesses(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, About{Version: lab.Version, FlameGraphs: true, MetricRefresh: 10 * time.Second}, about)
 
-	// collectThrough strikes between the first look and the second reading.
+	// collectThrough failuresUntilPause between the first look and the second reading.
 	collectThrough := func(name, jobID string, strike func()) *diagnose.Report {
 		began, struck := time.Now(), false
 		s, err := c.Collect(t.Context(), jobID, CollectOptions{FirstLook: func(*diagnose.Snapshot) { strike(); struck = true }})

@@ -85,7 +85,9 @@ func explained(t *testing.T, err error) string {
 }
 
 func TestEachFailureHasItsOwnMessage(t *testing.T) {
-	const trace = `{"errors":["Internal server error.","<Exception on server side:\njava.util.concurrent.CompletionException: wrapped\n\tat a.B.c(B.java:1)\nCaused by: java.util.NoSuchElementException: No value present\n\tat a.B.d(B.java:2)\n\nEnd of exception on server side>"]}`
+	const trace = `{"errors":["Internal server error.","<Exception on server side:\njava.util.concurrent.CompletionException: wrapped` +
+		`\n\tat a.B.c(B.java:1)\nCaused by: java.util.NoSuchElementException: No value present` +
+		`\n\tat a.B.d(B.java:2)\n\nEnd of exception on server side>"]}`
 	for _, tc := range []struct {
 		name string
 		wire wire
@@ -96,7 +98,8 @@ func TestEachFailureHasItsOwnMessage(t *testing.T) {
 		{"no route", failsWith(&net.OpError{Op: "dial", Err: syscall.EHOSTUNREACH}), "firewall"},
 		{"hang", hangs, "did not answer /jobs/overview in time"},
 		{"hang-up", failsWith(io.EOF), "closed the connection"},
-		{"expired certificate", failsWith(&tls.CertificateVerificationError{Err: x509.CertificateInvalidError{Reason: x509.Expired}}), "Renew it"},
+		{"expired certificate", failsWith(&tls.CertificateVerificationError{Err: x509.CertificateInvalidError{Reason: x509.Expired}}),
+			"Renew it"},
 		{"login page", answers(200, "\n<!DOCTYPE html><title>Sign in</title>"), "login page"},
 		{"plain text", answers(200, "OK"), "not as Flink's REST API"},
 		{"another service", answers(200, `{"status":"up"}`), "not as Flink's REST API"},
@@ -114,7 +117,9 @@ func TestEachFailureHasItsOwnMessage(t *testing.T) {
 		{"no credentials", answers(401, ""), "did not accept"},
 		{"no permission", answers(403, ""), "does not let"},
 		{"rate limit", answers(429, ""), "limiting requests"},
-		{"job unknown", answers(404, `{"errors":["org.apache.flink.runtime.rest.NotFoundException: Job a1 not found\n\tat a.B.c(B.java:1)"]}`), "no longer knows this job"},
+		{"job unknown", answers(404,
+			`{"errors":["org.apache.flink.runtime.rest.NotFoundException: Job a1 not found\n\tat a.B.c(B.java:1)"]}`),
+			"no longer knows this job"},
 		{"stack trace", answers(500, trace), "HTTP 500 (NoSuchElementException: No value present)"},
 		{"election", answers(503, electionReply), "ongoing leader election"},
 		{"proxy without upstream", answers(502, "<html>Bad Gateway</html>"), "proxy cannot reach it"},
@@ -154,7 +159,8 @@ func TestAddressesAsPeopleWriteThem(t *testing.T) {
 		}, typed).Jobs(t.Context())
 		assert.NoError(t, err)
 	}
-	for _, bad := range []string{"", "ftp://flink.test", "http://", "http://a:1,b:2", "http://ann:hunter2 @x", "http://ann:12/hunter2@flink.test"} {
+	for _, bad := range []string{"", "ftp://flink.test", "http://", "http://a:1,b:2", "http://ann:hunter2 @x",
+		"http://ann:12/hunter2@flink.test"} {
 		_, err := New(Options{URLs: []string{bad}})
 		require.Error(t, err, bad)
 		assert.NotContains(t, err.Error(), "hunter2")
@@ -260,7 +266,8 @@ func TestRedirectsStayOnTheConfiguredServer(t *testing.T) {
 	} {
 		arrived := false
 		_, err := wiredClient(t, func(r *http.Request) (*http.Response, error) {
-			if arrived = r.URL.Path == "/moved"; arrived {
+			arrived = r.URL.Path == "/moved"
+			if arrived {
 				return answers(200, oneJobOverview)(r)
 			}
 			resp, err := answers(302, "")(r)

@@ -96,7 +96,9 @@ func (m measurement) restarted() bool {
 	if before.Started != now.Started || before.Parallelism != now.Parallelism {
 		return true
 	}
-	if len(m.before.subtasks) == len(m.now.subtasks) && !slices.EqualFunc(m.before.subtasks, m.now.subtasks, func(a, b subtaskDetail) bool { return a.Attempt == b.Attempt }) {
+	was, is := m.before.subtasks, m.now.subtasks
+	sameAttempt := func(a, b subtaskDetail) bool { return a.Attempt == b.Attempt }
+	if len(was) == len(is) && !slices.EqualFunc(was, is, sameAttempt) {
 		return true
 	}
 	return now.Counters.complete() && now.Counters.Read.Value < before.Counters.Read.Value
@@ -119,7 +121,8 @@ func (m measurement) fill(v *diagnose.Vertex) {
 		Out:           scale(gauges[outGauge].Sum.Reading, m.meterCorrection()),
 	}
 	if m.window > 0 {
-		v.Total = m.loadBetween(m.before.detail.Counters, m.now.detail.Counters, v.Parallelism, m.vertexElapsed(), v.Total)
+		before, now := m.before.detail.Counters, m.now.detail.Counters
+		v.Total = m.loadBetween(before, now, v.Parallelism, m.vertexElapsed(), v.Total)
 	}
 	m.fillOperators(v)
 	if m.isSource() {
@@ -171,7 +174,8 @@ func (m measurement) fillOperators(v *diagnose.Vertex) {
 		if pending := m.now.aggregates[scope+"pendingRecords"].Sum; i == 0 && pending.Known {
 			v.Backlog = &diagnose.Backlog{Records: pending.Reading}
 			if m.window > 0 && m.before.aggregates[scope+"pendingRecords"].Sum.Known {
-				v.Backlog.Growth = diagnose.Measured((pending.Value - m.before.aggregates[scope+"pendingRecords"].Sum.Value) * 1000 / m.vertexElapsed())
+				grown := pending.Value - m.before.aggregates[scope+"pendingRecords"].Sum.Value
+				v.Backlog.Growth = diagnose.Measured(grown * 1000 / m.vertexElapsed())
 			}
 		}
 	}
@@ -192,11 +196,15 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 	}
 	gauges := make(map[int]diagnose.Load, len(rows))
 	for _, g := range m.now.gauges.Subtasks {
-		gauges[g.Index] = diagnose.Load{Busy: g.Busy.Reading, Idle: g.Idle.Reading, Backpressured: g.Backpressured.Reading}
+		gauges[g.Index] = diagnose.Load{
+			Busy: g.Busy.Reading, Idle: g.Idle.Reading, Backpressured: g.Backpressured.Reading,
+		}
 	}
 	var records float64
 	for i, row := range rows {
-		sub := diagnose.Subtask{Index: i, TaskManager: row.TaskManager, Finished: row.Status == "FINISHED", Load: gauges[i]}
+		sub := diagnose.Subtask{
+			Index: i, TaskManager: row.TaskManager, Finished: row.Status == "FINISHED", Load: gauges[i],
+		}
 		sub.BusyMinute, sub.Records = sub.Busy, row.Counters.Read.Reading
 		sub.InMinute = scale(m.now.minuteRates[subtaskMetric(i, inGauge)].Value.Reading, m.meterCorrection())
 		elapsed := m.window
@@ -204,7 +212,8 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 			elapsed = m.elapsed(m.before.subtasks[i].Counters, row.Counters, 1)
 			sub.Load = m.loadBetween(m.before.subtasks[i].Counters, row.Counters, 1, elapsed, sub.Load)
 			sub.Chained = scale(m.hopGrowth(i), 1000/elapsed)
-			sub.WatermarkIn, sub.WatermarkOut = m.watermark(i, "currentInputWatermark"), m.watermark(i, m.outputWatermarkMetric())
+			sub.WatermarkIn = m.watermark(i, "currentInputWatermark")
+			sub.WatermarkOut = m.watermark(i, m.outputWatermarkMetric())
 		}
 		if m.isSource() {
 			read := subtaskMetric(i, m.sourceMetric())
@@ -224,8 +233,11 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 			sub.In = cmp.Or(sub.InMinute, scale(v.Total.In, sub.Records.Value/max(records, 1)))
 		}
 		peak = diagnose.Load{
-			Busy: higher(peak.Busy, sub.Busy), Idle: higher(peak.Idle, sub.Idle), Backpressured: higher(peak.Backpressured, sub.Backpressured),
-			In: higher(peak.In, sub.In), Out: higher(peak.Out, sub.Out),
+			Busy:          higher(peak.Busy, sub.Busy),
+			Idle:          higher(peak.Idle, sub.Idle),
+			Backpressured: higher(peak.Backpressured, sub.Backpressured),
+			In:            higher(peak.In, sub.In),
+			Out:           higher(peak.Out, sub.Out),
 		}
 	}
 	if peak.Backpressured.Known {

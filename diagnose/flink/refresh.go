@@ -81,7 +81,8 @@ func (c *Client) awaitRefresh(ctx context.Context, old refresh, interval time.Du
 		}
 		// TaskManagers answer one by one: wait until the values stop changing.
 		arrived := next.job.complete() && next.job.advancedSince(old.job) && next.job.sameCounters(last.job)
-		if last = next; arrived {
+		last = next
+		if arrived {
 			break
 		}
 	}
@@ -98,26 +99,35 @@ func (r refresh) untilNext(interval time.Duration) time.Duration {
 
 // measurable reports whether the job has tasks that could report metrics.
 func (j *jobDetail) measurable() bool {
-	return j.State == "RUNNING" && slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool { return v.Status == "RUNNING" })
+	return j.State == "RUNNING" && slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool {
+		return v.Status == "RUNNING"
+	})
 }
 
 func (j *jobDetail) complete() bool {
-	return !slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool { return v.Status == "RUNNING" && !v.Counters.complete() })
+	return !slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool {
+		return v.Status == "RUNNING" && !v.Counters.complete()
+	})
 }
 
 func (j *jobDetail) hasClocks() bool {
-	return slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool { return v.Status == "RUNNING" && v.Counters.clock().Known })
+	return slices.ContainsFunc(j.Vertices, func(v vertexDetail) bool {
+		return v.Status == "RUNNING" && v.Counters.clock().Known
+	})
 }
 
 func (j *jobDetail) sameCounters(other *jobDetail) bool {
-	return slices.EqualFunc(j.Vertices, other.Vertices, func(a, b vertexDetail) bool { return a.Counters == b.Counters })
+	return slices.EqualFunc(j.Vertices, other.Vertices, func(a, b vertexDetail) bool {
+		return a.Counters == b.Counters
+	})
 }
 
 // advancedSince reports whether every task clock has moved. A job of legacy
 // sources alone has none, so there any change counts.
 func (j *jobDetail) advancedSince(old *jobDetail) bool {
 	for i, v := range j.Vertices[:min(len(j.Vertices), len(old.Vertices))] {
-		if clock := v.Counters.clock(); v.Status == "RUNNING" && clock.Known && clock == old.Vertices[i].Counters.clock() {
+		clock := v.Counters.clock()
+		if v.Status == "RUNNING" && clock.Known && clock == old.Vertices[i].Counters.clock() {
 			return false
 		}
 	}

@@ -72,7 +72,8 @@ func (r *replica) answer(req *http.Request) string {
 			"plan":{"nodes":[{"id":"source"},{"id":"map","inputs":[{"id":"source"}]}]}}`,
 			time.Now().UnixMilli(), vertex("source"), vertex("map"))
 	case last == "source" || last == "map":
-		return fmt.Sprintf(`{"subtasks":[{"status":"RUNNING","status-duration":{"RUNNING":%d},"metrics":%s}]}`, age, simulatedCounters(cached))
+		return fmt.Sprintf(`{"subtasks":[{"status":"RUNNING","status-duration":{"RUNNING":%d},"metrics":%s}]}`, age,
+			simulatedCounters(cached))
 	case last == "backpressure" && cached == 0:
 		return `{"status":"deprecated"}`
 	case last == "backpressure":

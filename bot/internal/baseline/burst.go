@@ -35,7 +35,8 @@ func (t *Track) watchForBurst(s *diagnose.Snapshot, r *row) {
 	worked, _ := r.value(wholeJob, busy)
 	overloaded := held >= backpressuredShare || worked >= saturatedShare
 	if known && !band.IsZero() && overloaded && input > min(band.High, spikeFactor*band.Usual) {
-		if t.SpikeSamples++; t.SpikeSamples == 1 {
+		t.SpikeSamples++
+		if t.SpikeSamples == 1 {
 			t.Spike = diagnose.Burst{From: r.time().Add(-time.Duration(s.Window) * time.Millisecond), Usual: band.Usual}
 		}
 		// Catching up after a restart looks the same, and is no lack of capacity.

@@ -17,7 +17,7 @@ const (
 	fewestDays, fewestWeeks = 3, 2
 	// Trouble that came and went this often at one hour is part of the pattern.
 	fewestRecurrences = 3
-	// Drift must show on this many days in a row, which no weekend does.
+	// Drift must show on this many days in a row, so that a weekend does not count as drift.
 	driftDays = 3
 )
 
@@ -29,8 +29,8 @@ type observation struct {
 	episode int
 }
 
-// refit makes every baseline afresh. A young job's change quickly, so the pause
-// until the next time grows with its age.
+// refit makes every baseline afresh. Those of a young job change quickly, so the
+// pause until the next refit grows with the job's age.
 func (t *Track) refit(now int64, o Options) error {
 	hours, err := t.archive()
 	if err != nil {
@@ -61,7 +61,7 @@ func (t *Track) refit(now int64, o Options) error {
 		m.Level = m.levelOf(healthy[max(len(healthy)-hoursPerWeek, 0):])
 		switch shift := t.shift(m); {
 		case m.Column == throughput || m.Column == lag:
-			// Traffic comes and goes; its drift is no regression.
+			// A slow change in traffic is not a regression.
 		case shift != nil && shift.Gradual:
 			m.Drift = m.fitDrift(healthy, seen)
 		default:
@@ -103,7 +103,7 @@ func (m *model) fitSamples(recent []row, hours []observation) {
 			values = append(values, m.scale(value)+m.offset(recent[i].at))
 		}
 	}
-	// Long trouble pushes the healthy samples out; the baseline then stands.
+	// After long trouble few healthy samples are left, so the old baseline is kept.
 	if len(values) == 0 || m.fitted() && len(values) < min(m.Samples, recentRows)/2 {
 		return
 	}
@@ -138,7 +138,8 @@ func fitSeason(all, healthy []observation) []float64 {
 	// A day's level is unknown unless most of its hours were healthy.
 	levels := make([]float64, len(days))
 	for d, values := range days {
-		if levels[d] = math.NaN(); len(values) >= hoursPerDay*2/3 {
+		levels[d] = math.NaN()
+		if len(values) >= hoursPerDay*2/3 {
 			levels[d] = median(values)
 		}
 	}
@@ -152,7 +153,8 @@ func fitSeason(all, healthy []observation) []float64 {
 	for d := range trend {
 		from := max(min(d-3, len(levels)-7), 0)
 		week := slices.DeleteFunc(slices.Clone(levels[from:from+7]), math.IsNaN)
-		if trend[d] = math.NaN(); len(week) > 0 {
+		trend[d] = math.NaN()
+		if len(week) > 0 {
 			trend[d] = median(week)
 		}
 	}
@@ -185,7 +187,8 @@ func fitCycle(all []observation, period, fewest int, residual func(observation) 
 		case o.episode == 0:
 			b.healthy = append(b.healthy, x)
 		case o.episode != ongoing:
-			if b.troubled = append(b.troubled, x); o.episode != b.last {
+			b.troubled = append(b.troubled, x)
+			if o.episode != b.last {
 				b.episodes, b.last = b.episodes+1, o.episode
 			}
 		}

@@ -14,8 +14,10 @@ const (
 )
 
 var (
-	judgedOfJob, judgedOfVertex = []column{throughput, backpressure, lag, checkpoint, state, restarts}, []column{cost}
-	shownOfJob, shownOfVertex   = []column{throughput, busy, backpressure, skew, lag, checkpoint, state, restarts}, []column{cost, busy, throughput, state}
+	judgedOfJob    = []column{throughput, backpressure, lag, checkpoint, state, restarts}
+	judgedOfVertex = []column{cost}
+	shownOfJob     = []column{throughput, busy, backpressure, skew, lag, checkpoint, state, restarts}
+	shownOfVertex  = []column{cost, busy, throughput, state}
 )
 
 // Recent returns as much of the history as the rules need.
@@ -64,7 +66,9 @@ func (t *Track) history(o Options, rows []row, most int, ofJob, ofVertex []colum
 }
 
 func (t *Track) series(v vertex, col column, rows []row, most int, o Options) diagnose.Series {
-	s := diagnose.Series{Measure: measures[col], VertexID: v.ID, Vertex: v.Name, Points: make([]diagnose.Point, 0, most)}
+	s := diagnose.Series{
+		Measure: measures[col], VertexID: v.ID, Vertex: v.Name, Points: make([]diagnose.Point, 0, most),
+	}
 	m := t.model(v.Slot, col)
 	if m != nil && m.Samples < o.MinSamples {
 		m = nil

@@ -21,7 +21,9 @@ const (
 
 // floors are added before taking logarithms, so that changes far below them
 // count for little: 1% backpressure is not ten times worse than 0.1%.
-var floors = [columns]float64{throughput: 0.01, cost: 1e-6, backpressure: 0.2, lag: 100, checkpoint: 200, state: 1 << 16}
+var floors = [columns]float64{
+	throughput: 0.01, cost: 1e-6, backpressure: 0.2, lag: 100, checkpoint: 200, state: 1 << 16,
+}
 
 var jobModels, vertexModels = []column{throughput, backpressure, lag, checkpoint, state}, []column{throughput, cost}
 

@@ -45,7 +45,7 @@ func (t *Track) trafficOf(m *model, r *row, usualCost float64) traffic {
 	return seen
 }
 
-// learn takes a sample whose cost was excess above the usual, on the logarithmic scale.
+// learn takes a sample whose cost exceeded the usual by excess, on the logarithmic scale.
 func (o *overhead) learn(t traffic, excess float64) {
 	// A few samples of next to no traffic must not decide the slope alone.
 	const furthest = 2
@@ -58,14 +58,15 @@ func (o *overhead) learn(t traffic, excess float64) {
 	o.X, o.Y, o.XX, o.XY = o.X+(x-o.X)*step, o.Y+(y-o.Y)*step, o.XX+(x*x-o.XX)*step, o.XY+(x*y-o.XY)*step
 }
 
-// effect returns how much dearer the traffic makes a record, and how much more
-// it might, on the logarithmic scale. If traffic has never varied, all of the
+// effect returns how much the traffic adds to the cost of a record, and how much
+// more it might, on the logarithmic scale. If traffic has never varied, all of the
 // cost might be overhead.
 func (o *overhead) effect(t traffic, spread float64) (dearer, doubt float64) {
 	share, margin := 0.0, 1.0
 	if variance := o.XX - o.X*o.X; variance > 0 {
 		// Three standard errors, counting only every third sample as independent.
-		if margin = min(3*spread/math.Sqrt(variance*float64(min(o.Samples, spreadMemory))/3), 1); margin < 1 {
+		margin = min(3*spread/math.Sqrt(variance*float64(min(o.Samples, spreadMemory))/3), 1)
+		if margin < 1 {
 			share = (o.XY - o.X*o.Y) / variance
 		}
 	}

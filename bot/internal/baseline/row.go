@@ -27,8 +27,9 @@ const (
 )
 
 var measures = [columns]diagnose.Measure{
-	diagnose.MeasureThroughput, diagnose.MeasureCost, diagnose.MeasureBusy, diagnose.MeasureBackpressure, diagnose.MeasureSkew,
-	diagnose.MeasureLag, diagnose.MeasureCheckpoint, diagnose.MeasureState, diagnose.MeasureRestarts,
+	diagnose.MeasureThroughput, diagnose.MeasureCost, diagnose.MeasureBusy,
+	diagnose.MeasureBackpressure, diagnose.MeasureSkew, diagnose.MeasureLag,
+	diagnose.MeasureCheckpoint, diagnose.MeasureState, diagnose.MeasureRestarts,
 }
 
 // slot numbers a vertex within a job's history, whatever ids it has had.
@@ -63,7 +64,8 @@ func (r *row) value(s slot, col column) (float64, bool) {
 	// A slot is its own index until the job's plan changes.
 	i := int(s)
 	if i >= len(r.cells) || r.cells[i].slot != s {
-		if i = slices.IndexFunc(r.cells, func(c cell) bool { return c.slot == s }); i < 0 {
+		i = slices.IndexFunc(r.cells, func(c cell) bool { return c.slot == s })
+		if i < 0 {
 			return 0, false
 		}
 	}
@@ -93,7 +95,8 @@ func summarize(at int64, samples []row) row {
 	}
 	for i := range hour.cells {
 		for col := range restarts {
-			if values = valuesOf(values[:0], kept, hour.cells[i].slot, col); len(values) > 0 {
+			values = valuesOf(values[:0], kept, hour.cells[i].slot, col)
+			if len(values) > 0 {
 				hour.cells[i].set(col, diagnose.Measured(median(values)))
 			}
 		}
@@ -154,7 +157,8 @@ func decodeRows(rows []row, data []byte) ([]row, error) {
 		}
 		r := row{at: int64(binary.LittleEndian.Uint64(data)), troubled: data[8] != 0}
 		count := int(binary.LittleEndian.Uint32(data[9:]))
-		if data = data[rowHeader:]; count < 1 || count > len(data)/cellHeader {
+		data = data[rowHeader:]
+		if count < 1 || count > len(data)/cellHeader {
 			return nil, errCutShort
 		}
 		r.cells = make([]cell, count)
@@ -163,7 +167,8 @@ func decodeRows(rows []row, data []byte) ([]row, error) {
 				return nil, errCutShort
 			}
 			c := &r.cells[i]
-			c.slot, c.known, data = slot(binary.LittleEndian.Uint32(data)), binary.LittleEndian.Uint16(data[4:]), data[cellHeader:]
+			c.slot, c.known = slot(binary.LittleEndian.Uint32(data)), binary.LittleEndian.Uint16(data[4:])
+			data = data[cellHeader:]
 			for col := range columns {
 				if c.known&(1<<col) == 0 {
 					continue

@@ -69,7 +69,8 @@ func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading) {
 		if t.Run.Restarts.Known {
 			restarted = diagnose.Measured(max(s.Failures.Restarts.Value-t.Run.Restarts.Value, 0))
 		}
-		if t.Run.Restarts = s.Failures.Restarts; restarted.Value > 0 {
+		t.Run.Restarts = s.Failures.Restarts
+		if restarted.Value > 0 {
 			t.note(diagnose.Change{At: s.Taken, Kind: diagnose.ChangeRestart})
 		}
 	}
@@ -82,7 +83,9 @@ func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading) {
 }
 
 func (t *Track) note(c diagnose.Change) {
-	if n := len(t.Changes); c.Kind == diagnose.ChangeRestart && n > 0 && t.Changes[n-1].Kind == c.Kind && c.At.Sub(t.Changes[n-1].At) < time.Hour {
+	n := len(t.Changes)
+	if c.Kind == diagnose.ChangeRestart && n > 0 && t.Changes[n-1].Kind == c.Kind &&
+		c.At.Sub(t.Changes[n-1].At) < time.Hour {
 		return
 	}
 	t.Changes = append(t.Changes, c)
@@ -95,13 +98,16 @@ func (t *Track) followCheckpoints(c *diagnose.Checkpoints, at time.Time) {
 	}
 	old := t.Run.Checkpoints
 	now := checkpointSettings{true, c.Interval, c.Timeout, c.MinPause, c.AtLeastOnce, c.Unaligned, c.Backend}
-	if t.Run.Checkpoints = now; !old.Known || old == now {
+	t.Run.Checkpoints = now
+	if !old.Known || old == now {
 		return
 	}
 	before, after := old.texts(), now.texts()
 	for i, name := range []string{"interval", "timeout", "min-pause", "mode", "unaligned", "backend"} {
 		if before[i] != after[i] {
-			t.note(diagnose.Change{At: at, Kind: diagnose.ChangeCheckpoints, Subject: name, Before: before[i], After: after[i]})
+			t.note(diagnose.Change{
+				At: at, Kind: diagnose.ChangeCheckpoints, Subject: name, Before: before[i], After: after[i],
+			})
 		}
 	}
 }
@@ -114,7 +120,9 @@ func (c checkpointSettings) texts() []string {
 	if c.AtLeastOnce {
 		mode = "AT_LEAST_ONCE"
 	}
-	return []string{text(c.Interval), text(c.Timeout), text(c.MinPause), mode, strconv.FormatBool(c.Unaligned), c.Backend}
+	return []string{
+		text(c.Interval), text(c.Timeout), text(c.MinPause), mode, strconv.FormatBool(c.Unaligned), c.Backend,
+	}
 }
 
 func (t *Track) followPlan(now []diagnose.Vertex, at time.Time) {
@@ -140,7 +148,10 @@ func (t *Track) followPlan(now []diagnose.Vertex, at time.Time) {
 		was := (&run{Vertices: old}).vertex(v.Slot)
 		ids[was.ID] = v.ID
 		if was.Parallelism != v.Parallelism {
-			t.note(diagnose.Change{At: at, Kind: diagnose.ChangeParallelism, Subject: v.Name, Before: strconv.Itoa(was.Parallelism), After: strconv.Itoa(v.Parallelism)})
+			t.note(diagnose.Change{
+				At: at, Kind: diagnose.ChangeParallelism, Subject: v.Name, Before: strconv.Itoa(was.Parallelism),
+				After: strconv.Itoa(v.Parallelism),
+			})
 		}
 	}
 	gone, come := missingFrom(t.Run.Vertices, old), missingFrom(old, t.Run.Vertices)
@@ -148,7 +159,9 @@ func (t *Track) followPlan(now []diagnose.Vertex, at time.Time) {
 		t.note(diagnose.Change{At: at, Kind: diagnose.ChangePlan, Before: gone, After: come})
 	}
 
-	t.Models = slices.DeleteFunc(t.Models, func(m *model) bool { return m.Slot != wholeJob && t.Run.vertex(m.Slot).ID == "" })
+	t.Models = slices.DeleteFunc(t.Models, func(m *model) bool {
+		return m.Slot != wholeJob && t.Run.vertex(m.Slot).ID == ""
+	})
 	t.Shifts = slices.DeleteFunc(t.Shifts, func(s diagnose.Shift) bool { _, kept := ids[s.VertexID]; return !kept })
 	for i := range t.Shifts {
 		t.Shifts[i].VertexID = ids[t.Shifts[i].VertexID]
@@ -160,7 +173,8 @@ func missingFrom(other, plan []vertex) string {
 	var names []string
 	for _, v := range plan {
 		for _, op := range v.Operators {
-			if !slices.ContainsFunc(other, func(o vertex) bool { return slices.Contains(o.Operators, op) }) && !slices.Contains(names, op) {
+			if !slices.ContainsFunc(other, func(o vertex) bool { return slices.Contains(o.Operators, op) }) &&
+				!slices.Contains(names, op) {
 				names = append(names, op)
 			}
 		}
@@ -235,5 +249,7 @@ func matchVertices(old []vertex, now []diagnose.Vertex) []vertex {
 
 // unique reports whether no other vertex of the plan has the same chain.
 func unique(plan []vertex, v vertex) bool {
-	return !slices.ContainsFunc(plan, func(o vertex) bool { return o.ID != v.ID && slices.Equal(o.Operators, v.Operators) })
+	return !slices.ContainsFunc(plan, func(o vertex) bool {
+		return o.ID != v.ID && slices.Equal(o.Operators, v.Operators)
+	})
 }

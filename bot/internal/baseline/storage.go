@@ -38,7 +38,8 @@ func Load(db *store.DB, key string) (*Track, error) {
 			return nil, err
 		}
 		for _, r := range records {
-			if hours, err = decodeRows(hours, r.Value); err != nil {
+			hours, err = decodeRows(hours, r.Value)
+			if err != nil {
 				return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 			}
 		}
@@ -75,7 +76,8 @@ type Packed struct {
 // Pack encodes the track and the hours that were rolled up since the last Pack.
 func (t *Track) Pack() (Packed, error) {
 	text, err := json.Marshal(t.memory)
-	size := len(text) + 1 + len(t.Models)*(1+2*hoursPerWeek) + len(t.recent)*(rowHeader+(1+len(t.Run.Vertices))*(cellHeader+4*int(columns)))
+	size := len(text) + 1 + len(t.Models)*(1+2*hoursPerWeek) +
+		len(t.recent)*(rowHeader+(1+len(t.Run.Vertices))*(cellHeader+4*int(columns)))
 	data := append(append(make([]byte, 0, size), text...), '\n')
 	for _, m := range t.Models {
 		data = append(append(data, byte(len(m.Season)/2)), m.Season...)

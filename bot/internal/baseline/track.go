@@ -67,7 +67,8 @@ func (t *Track) Add(s *diagnose.Snapshot, o Options) (measured bool) {
 		r.at = max(r.at, t.recent[len(t.recent)-1].at+1)
 	}
 	r.cells[0].set(restarts, restarted)
-	if measured = usable(s, o.Warmup); measured {
+	measured = usable(s, o.Warmup)
+	if measured {
 		latest := s.Checkpoints.LatestCompleted()
 		newCheckpoint := latest != nil && latest.Triggered.UnixMilli() != t.Run.Triggered
 		if newCheckpoint {
@@ -142,7 +143,8 @@ func (t *Track) learn(r *row, o Options) {
 				m = &model{Slot: c.slot, Column: col}
 				t.Models = append(t.Models, m)
 			}
-			if m.Samples++; m.Samples >= o.MinSamples && !m.fitted() {
+			m.Samples++
+			if m.Samples >= o.MinSamples && !m.fitted() {
 				t.Refit = 0
 			}
 			if m.fitted() && t.shift(m) == nil {

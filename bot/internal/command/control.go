@@ -17,7 +17,9 @@ import (
 // label is the message "button.<name>". It needs no stored state, so it outlives
 // the process, and it follows the job to its next deployment.
 func Button(w words.Words, name string, job diagnose.Job, args string) chat.Control {
-	return chat.Control{Label: w.Label("button." + name), Action: action{name, w.Lang(), refTo(job)}.String(), Value: args}
+	return chat.Control{
+		Label: w.Label("button." + name), Action: action{name, w.Lang(), refTo(job)}.String(), Value: args,
+	}
 }
 
 // Menu is a Button whose args are the value of the chosen option.

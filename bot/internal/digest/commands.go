@@ -37,17 +37,21 @@ func (s *Service) digest(ctx context.Context, c *command.Call) error {
 func (s *Service) top(ctx context.Context, c *command.Call) error {
 	w, cfg := c.Words, s.Config()
 	var jobs []sweep.Job
-	var blind []chat.Text
+	var unswept []chat.Text
 	for _, cluster := range s.Sweeps.Results() {
-		seen := slices.DeleteFunc(cluster.Jobs, func(job sweep.Job) bool { return job.Gone() || !c.Channel.Sees(job.Job) })
-		spot := blindSpot{cluster: cluster.Name, reason: whyUnswept(cluster, cfg.Sweep.Schedule, time.Now()), since: cluster.Since}
-		if spot.reason.IsZero() {
+		seen := slices.DeleteFunc(cluster.Jobs, func(job sweep.Job) bool {
+			return job.Gone() || !c.Channel.Sees(job.Job)
+		})
+		group := uncheckedGroup{
+			cluster: cluster.Name, reason: whyUnswept(cluster, cfg.Sweep.Schedule, time.Now()), since: cluster.Since,
+		}
+		if group.reason.IsZero() {
 			jobs = append(jobs, seen...)
 		} else if len(seen) > 0 || c.Channel.SeesCluster(cluster.Name) {
 			for _, job := range seen {
-				spot.jobs = append(spot.jobs, job.Job)
+				group.jobs = append(group.jobs, job.Job)
 			}
-			blind = append(blind, spot.line(w))
+			unswept = append(unswept, group.line(w))
 		}
 	}
 	slices.SortStableFunc(jobs, moreLoaded)
@@ -62,10 +66,10 @@ func (s *Service) top(ctx context.Context, c *command.Call) error {
 	if len(jobs) > topRows {
 		m = m.Aside(w.Text("top.more", words.Count(len(jobs)-topRows)))
 	}
-	if len(blind) > uncheckedRows {
-		blind = append(blind[:uncheckedRows], w.Text("digest.more", words.Count(len(blind)-uncheckedRows)))
+	if len(unswept) > uncheckedRows {
+		unswept = append(unswept[:uncheckedRows], w.Text("digest.more", words.Count(len(unswept)-uncheckedRows)))
 	}
-	return c.Reply(ctx, m.Aside(chat.Lines(blind...)))
+	return c.Reply(ctx, m.Aside(chat.Lines(unswept...)))
 }
 
 // moreLoaded puts jobs in trouble first, and then those with the least room.

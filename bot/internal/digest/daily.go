@@ -78,7 +78,9 @@ type Service struct {
 func New(o Options) *Service {
 	s := &Service{Options: o, started: time.Now(), known: map[string]delivery{}, retryAt: map[string]time.Time{}}
 	promauto.With(o.Metrics).NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "flink_bp_digest_age_seconds", Help: "Time since the digest of the channel that has waited longest, or since it was configured if it has had none.",
+		Name: "flink_bp_digest_age_seconds",
+		Help: "Time since the digest of the channel that has waited longest, " +
+			"or since it was configured if it has had none.",
 	}, func() (oldest float64) {
 		for _, channel := range s.Config().DigestChannels() {
 			if last, found, _ := deliveries.Get(s.DB, channel.ID); found {
@@ -102,7 +104,8 @@ func (s *Service) Deliver(ctx context.Context) {
 			continue
 		}
 		s.Log.Error("could not post the digest; it will be tried again", "channel", channel.ID, "error", err)
-		if s.retryAt[channel.ID] = time.Now().Add(s.Retry); errors.Is(err, chat.ErrCannotPost) {
+		s.retryAt[channel.ID] = time.Now().Add(s.Retry)
+		if errors.Is(err, chat.ErrCannotPost) {
 			s.retryAt[channel.ID] = time.Now().Add(refusedPause)
 		}
 	}
@@ -112,7 +115,8 @@ func (s *Service) deliver(ctx context.Context, cfg *config.Config, channel confi
 	now := time.Now()
 	last, found := s.known[channel.ID]
 	if !found {
-		if last, found, err = deliveries.Get(s.DB, channel.ID); err != nil {
+		last, found, err = deliveries.Get(s.DB, channel.ID)
+		if err != nil {
 			return err
 		}
 	}
@@ -160,7 +164,8 @@ func (s *Service) record(channel string, d delivery) {
 // awaitsSweep reports whether the results are still those from before the start.
 func (s *Service) awaitsSweep(cfg *config.Config, now time.Time) bool {
 	stale := func(c sweep.Cluster) bool { return c.At.Before(s.started.Add(-time.Minute)) }
-	return !cfg.Sweep.Schedule.Off() && now.Sub(s.started) < sweepPatience && slices.ContainsFunc(s.Sweeps.Results(), stale)
+	return !cfg.Sweep.Schedule.Off() && now.Sub(s.started) < sweepPatience &&
+		slices.ContainsFunc(s.Sweeps.Results(), stale)
 }
 
 // isDue reports whether a run of the schedule has passed since last, and how long
@@ -176,7 +181,7 @@ func isDue(schedule config.Schedule, zone *time.Location, last, now time.Time) (
 	for ; !next.IsZero() && !next.After(wall); next = schedule.Next(next) {
 		late, due = wall.Sub(next), true
 	}
-	// Yesterday's digest would only be today's, a little early.
+	// A very late digest is skipped if the next one is due soon.
 	if late > day/2 && next.Sub(wall) < day/4 {
 		return 0, false
 	}

@@ -47,7 +47,9 @@ func (r *rig) Results() []sweep.Cluster {
 func (r *rig) History(*diagnose.Snapshot) (*diagnose.History, error) {
 	s := diagnose.Series{Measure: diagnose.MeasureThroughput}
 	for i := range 48 {
-		s.Points = append(s.Points, diagnose.Point{At: time.Now().Add(time.Duration(i-48) * time.Hour), Value: 100, Baseline: diagnose.Band{Low: 90, Usual: 100, High: 110}})
+		s.Points = append(s.Points, diagnose.Point{
+			At: time.Now().Add(time.Duration(i-48) * time.Hour), Value: 100, Baseline: diagnose.Band{Low: 90, Usual: 100, High: 110},
+		})
 	}
 	if !r.trends {
 		return &diagnose.History{}, nil
@@ -147,12 +149,16 @@ func job(cluster, name string, status sweep.Status, troubles ...sweep.Trouble) s
 }
 
 func backpressured() sweep.Trouble {
-	return sweep.Trouble{Severity: diagnose.Warning, Since: time.Now(), Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Number("share", diagnose.UnitShare, 0.8))}
+	return sweep.Trouble{
+		Severity: diagnose.Warning, Since: time.Now(),
+		Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Number("share", diagnose.UnitShare, 0.8)),
+	}
 }
 
 func slower() sweep.Trouble {
 	return sweep.Trouble{Severity: diagnose.Warning, Measure: diagnose.MeasureCost, Summary: diagnose.NewNote("history.regression.cost",
-		diagnose.Text("subject", strings.Repeat("Calc -> ", 50)), diagnose.Number("before", diagnose.UnitMillis, 2), diagnose.Number("after", diagnose.UnitMillis, 3),
+		diagnose.Text("subject", strings.Repeat("Calc -> ", 50)), diagnose.Number("before", diagnose.UnitMillis, 2),
+		diagnose.Number("after", diagnose.UnitMillis, 3),
 		words.Nested("when", diagnose.NewNote("history.when.redeploy", words.Time("at", time.Now()))))}
 }
 
@@ -161,23 +167,34 @@ func TestEachChannelHearsOfItsOwnJobs(t *testing.T) {
 routes: [{jobs: "pay-*", channel: C0PAY}]
 channels: [{id: C0PAY, language: zh, clusters: [prod]}]`
 	withRig(t, yaml, func(t *testing.T, r *rig) {
-		mended, gone, blind := job("prod", "mended", sweep.Clear), job("prod", "gone", sweep.Vanished), job("prod", "blind", sweep.Unchecked)
+		mended, gone, blind := job("prod", "mended", sweep.Clear), job("prod", "gone", sweep.Vanished),
+			job("prod", "blind", sweep.Unchecked)
 		mended.Recovered, mended.RecoveredAt = backpressured(), time.Now()
 		gone.Reason, blind.Reason = diagnose.NewNote("history.gone.failed"), diagnose.NewNote("gap.metrics-incomplete")
 		r.trends, r.clusters = true, []sweep.Cluster{
 			{Name: "prod", Jobs: []sweep.Job{
-				job("prod", "fine", sweep.Clear), job("prod", "<!channel>", sweep.Troubled, backpressured()), job("prod", "dearer", sweep.Troubled, slower()),
-				job("prod", "muted", sweep.Troubled, backpressured()), job("prod", "pay-in", sweep.Troubled, slower()), job("prod", "alerted", sweep.Clear),
+				job("prod", "fine", sweep.Clear), job("prod", "<!channel>", sweep.Troubled, backpressured()),
+				job("prod", "dearer", sweep.Troubled, slower()),
+				job("prod", "muted", sweep.Troubled, backpressured()), job("prod", "pay-in", sweep.Troubled, slower()),
+				job("prod", "alerted", sweep.Clear),
 				job("prod", "young", sweep.Pending), job("prod", "done", sweep.Finished), mended, gone, blind,
 			}},
-			{Name: "secret", Unreachable: diagnose.NewNote("digest.not-swept"), Since: time.Now(), Jobs: []sweep.Job{job("secret", "pay-hidden", sweep.Unchecked)}},
+			{
+				Name: "secret", Unreachable: diagnose.NewNote("digest.not-swept"), Since: time.Now(),
+				Jobs: []sweep.Job{job("secret", "pay-hidden", sweep.Unchecked)},
+			},
 		}
-		r.incidents = []incident.Brief{{Job: diagnose.Job{Cluster: "prod", Name: "alerted"}, Summary: backpressured().Summary, Severity: diagnose.Warning, Opened: time.Now()}}
+		r.incidents = []incident.Brief{{
+			Job: diagnose.Job{Cluster: "prod", Name: "alerted"}, Summary: backpressured().Summary, Severity: diagnose.Warning,
+			Opened: time.Now(),
+		}}
 		r.run(10 * time.Hour)
 
 		root := r.slack.Roots(ops)[0]
 		assert.Contains(t, root.Text, "10 jobs · 3 need attention · 1 got worse · 2 healthy · 2 not checked · 1 not judged yet · 1 muted")
-		assert.Regexp(t, `(?s)Needs attention.*gone.*alerted.*Got worse.*dearer.*2 ms → 3 ms.*Recovered.*mended.*Could not be checked.*blind.*secret`, root.Text)
+		assert.Regexp(t,
+			`(?s)Needs attention.*gone.*alerted.*Got worse.*dearer.*2 ms → 3 ms.*`+
+				`Recovered.*mended.*Could not be checked.*blind.*secret`, root.Text)
 		assert.Equal(t, []string{"Diagnose", "Diagnose", "Diagnose", "Diagnose"}, root.Controls())
 		assert.NotContains(t, root.Text, "pay-in")
 		assert.Empty(t, root.Pings)
@@ -195,7 +212,8 @@ func TestAThousandJobsFitOneMessage(t *testing.T) {
 			cluster := sweep.Cluster{Name: fmt.Sprint("kubernetes-production-europe-", c)}
 			for n := range 20 {
 				name := fmt.Sprint("job-", c, "-", n, strings.Repeat("_默认目录", 25))
-				next := []sweep.Job{job(cluster.Name, name, sweep.Troubled, backpressured()), job(cluster.Name, name, sweep.Troubled, slower()), job(cluster.Name, name, sweep.Clear)}[min(n, 2)]
+				next := []sweep.Job{job(cluster.Name, name, sweep.Troubled, backpressured()),
+					job(cluster.Name, name, sweep.Troubled, slower()), job(cluster.Name, name, sweep.Clear)}[min(n, 2)]
 				if n == 2 {
 					next.Recovered, next.RecoveredAt = backpressured(), time.Now()
 				}

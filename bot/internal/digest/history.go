@@ -32,22 +32,27 @@ func (s *Service) history(ctx context.Context, c *command.Call) error {
 	emoji, _ := standing(w, job)
 	title := w.Label("past.title", words.Job(c.Job))
 	troubles := slices.Concat(job.Troubles, job.Notices)
-	m := w.Message(emoji+" "+chat.Bold(title), troubleList(w, "past.troubles", troubles), comparisons(w, h), changes(w, h.Changes)).Aside(maturity(w, h))
+	m := w.Message(
+		emoji+" "+chat.Bold(title), troubleList(w, "past.troubles", troubles), comparisons(w, h), changes(w, h.Changes),
+	).Aside(maturity(w, h))
 	m = m.With(command.Button(w, command.Default, c.Job, ""))
 	if slices.ContainsFunc(troubles, func(t sweep.Trouble) bool { return t.Measure != "" }) {
 		m = m.With(command.Button(w, "accept", c.Job, ""))
 	}
-	files, warning := investigate.Files(s.Draw(w, func(p render.Painter) []render.Picture { return []render.Picture{p.History(title, h)} })...)
+	files, warning := investigate.Files(s.Draw(w, func(p render.Painter) []render.Picture {
+		return []render.Picture{p.History(title, h)}
+	})...)
 	return c.Post(ctx, m.Aside(warning), files...)
 }
 
-// comparisons sets the latest value of the job's series, and of its dearest vertices, beside the usual.
+// comparisons sets the latest value of the job's series, and of its costliest vertices, beside the usual.
 func comparisons(w words.Words, h *diagnose.History) chat.Text {
 	lines := []chat.Text{chat.Bold(w.Label("past.latest", words.Time("at", h.Updated)))}
 	add := func(s *diagnose.Series) {
 		last, unit := s.Points[len(s.Points)-1], s.Measure.Unit()
 		values := []diagnose.Value{
-			words.Nested("measure", diagnose.NewNote("measure."+string(s.Measure))), diagnose.Text("vertex", chat.Clip(s.Vertex, 2*longestName)),
+			words.Nested("measure", diagnose.NewNote("measure."+string(s.Measure))),
+			diagnose.Text("vertex", chat.Clip(s.Vertex, 2*longestName)),
 			diagnose.Number("now", unit, last.Value), diagnose.Number("usual", unit, last.Baseline.Usual),
 		}
 		id := "past.against"
@@ -105,5 +110,6 @@ func maturity(w words.Words, h *diagnose.History) chat.Text {
 	if h.Samples < h.Needed {
 		return w.Text("history.learning", samples, diagnose.Number("needed", diagnose.UnitCount, float64(h.Needed)))
 	}
-	return w.Text("past.basis", samples, words.Nested("pattern", diagnose.NewNote("history.pattern."+cmp.Or(string(h.Pattern), "flat"))))
+	return w.Text("past.basis", samples,
+		words.Nested("pattern", diagnose.NewNote("history.pattern."+cmp.Or(string(h.Pattern), "flat"))))
 }

@@ -26,7 +26,8 @@ func (o overview) message(w words.Words, now time.Time) (m chat.Message) {
 	// Callers add a line about lateness or who asked.
 	lastLine := chat.Plain(strings.Repeat("x", longestLine))
 	for part := attentionRows; part > 0; part-- {
-		if m = o.layout(w, now, func(rows int) int { return max(rows*part/attentionRows, 1) }); len(m.Aside(lastLine).Pages()) == 1 {
+		m = o.layout(w, now, func(rows int) int { return max(rows*part/attentionRows, 1) })
+		if len(m.Aside(lastLine).Pages()) == 1 {
 			break
 		}
 	}
@@ -34,20 +35,23 @@ func (o overview) message(w words.Words, now time.Time) (m chat.Message) {
 }
 
 func (o overview) layout(w words.Words, now time.Time, fit func(rows int) int) chat.Message {
-	m := w.Message(chat.Lines(o.emoji()+" "+chat.Bold(w.Label("digest.title", diagnose.Text("date", now.In(w.Zone).Format(time.DateOnly)))), o.counts(w)))
+	title := w.Label("digest.title", diagnose.Text("date", now.In(w.Zone).Format(time.DateOnly)))
+	m := w.Message(chat.Lines(o.emoji()+" "+chat.Bold(title), o.counts(w)))
 	m = addProblems(m, w, "digest.attention", o.attention, fit(attentionRows))
 	m = addProblems(m, w, "digest.worse", o.worse, fit(worseRows))
 	if len(o.recovered) > 0 {
 		lines := []chat.Text{heading(w, "digest.recovered", len(o.recovered))}
 		for _, e := range o.recovered[:min(len(o.recovered), fit(recoveredRows))] {
-			lines = append(lines, "• "+chat.Bold(words.JobName(e.job.Job))+" "+w.Text("digest.recovered-at", words.Time("at", e.ended), diagnose.Text("trouble", summary(w, e.Trouble))))
+			trouble := diagnose.Text("trouble", summary(w, e.Trouble))
+			recovered := w.Text("digest.recovered-at", words.Time("at", e.ended), trouble)
+			lines = append(lines, "• "+chat.Bold(words.JobName(e.job.Job))+" "+recovered)
 		}
 		m = m.Add(chat.Lines(append(lines, theRest(w, o.recovered, fit(recoveredRows)))...))
 	}
 	if len(o.unchecked) > 0 {
 		lines := []chat.Text{chat.Bold(w.Label("digest.unchecked"))}
-		for _, spot := range o.unchecked[:min(len(o.unchecked), fit(uncheckedRows))] {
-			lines = append(lines, "• "+spot.line(w))
+		for _, group := range o.unchecked[:min(len(o.unchecked), fit(uncheckedRows))] {
+			lines = append(lines, "• "+group.line(w))
 		}
 		if more := len(o.unchecked) - fit(uncheckedRows); more > 0 {
 			lines = append(lines, w.Text("digest.more", words.Count(more)))
@@ -121,7 +125,9 @@ func addProblems(m chat.Message, w words.Words, title string, entries []entry, r
 
 func jobRow(w words.Words, job sweep.Job, emoji chat.Text, lines ...chat.Text) chat.Block {
 	button := command.Button(w, command.Default, job.Job, "")
-	return chat.Block{Text: chat.Lines(emoji+" "+chat.Bold(words.JobName(job.Job)), chat.Lines(lines...)), Control: &button}
+	return chat.Block{
+		Text: chat.Lines(emoji+" "+chat.Bold(words.JobName(job.Job)), chat.Lines(lines...)), Control: &button,
+	}
 }
 
 func (e entry) line(w words.Words) chat.Text {
@@ -167,7 +173,7 @@ func names(jobs []diagnose.Job) string {
 	return strings.Join(list, ", ")
 }
 
-func (b blindSpot) line(w words.Words) chat.Text {
+func (b uncheckedGroup) line(w words.Words) chat.Text {
 	reason := diagnose.Text("reason", chat.Clip(w.Say(b.reason), longestLine))
 	if b.cluster == "" {
 		return w.Text("digest.unchecked-jobs", words.Count(len(b.jobs)), diagnose.Text("jobs", names(b.jobs)), reason)
@@ -176,7 +182,8 @@ func (b blindSpot) line(w words.Words) chat.Text {
 	if !b.since.IsZero() {
 		since = diagnose.NewNote("digest.since", words.Time("at", b.since))
 	}
-	return w.Text("digest.unchecked-cluster", diagnose.Text("cluster", b.cluster), words.Count(len(b.jobs)), diagnose.Text("since", say(w, since)), reason)
+	return w.Text("digest.unchecked-cluster", diagnose.Text("cluster", b.cluster), words.Count(len(b.jobs)),
+		diagnose.Text("since", say(w, since)), reason)
 }
 
 func say(w words.Words, n diagnose.Note) string {

@@ -16,7 +16,7 @@ import (
 // overview sorts a channel's jobs by what its readers should do about them.
 type overview struct {
 	attention, worse, recovered []entry
-	unchecked                   []blindSpot
+	unchecked                   []uncheckedGroup
 	// fine are the jobs with nothing wrong now.
 	fine                                          []sweep.Job
 	total, muted, unjudged, learning, uncheckable int
@@ -31,8 +31,8 @@ type entry struct {
 	ended  time.Time
 }
 
-// blindSpot is a cluster, or the jobs that could not be checked for one reason.
-type blindSpot struct {
+// uncheckedGroup is a cluster, or the jobs that could not be checked for one reason.
+type uncheckedGroup struct {
 	cluster string
 	jobs    []diagnose.Job
 	reason  diagnose.Note
@@ -49,7 +49,9 @@ type audience struct {
 }
 
 func audienceOf(cfg *config.Config, channel config.Channel) audience {
-	routed := channel.ID == cfg.Channel || slices.ContainsFunc(cfg.Routes, func(r config.Route) bool { return r.Channel == channel.ID })
+	routed := channel.ID == cfg.Channel || slices.ContainsFunc(cfg.Routes, func(r config.Route) bool {
+		return r.Channel == channel.ID
+	})
 	return audience{cfg, channel, routed}
 }
 
@@ -69,12 +71,13 @@ func (s *Service) survey(a audience, since, now time.Time) overview {
 	incidents := map[[2]string]incident.Brief{}
 	for _, i := range s.Incidents(since) {
 		key := [2]string{i.Job.Cluster, i.Job.Name}
-		if old, seen := incidents[key]; !seen || !old.Recovered.IsZero() && (i.Recovered.IsZero() || i.Recovered.After(old.Recovered)) {
+		old, seen := incidents[key]
+		if !seen || !old.Recovered.IsZero() && (i.Recovered.IsZero() || i.Recovered.After(old.Recovered)) {
 			incidents[key] = i
 		}
 	}
 	for _, c := range s.Sweeps.Results() {
-		spot := blindSpot{cluster: c.Name, reason: whyUnswept(c, a.cfg.Sweep.Schedule, now), since: c.Since}
+		group := uncheckedGroup{cluster: c.Name, reason: whyUnswept(c, a.cfg.Sweep.Schedule, now), since: c.Since}
 		for _, job := range c.Jobs {
 			if !a.follows(job.Job) || job.Status == sweep.Finished {
 				continue
@@ -82,21 +85,21 @@ func (s *Service) survey(a audience, since, now time.Time) overview {
 			o.total++
 			if _, muted := s.Muted(job.Job, now); muted {
 				o.muted++
-			} else if !spot.reason.IsZero() && !job.Gone() {
-				spot.jobs = append(spot.jobs, job.Job)
+			} else if !group.reason.IsZero() && !job.Gone() {
+				group.jobs = append(group.jobs, job.Job)
 				o.uncheckable++
 			} else {
 				o.place(job, incidents[[2]string{c.Name, job.Job.Name}], since)
 			}
 		}
-		if !spot.reason.IsZero() && (len(spot.jobs) > 0 || a.followsCluster(c.Name)) {
-			o.unchecked = append(o.unchecked, spot)
+		if !group.reason.IsZero() && (len(group.jobs) > 0 || a.followsCluster(c.Name)) {
+			o.unchecked = append(o.unchecked, group)
 		}
 	}
 	slices.SortStableFunc(o.attention, moreUrgent)
 	slices.SortStableFunc(o.worse, moreUrgent)
 	slices.SortStableFunc(o.recovered, func(a, b entry) int { return b.ended.Compare(a.ended) })
-	slices.SortStableFunc(o.unchecked, func(a, b blindSpot) int { return len(b.jobs) - len(a.jobs) })
+	slices.SortStableFunc(o.unchecked, func(a, b uncheckedGroup) int { return len(b.jobs) - len(a.jobs) })
 	return o
 }
 
@@ -118,10 +121,14 @@ func whyUnswept(c sweep.Cluster, schedule config.Schedule, now time.Time) diagno
 func (o *overview) place(job sweep.Job, thread incident.Brief, since time.Time) {
 	open := !thread.Opened.IsZero() && thread.Recovered.IsZero()
 	ofIncident := sweep.Trouble{Severity: thread.Severity, Summary: thread.Summary, Since: thread.Opened}
-	notices := slices.DeleteFunc(slices.Clone(job.Notices), func(t sweep.Trouble) bool { return t.Rule == "capacity/burst" })
+	notices := slices.DeleteFunc(slices.Clone(job.Notices), func(t sweep.Trouble) bool {
+		return t.Rule == "capacity/burst"
+	})
 	switch {
 	case job.Status == sweep.Vanished:
-		o.attention = append(o.attention, entry{job: job, Trouble: sweep.Trouble{Severity: diagnose.Critical, Summary: job.Reason, Since: job.Since}})
+		o.attention = append(o.attention, entry{
+			job: job, Trouble: sweep.Trouble{Severity: diagnose.Critical, Summary: job.Reason, Since: job.Since},
+		})
 	case len(job.Troubles) > 0:
 		e := entry{job: job, Trouble: job.Troubles[0], others: len(job.Troubles) - 1}
 		// A job that is slower than it was, but still keeps up, can wait for office hours.
@@ -139,7 +146,8 @@ func (o *overview) place(job sweep.Job, thread incident.Brief, since time.Time) 
 	case len(notices) > 0:
 		o.worse = append(o.worse, entry{job: job, Trouble: notices[0], others: len(notices) - 1})
 	default:
-		if o.fine = append(o.fine, job); job.Learning {
+		o.fine = append(o.fine, job)
+		if job.Learning {
 			o.learning++
 		}
 		if job.RecoveredAt.After(since) {
@@ -152,9 +160,11 @@ func (o *overview) place(job sweep.Job, thread incident.Brief, since time.Time) 
 
 func (o *overview) addUnchecked(job sweep.Job) {
 	o.uncheckable++
-	i := slices.IndexFunc(o.unchecked, func(b blindSpot) bool { return b.cluster == "" && b.reason.ID == job.Reason.ID })
+	i := slices.IndexFunc(o.unchecked, func(b uncheckedGroup) bool {
+		return b.cluster == "" && b.reason.ID == job.Reason.ID
+	})
 	if i < 0 {
-		i, o.unchecked = len(o.unchecked), append(o.unchecked, blindSpot{reason: job.Reason})
+		i, o.unchecked = len(o.unchecked), append(o.unchecked, uncheckedGroup{reason: job.Reason})
 	}
 	o.unchecked[i].jobs = append(o.unchecked[i].jobs, job.Job)
 }

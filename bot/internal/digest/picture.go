@@ -13,8 +13,8 @@ import (
 
 const chartsInDigest = 4
 
-// telling has the series that shows each trouble that is no regression.
-var telling = map[diagnose.RuleID]diagnose.Measure{
+// measureOfRule has the series to draw for each trouble that is not a regression.
+var measureOfRule = map[diagnose.RuleID]diagnose.Measure{
 	"backpressure/bottleneck": diagnose.MeasureBackpressure,
 	"capacity/source-lag":     diagnose.MeasureLag,
 	"checkpoint/failing":      diagnose.MeasureCheckpoint,
@@ -53,7 +53,7 @@ func (s *Service) chart(w words.Words, job sweep.Job, t sweep.Trouble) []render.
 		return nil
 	}
 	series := h.Find(t.Measure, t.VertexID)
-	for _, m := range []diagnose.Measure{telling[t.Rule], diagnose.MeasureThroughput} {
+	for _, m := range []diagnose.Measure{measureOfRule[t.Rule], diagnose.MeasureThroughput} {
 		if series == nil {
 			series = h.Find(m, "")
 		}
@@ -61,13 +61,15 @@ func (s *Service) chart(w words.Words, job sweep.Job, t sweep.Trouble) []render.
 	if series == nil || len(series.Points) < 2 {
 		return nil
 	}
-	title := w.Label("digest.chart", diagnose.Text("job", chat.Clip(job.Job.Name, longestName)), diagnose.Text("vertex", chat.Clip(series.Vertex, longestName)),
+	title := w.Label("digest.chart", diagnose.Text("job", chat.Clip(job.Job.Name, longestName)),
+		diagnose.Text("vertex", chat.Clip(series.Vertex, longestName)),
 		words.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))))
 	chart := render.Chart{Title: title, Unit: series.Measure.Unit(), Lines: make([]render.Series, 1)}
 	for _, p := range series.Points {
 		known := !p.Baseline.IsZero()
 		chart.Lines[0].Points = append(chart.Lines[0].Points, render.Point{
-			At: p.At, Value: p.Value, Low: diagnose.Reading{Value: p.Baseline.Low, Known: known}, High: diagnose.Reading{Value: p.Baseline.High, Known: known},
+			At: p.At, Value: p.Value, Low: diagnose.Reading{Value: p.Baseline.Low, Known: known},
+			High: diagnose.Reading{Value: p.Baseline.High, Known: known},
 		})
 	}
 	for _, c := range h.Changes {

@@ -99,9 +99,12 @@ func newAPI(access config.Access, denied string) (*api, error) {
 	if err != nil {
 		return nil, err
 	}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: tls, IdleConnTimeout: time.Minute}
 	client := resty.New().
-		SetTransport(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: tls, IdleConnTimeout: time.Minute}).
-		SetRedirectPolicy(resty.RedirectPolicyFunc(func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })).
+		SetTransport(transport).
+		SetRedirectPolicy(resty.RedirectPolicyFunc(func(*http.Request, []*http.Request) error {
+			return http.ErrUseLastResponse
+		})).
 		SetTimeout(requestTimeout).
 		SetResponseBodyLimit(maxBody).
 		SetHeader("Accept", "application/json")
@@ -110,7 +113,8 @@ func newAPI(access config.Access, denied string) (*api, error) {
 
 func (a *api) get(ctx context.Context, base, path string, query url.Values, out any) error {
 	address := strings.TrimRight(base, "/") + path
-	resp, err := a.http.R().SetContext(ctx).SetHeaderMultiValues(a.access.Header()).SetQueryParamsFromValues(query).Get(address)
+	request := a.http.R().SetContext(ctx).SetHeaderMultiValues(a.access.Header()).SetQueryParamsFromValues(query)
+	resp, err := request.Get(address)
 	if err != nil {
 		return fmt.Errorf("%w; check the url and the tls settings", err)
 	}
@@ -118,7 +122,8 @@ func (a *api) get(ctx context.Context, base, path string, query url.Values, out 
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return fmt.Errorf("%s answered HTTP %d; %s", address, status, a.denied)
 	case status/100 == 3:
-		return fmt.Errorf("%s redirects, as a standby server or a login page does; list every server under url, or set auth", address)
+		return fmt.Errorf("%s redirects, as a standby server or a login page does; "+
+			"list every server under url, or set auth", address)
 	case !resp.IsSuccess():
 		var failure struct{ Message string }
 		_ = json.Unmarshal(resp.Body(), &failure) // Kubernetes says here what is wrong with a selector
@@ -134,5 +139,6 @@ func (a *api) get(ctx context.Context, base, path string, query url.Values, out 
 }
 
 func errNotTheAPI(address string) error {
-	return fmt.Errorf("%s did not answer with the expected JSON; check the url, and set auth if it leads to a login page", address)
+	return fmt.Errorf("%s did not answer with the expected JSON; "+
+		"check the url, and set auth if it leads to a login page", address)
 }

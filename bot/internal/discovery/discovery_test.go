@@ -55,13 +55,17 @@ func TestKubernetesFollowsPagesAndKeepsRESTServices(t *testing.T) {
 				{"metadata":{"name":"orders-rest","namespace":"x"},"spec":{"ports":[{"name":"rest","port":8081}]}}]}`)
 			return
 		}
-		fmt.Fprint(w, `{"kind":"ServiceList","items":[{"metadata":{"name":"orders-rest","namespace":"y"},"spec":{"ports":[{"name":"rest","port":9000}]}}]}`)
+		fmt.Fprint(w, `{"kind":"ServiceList","items":[
+			{"metadata":{"name":"orders-rest","namespace":"y"},"spec":{"ports":[{"name":"rest","port":9000}]}}]}`)
 	})
 	found, err := find(t, "kubernetes: {url: '%s', selector: team=a}", api)
 	require.NoError(t, err)
-	assert.Equal(t, map[string][]string{"orders.x": {"http://orders-rest.x.svc:8081"}, "orders.y": {"http://orders-rest.y.svc:9000"}}, found)
+	assert.Equal(t, map[string][]string{"orders.x": {"http://orders-rest.x.svc:8081"}, "orders.y": {"http://orders-rest.y.svc:9000"}},
+		found)
 
-	found, err = find(t, "kubernetes: {url: '%s', selector: team=a, cluster: {name: 'eu-{namespace}-{name}', url: 'https://in.test/{namespace}/{name}'}}", api)
+	found, err = find(t,
+		"kubernetes: {url: '%s', selector: team=a, cluster: {name: 'eu-{namespace}-{name}', url: 'https://in.test/{namespace}/{name}'}}",
+		api)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"https://in.test/y/orders"}, found["eu-y-orders"])
 }
@@ -73,7 +77,8 @@ func TestKubernetesOutsideAPodSaysWhatToSet(t *testing.T) {
 }
 
 func TestYARNNamesSurviveANewApplicationID(t *testing.T) {
-	const old, replacement = `{"id":"application_1_0007","name":"etl/orders","startedTime":1}`, `{"id":"application_1_0009","name":"etl/orders","startedTime":2}`
+	const old, replacement = `{"id":"application_1_0007","name":"etl/orders","startedTime":1}`,
+		`{"id":"application_1_0009","name":"etl/orders","startedTime":2}`
 	apps := replacement + "," + old
 	active := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "/ws/v1/cluster/apps?applicationTypes=Apache+Flink%2CStreamPark+Flink&queue=rt&states=RUNNING", r.URL.RequestURI())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/url"
 	"os"
@@ -46,10 +47,13 @@ type serviceList struct {
 func kubernetesSources(k config.Kubernetes) ([]Source, error) {
 	if k.URL == "" {
 		if err := useOwnPod(&k); err != nil {
-			return []Source{{"Kubernetes", func(context.Context) ([]Cluster, error) { return nil, err }}}, nil //nolint:nilerr // A laptop can still use the file's other clusters.
+			// Only this source fails, so that a laptop can still use the file's other clusters.
+			failing := func(context.Context) ([]Cluster, error) { return nil, err }
+			return []Source{{"Kubernetes", failing}}, nil //nolint:nilerr // The source reports it.
 		}
 	}
-	server, err := newAPI(k.Access, `bind a role that may "list" "services" there to the bot's account, as deploy/kubernetes/rbac.yaml does`)
+	server, err := newAPI(k.Access,
+		`bind a role that may "list" "services" there to the bot's account, as deploy/kubernetes/rbac.yaml does`)
 	if err != nil {
 		return nil, err
 	}
@@ -58,8 +62,9 @@ func kubernetesSources(k config.Kubernetes) ([]Source, error) {
 	}
 	var sources []Source
 	for _, namespace := range k.Namespaces {
+		where := cmp.Or(namespace, "(all namespaces)")
 		sources = append(sources, Source{
-			Name: strings.TrimSpace("Kubernetes " + k.URL + " " + cmp.Or(namespace, "(all namespaces)") + " " + k.Selector),
+			Name: strings.TrimSpace("Kubernetes " + k.URL + " " + where + " " + k.Selector),
 			Find: func(ctx context.Context) ([]Cluster, error) { return listServices(ctx, server, k, namespace) },
 		})
 	}
@@ -77,8 +82,9 @@ func useOwnPod(k *config.Kubernetes) (err error) {
 	if k.Auth.Token.IsSet() {
 		return nil
 	}
-	if k.Auth.Token, err = config.SecretFromFile(filepath.Join(accountDir, "token")); err != nil {
-		return errors.Join(errors.New("the pod has no service account token; set automountServiceAccountToken: true"), err)
+	k.Auth.Token, err = config.SecretFromFile(filepath.Join(accountDir, "token"))
+	if err != nil {
+		return fmt.Errorf("the pod has no service account token; set automountServiceAccountToken: true: %w", err)
 	}
 	return nil
 }

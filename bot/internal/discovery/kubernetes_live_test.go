@@ -47,7 +47,8 @@ func startAPIServer(t *testing.T) *apiServer {
 	s.start("kube-apiserver", "--etcd-servers="+etcd, "--cert-dir=.", "--secure-port="+s.port,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--authorization-mode=RBAC", "--token-auth-file=tokens.csv", "--service-cluster-ip-range=10.96.0.0/24",
-		"--service-account-issuer=https://issuer.invalid", "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
+		"--service-account-issuer=https://issuer.invalid", "--service-account-key-file=accounts.key",
+		"--service-account-signing-key-file=accounts.key")
 	require.Eventually(t, func() bool { return s.command("get", "--raw=/readyz").Run() == nil }, 2*time.Minute, time.Second)
 	return s
 }
@@ -78,7 +79,8 @@ func (s *apiServer) start(program string, args ...string) {
 }
 
 func (s *apiServer) command(args ...string) *exec.Cmd {
-	return s.isolated("kubectl", append(args, "--server=https://127.0.0.1:"+s.port, "--certificate-authority=apiserver.crt", "--token=admin-token")...)
+	return s.isolated("kubectl",
+		append(args, "--server=https://127.0.0.1:"+s.port, "--certificate-authority=apiserver.crt", "--token=admin-token")...)
 }
 
 func (s *apiServer) kubectl(args ...string) string {
@@ -89,7 +91,9 @@ func (s *apiServer) kubectl(args ...string) string {
 
 // addService creates a service with the labels and port that Flink gives its own.
 func (s *apiServer) addService(name, labels, port string) {
-	s.write("service.yaml", fmt.Sprintf("---\n{apiVersion: v1, kind: Service, metadata: {name: %s, labels: {%s}}, spec: {ports: [{name: %s, port: 8081}]}}", name, labels, port))
+	s.write("service.yaml",
+		fmt.Sprintf("---\n{apiVersion: v1, kind: Service, metadata: {name: %s, labels: {%s}}, spec: {ports: [{name: %s, port: 8081}]}}",
+			name, labels, port))
 	s.kubectl("create", "--namespace=flink", "--filename=service.yaml")
 }
 
@@ -120,7 +124,8 @@ func TestLiveKubernetesWithTheShippedManifests(t *testing.T) {
 	defer func(dir string) { accountDir = dir }(accountDir)
 	accountDir = s.dir
 
-	want := map[string][]string{"orders.flink": {"http://orders-rest.flink.svc:8081"}, "clicks.flink": {"http://clicks-rest.flink.svc:8081"}}
+	want := map[string][]string{"orders.flink": {"http://orders-rest.flink.svc:8081"},
+		"clicks.flink": {"http://clicks-rest.flink.svc:8081"}}
 	found, err := find(t, "kubernetes: {namespaces: flink}")
 	require.NoError(t, err)
 	assert.Equal(t, want, found)

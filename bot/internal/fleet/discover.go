@@ -63,7 +63,8 @@ func (f *Fleet) Discover(ctx context.Context) error {
 	for i, s := range sources {
 		wg.Go(func() {
 			found, err := s.Find(ctx)
-			if errs[i] = ctx.Err(); errs[i] == nil {
+			errs[i] = ctx.Err()
+			if errs[i] == nil {
 				errs[i] = f.update(s, found, err)
 			}
 		})
@@ -78,7 +79,8 @@ func (f *Fleet) update(s *source, found []discovery.Cluster, err error) error {
 	before := s.found
 	if err == nil {
 		s.found = found
-		if err = f.assemble(f.config, f.sources, f.clusters); err != nil {
+		err = f.assemble(f.config, f.sources, f.clusters)
+		if err != nil {
 			s.found = before
 		}
 	}
@@ -103,7 +105,8 @@ func sameAddress(a, b discovery.Cluster) bool {
 func (f *Fleet) warnOfNamesakes(s *source) {
 	for _, found := range s.found {
 		if kept := f.clusters[found.Name]; kept != nil && !slices.Equal(kept.config.Load().URLs, found.URLs) {
-			f.options.Log.Warn("ignoring a discovered cluster because another has its name", "source", s.Name, "cluster", found.Name)
+			f.options.Log.Warn("ignoring a discovered cluster because another has its name",
+				"source", s.Name, "cluster", found.Name)
 		}
 	}
 }

@@ -148,7 +148,8 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	if observe := f.options.Observe; observe != nil {
 		o.Observe = func(outcome string, took time.Duration) { observe(c.Name, outcome, took) }
 	}
-	if cluster.Client, err = flink.New(o); err != nil {
+	cluster.Client, err = flink.New(o)
+	if err != nil {
 		return nil, fmt.Errorf("cluster %s: %w", c.Name, err)
 	}
 	return cluster, nil

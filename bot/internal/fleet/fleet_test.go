@@ -70,32 +70,35 @@ func names(f *Fleet) (all []string) {
 }
 
 func TestDeadClusterDelaysNobodyMuch(t *testing.T) {
-	withFleet(t, "clusters: [{name: a, url: orders.0s}, {name: dead, url: lost.1h}, {name: slow, url: clicks.6s}]", func(t *testing.T, f *Fleet, _ *hosts) {
-		for query, want := range map[string]time.Duration{"orders": namesakePatience, "a/orders": 0, "clicks": 6*time.Second + namesakePatience} {
+	withFleet(t, "clusters: [{name: a, url: orders.0s}, {name: dead, url: lost.1h}, {name: slow, url: clicks.6s}]",
+		func(t *testing.T, f *Fleet, _ *hosts) {
+			for query, want := range map[string]time.Duration{"orders": namesakePatience, "a/orders": 0,
+				"clicks": 6*time.Second + namesakePatience} {
+				began := time.Now()
+				_, err := f.Resolve(t.Context(), query, nil)
+				require.NoError(t, err)
+				assert.Equal(t, want, time.Since(began), query)
+				time.Sleep(time.Minute)
+			}
+
 			began := time.Now()
-			_, err := f.Resolve(t.Context(), query, nil)
-			require.NoError(t, err)
-			assert.Equal(t, want, time.Since(began), query)
-			time.Sleep(time.Minute)
-		}
+			listing := f.Jobs(t.Context(), nil)
+			assert.Equal(t, listPatience, time.Since(began))
+			assert.Len(t, listing.Jobs, 1)
+			assert.Len(t, listing.Failed, 2)
 
-		began := time.Now()
-		listing := f.Jobs(t.Context(), nil)
-		assert.Equal(t, listPatience, time.Since(began))
-		assert.Len(t, listing.Jobs, 1)
-		assert.Len(t, listing.Failed, 2)
-
-		_, err := f.Resolve(t.Context(), "lost", nil)
-		var unresolved *ResolveError
-		require.ErrorAs(t, err, &unresolved)
-		assert.Equal(t, 2, unresolved.Answered)
-		require.Len(t, unresolved.Failed, 1)
-		assert.Equal(t, "flink.timeout", flink.Explain(unresolved.Failed[0].Err).ID)
-	})
+			_, err := f.Resolve(t.Context(), "lost", nil)
+			var unresolved *ResolveError
+			require.ErrorAs(t, err, &unresolved)
+			assert.Equal(t, 2, unresolved.Answered)
+			require.Len(t, unresolved.Failed, 1)
+			assert.Equal(t, "flink.timeout", flink.Explain(unresolved.Failed[0].Err).ID)
+		})
 }
 
 func TestViewHidesJobsFromMatchesAndSuggestions(t *testing.T) {
-	const text = "clusters: [{name: a, url: orders.0s}, {name: b, url: orders.100ms}, {name: c, url: salaries.0s}]\nchannels: [{id: C1, clusters: [a, c], jobs: orders}]"
+	const text = "clusters: [{name: a, url: orders.0s}, {name: b, url: orders.100ms}, {name: c, url: salaries.0s}]\n" +
+		"channels: [{id: C1, clusters: [a, c], jobs: orders}]"
 	withFleet(t, text, func(t *testing.T, f *Fleet, _ *hosts) {
 		var unresolved *ResolveError
 		_, err := f.Resolve(t.Context(), "orders", nil)
@@ -115,7 +118,9 @@ func TestViewHidesJobsFromMatchesAndSuggestions(t *testing.T) {
 
 func TestChannelLimitedByJobsIsNotToldOfOthersClusters(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "clusters.yaml")
-	require.NoError(t, os.WriteFile(path, []byte("clusters: [{name: payroll.hr, url: payroll.1h}, {name: orders.eu, url: orders.1h}, {name: shop.us, url: orders.0s}]"), 0o600))
+	require.NoError(t, os.WriteFile(path,
+		[]byte("clusters: [{name: payroll.hr, url: payroll.1h}, {name: orders.eu, url: orders.1h}, "+
+			"{name: shop.us, url: orders.0s}]"), 0o600))
 	text := fmt.Sprintf("clusters: [{name: prod, url: x.1h}]\ndiscovery: {files: '%s'}\nchannels: [{id: C1, jobs: 'orders*'}]", path)
 	withFleet(t, text, func(t *testing.T, f *Fleet, _ *hosts) {
 		require.NoError(t, f.Discover(t.Context()))
@@ -141,7 +146,9 @@ func TestSimultaneousListingsShareOneRequest(t *testing.T) {
 }
 
 func TestJobURL(t *testing.T) {
-	f, err := New(parse(t, "clusters: [{name: a, url: 'http://ann:hunter2@in.test/x?k=v'}, {name: b, url: in.test, public_url: 'https://out.test/#/overview'}]"), Options{})
+	f, err := New(parse(t,
+		"clusters: [{name: a, url: 'http://ann:hunter2@in.test/x?k=v'}, "+
+			"{name: b, url: in.test, public_url: 'https://out.test/#/overview'}]"), Options{})
 	require.NoError(t, err)
 	assert.Equal(t, "http://in.test/x/#/job/running/1/overview", f.JobURL(diagnose.Job{Cluster: "a", ID: "1"}))
 	assert.Equal(t, "https://out.test/#/job/completed/1/overview", f.JobURL(diagnose.Job{Cluster: "b", ID: "1", State: "FAILED"}))

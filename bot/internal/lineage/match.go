@@ -147,10 +147,12 @@ func matchesIn(runs []*run) (matches []match) {
 	return matches
 }
 
+func (m match) sharesRun(other match) bool { return other.old == m.old || other.next == m.next }
+
 // rivals returns the other matches that share a run with m.
 func (m match) rivals(matches []match) (rivals []match) {
 	for _, other := range matches {
-		if (other.old == m.old) != (other.next == m.next) {
+		if other != m && m.sharesRun(other) {
 			rivals = append(rivals, other)
 		}
 	}
@@ -176,7 +178,7 @@ func decide(matches []match) (certain []match, unread []*run) {
 			continue
 		}
 		certain = append(certain, m)
-		matches = slices.DeleteFunc(matches, func(other match) bool { return other.old == m.old || other.next == m.next })
+		matches = slices.DeleteFunc(matches, m.sharesRun)
 		i = -1
 	}
 	for _, m := range matches {
@@ -206,9 +208,8 @@ func replacedInDoubt(old *run, matches []match) bool {
 
 // withdrawn reports whether r was the new colour of a switch that was called off.
 func withdrawn(r *run, runs []*run) bool {
-	return r.cluster.coloured && r.State != "FAILED" && r.Previous == runID{} && r.Seen.Sub(r.Began) <= LongestOverlap &&
-		slices.ContainsFunc(runs, func(old *run) bool {
-			m := match{old, r, evidenceOf(old, r)}
-			return old.alive() && m.switchesColour() && old.Began.Before(r.Began)
-		})
+	brief := r.Previous == runID{} && r.Seen.Sub(r.Began) <= LongestOverlap
+	return r.cluster.coloured && brief && r.State != "FAILED" && slices.ContainsFunc(runs, func(old *run) bool {
+		return old.alive() && old.Began.Before(r.Began) && match{old, r, evidenceOf(old, r)}.switchesColour()
+	})
 }

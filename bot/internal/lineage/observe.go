@@ -139,7 +139,7 @@ func (r *Registry) linkGroup(runs []*run) (unread []*run) {
 	certain, unread := decide(matches)
 	for _, m := range certain {
 		r.join(m)
-		matches = slices.DeleteFunc(matches, func(other match) bool { return other.old == m.old || other.next == m.next })
+		matches = slices.DeleteFunc(matches, m.sharesRun)
 	}
 	for _, old := range runs {
 		if old.awaitsSuccessor() && (withdrawn(old, runs) || len(unread) == 0 && replacedInDoubt(old, matches)) {

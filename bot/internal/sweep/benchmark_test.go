@@ -112,7 +112,8 @@ func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeF
 					job.like, job.vertices, job.answers = f.jobs[0], nil, nil
 				}
 				// One job in 72 refits in each sweep, and only those read their archive.
-				if w.track.Refit = time.Now().Add(time.Hour).UnixMilli(); (c*jobs/benchmarkClusters+n)%72 == 0 {
+				w.track.Refit = time.Now().Add(time.Hour).UnixMilli()
+				if (c*jobs/benchmarkClusters+n)%72 == 0 {
 					require.NoError(b, withArchive.Save(tx, key))
 					w.track.Refit = 0
 				}

@@ -103,7 +103,9 @@ func (f *fakeFlink) submit(name string, vertices ...string) *fakeJob {
 	defer f.mu.Unlock()
 	job := &fakeJob{id: fmt.Sprintf("%032x", len(f.jobs)+1), name: name, state: "RUNNING", started: f.now, rate: 1000}
 	for i, name := range append([]string{"Source: orders"}, vertices...) {
-		job.vertices = append(job.vertices, &fakeVertex{id: fmt.Sprintf("%032x", i+1), name: name, parallelism: 2, started: f.now, cost: 0.5})
+		job.vertices = append(job.vertices, &fakeVertex{
+			id: fmt.Sprintf("%032x", i+1), name: name, parallelism: 2, started: f.now, cost: 0.5,
+		})
 	}
 	f.jobs = append(f.jobs, job)
 	job.publish(f.now)
@@ -153,7 +155,8 @@ func (j *fakeJob) publish(now time.Time) {
 		vertex := maps.Clone(recordedJob()["vertices"].([]any)[0].(object))
 		counters := maps.Clone(vertex["metrics"].(object))
 		maps.Copy(counters, object{
-			"read-records": v.records * float64(min(i, 1)), "write-records": v.records * float64(min(len(j.vertices)-1-i, 1)), "read-records-complete": !j.incomplete,
+			"read-records": v.records * float64(min(i, 1)), "write-records": v.records * float64(min(len(j.vertices)-1-i, 1)),
+			"read-records-complete": !j.incomplete,
 			"accumulated-busy-time": v.busyTotal(), "accumulated-idle-time": v.idle, "accumulated-backpressured-time": v.held,
 		})
 		maps.Copy(vertex, object{
@@ -172,10 +175,12 @@ func (j *fakeJob) publish(now time.Time) {
 	}
 	detail := maps.Clone(recordedJob())
 	maps.Copy(detail, object{
-		"jid": j.id, "name": j.name, "state": j.state, "start-time": j.started.UnixMilli(), "now": now.UnixMilli(), "vertices": vertices, "plan": object{"nodes": nodes},
+		"jid": j.id, "name": j.name, "state": j.state, "start-time": j.started.UnixMilli(), "now": now.UnixMilli(), "vertices": vertices,
+		"plan": object{"nodes": nodes},
 	})
 	j.answers[""] = encoded(detail)
-	j.answers["/metrics?get"] = encoded([]object{{"id": "numRestarts", "value": fmt.Sprint(j.restarts)}, {"id": "runningTime", "value": fmt.Sprint(now.Sub(j.started).Milliseconds())}})
+	j.answers["/metrics?get"] = encoded([]object{{"id": "numRestarts", "value": fmt.Sprint(j.restarts)},
+		{"id": "runningTime", "value": fmt.Sprint(now.Sub(j.started).Milliseconds())}})
 }
 
 // stale returns the job's details as they are now, but with the old counters.
@@ -222,7 +227,8 @@ func (f *fakeFlink) answer(r *http.Request) []byte {
 	case strings.HasSuffix(path, "/subtasks/metrics"):
 		return recorded()["source metrics"]
 	case strings.HasSuffix(path, "/flamegraph") && f.flameGraphs:
-		return encoded(object{"endTimestamp": f.now.UnixMilli(), "data": object{"value": 50, "children": []object{{"name": "com.acme.Job.map:7", "value": 50}}}})
+		return encoded(object{"endTimestamp": f.now.UnixMilli(),
+			"data": object{"value": 50, "children": []object{{"name": "com.acme.Job.map:7", "value": 50}}}})
 	case strings.HasSuffix(path, "/flamegraph"):
 		return encoded(object{"endTimestamp": -2})
 	case strings.HasPrefix(path, "/checkpoints/details/"):
@@ -241,7 +247,8 @@ func (f *fakeFlink) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
 	f.inFlight--
 	f.mu.Unlock()
-	if w.Header().Set("Content-Type", "application/json"); body == nil {
+	w.Header().Set("Content-Type", "application/json")
+	if body == nil {
 		w.WriteHeader(http.StatusNotFound)
 	}
 	_, _ = w.Write(body)

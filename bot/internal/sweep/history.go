@@ -120,7 +120,8 @@ func (s *Sweeper) edit(run diagnose.Job, change func(*Job, *baseline.Track)) err
 		return err
 	}
 	job.Troubles, job.Notices = slices.Clone(job.Troubles), slices.Clone(job.Notices)
-	if change(job, track); job.Status == Troubled && len(job.Troubles) == 0 {
+	change(job, track)
+	if job.Status == Troubled && len(job.Troubles) == 0 {
 		job.become(Pending, diagnose.Note{}, now())
 	}
 	packed, err := track.Pack()
@@ -132,7 +133,8 @@ func (s *Sweeper) edit(run diagnose.Job, change func(*Job, *baseline.Track)) err
 	if err != nil {
 		return err
 	}
-	if w.result = result; w.edited != nil {
+	w.result = result
+	if w.edited != nil {
 		w.edited[job.Key] = true
 	}
 	return nil

@@ -36,16 +36,16 @@ type judge struct {
 func (g judge) assess(job *Job, track *baseline.Track, s *diagnose.Snapshot) error {
 	measured := track.Add(s, g.options)
 	s.History = track.Recent(g.options)
-	v := g.weigh(job, s, measured)
+	v := g.classify(job, s, measured)
 
 	// Trouble that is only forecast, or only at times, leaves this sample healthy.
-	if g.inIncident && v.spoiledSince.IsZero() && len(v.troubles) == 0 {
-		v.spoiledSince = s.Taken
+	if g.inIncident && v.unfitSince.IsZero() && len(v.troubles) == 0 {
+		v.unfitSince = s.Taken
 	}
 	if !measured {
-		v.shifts, v.notices, v.spoiledSince = s.History.Shifts, job.Notices, time.Time{}
+		v.shifts, v.notices, v.unfitSince = s.History.Shifts, job.Notices, time.Time{}
 	}
-	if err := track.Settle(v.shifts, v.spoiledSince, g.options); err != nil {
+	if err := track.Settle(v.shifts, v.unfitSince, g.options); err != nil {
 		return err
 	}
 	if s.Window > 0 {
@@ -62,16 +62,18 @@ type verdict struct {
 	shifts            []diagnose.Shift
 	// unsettled is set by trouble that has not lasted yet.
 	unsettled bool
-	// spoiledSince is from when on samples are unfit for baselines; zero if they are fit.
-	spoiledSince time.Time
+	// unfitSince is from when on samples are unfit for baselines; zero if they are fit.
+	unfitSince time.Time
 }
 
-func (g judge) weigh(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) {
+func (g judge) classify(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) {
 	for _, sign := range rules.Review(s, g.settings) {
 		if !measured && !needsNoRates(sign.Rule) || job.accepts(sign.Rule, s.Taken) {
 			continue
 		}
-		trouble := Trouble{Rule: sign.Rule, Severity: sign.Severity, VertexID: sign.VertexID, Since: sign.Since, Summary: sign.Summary}
+		trouble := Trouble{
+			Rule: sign.Rule, Severity: sign.Severity, VertexID: sign.VertexID, Since: sign.Since, Summary: sign.Summary,
+		}
 		if sign.Shift != nil {
 			v.shifts, trouble.Measure = append(v.shifts, *sign.Shift), sign.Shift.Measure
 		}
@@ -88,15 +90,21 @@ func (g judge) weigh(job *Job, s *diagnose.Snapshot, measured bool) (v verdict) 
 		default:
 			v.troubles = append(v.troubles, trouble)
 		}
-		if underWay := sign.Shift != nil || sign.Brief || sign.Since.Before(s.Taken); underWay && (v.spoiledSince.IsZero() || sign.Since.Before(v.spoiledSince)) {
-			v.spoiledSince = sign.Since
+		underWay := sign.Shift != nil || sign.Brief || sign.Since.Before(s.Taken)
+		if underWay && (v.unfitSince.IsZero() || sign.Since.Before(v.unfitSince)) {
+			v.unfitSince = sign.Since
 		}
 	}
 	if s.Job.Running() {
 		job.Counters.Down = 0
-	} else if job.Counters.countDown(s.Taken); job.Counters.Down >= sweepsUntilDown && !slices.Contains(g.settings.Disabled, notRunning) {
+		return v
+	}
+	job.Counters.countDown(s.Taken)
+	if job.Counters.Down >= sweepsUntilDown && !slices.Contains(g.settings.Disabled, notRunning) {
 		summary := diagnose.NewNote("history.sign.not-running", diagnose.Text("state", s.Job.State))
-		v.troubles = append(v.troubles, Trouble{Rule: notRunning, Severity: diagnose.Critical, Since: job.Counters.DownSince, Summary: summary})
+		v.troubles = append(v.troubles, Trouble{
+			Rule: notRunning, Severity: diagnose.Critical, Since: job.Counters.DownSince, Summary: summary,
+		})
 	}
 	return v
 }
@@ -110,14 +118,16 @@ func (t Trouble) same(other Trouble) bool {
 }
 
 func (t *counters) countDown(now time.Time) {
-	if t.Down++; t.Down == 1 {
+	t.Down++
+	if t.Down == 1 {
 		t.DownSince = now
 	}
 }
 
 func (j *Job) accepts(rule diagnose.RuleID, now time.Time) bool {
 	seen, accepted := j.Counters.Accepted[rule]
-	if accepted = accepted && now.Sub(seen) <= acceptanceLasts; accepted {
+	accepted = accepted && now.Sub(seen) <= acceptanceLasts
+	if accepted {
 		j.accept(rule, now)
 	}
 	return accepted
@@ -133,14 +143,14 @@ func (j *Job) accept(rule diagnose.RuleID, now time.Time) {
 
 // conclude sets the status. Only a sample that shows everything can end a trouble.
 func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
-	blind := slices.IndexFunc(s.Gaps, func(g diagnose.Gap) bool {
+	gap := slices.IndexFunc(s.Gaps, func(g diagnose.Gap) bool {
 		return g.Data == diagnose.DataMetrics || g.Data == diagnose.DataCheckpoints || g.Data == diagnose.DataFailures
 	})
 	switch {
 	case len(v.troubles) > 0:
 		j.become(Troubled, diagnose.Note{}, s.Taken)
-	case blind >= 0:
-		j.become(Unchecked, s.Gaps[blind].Reason, s.Taken)
+	case gap >= 0:
+		j.become(Unchecked, s.Gaps[gap].Reason, s.Taken)
 	case v.unsettled:
 		j.Counters.Healthy = 0
 		fallthrough
@@ -151,7 +161,8 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 	}
 	switch j.Status {
 	case Clear:
-		if j.Counters.Healthy++; len(j.Troubles) > 0 {
+		j.Counters.Healthy++
+		if len(j.Troubles) > 0 {
 			j.Recovered, j.RecoveredAt, j.Troubles = j.Troubles[0], s.Taken, nil
 		}
 	case Troubled:

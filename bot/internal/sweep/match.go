@@ -23,7 +23,9 @@ const (
 // matchJobs matches the jobs that a cluster lists with the records of earlier sweeps.
 // It returns the indexes of those to sample, and the keys of histories to forget.
 // unlisted is the message for a job that is missing; empty if that is no news.
-func (s *Sweeper) matchJobs(c *Cluster, listed []diagnose.Job, unlisted string, grace time.Duration) (live []int, forget []string) {
+func (s *Sweeper) matchJobs(
+	c *Cluster, listed []diagnose.Job, unlisted string, grace time.Duration,
+) (live []int, forget []string) {
 	running := slices.DeleteFunc(slices.Clone(listed), diagnose.Job.Ended)
 	slices.SortFunc(running, func(a, b diagnose.Job) int {
 		return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID))

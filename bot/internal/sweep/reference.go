@@ -68,11 +68,14 @@ func (p *profiler) note(job diagnose.Job) {
 
 func newCandidate(job *Job, s *diagnose.Snapshot) candidate {
 	c := candidate{key: job.Key, job: job.Job}
-	busiest := slices.SortedStableFunc(slices.Values(s.Vertices), func(a, b diagnose.Vertex) int { return cmp.Compare(b.Total.Busy.Value, a.Total.Busy.Value) })
+	busiest := slices.SortedStableFunc(slices.Values(s.Vertices), func(a, b diagnose.Vertex) int {
+		return cmp.Compare(b.Total.Busy.Value, a.Total.Busy.Value)
+	})
 	for _, v := range busiest[:min(len(busiest), profiledVertices)] {
 		if cost := s.Reading(diagnose.MeasureCost, &v); cost.Known && v.Total.Busy.Value >= leastProfiledBusy {
 			c.references = append(c.references, diagnose.Reference{
-				Taken: s.Taken, JobID: s.Job.ID, Operators: v.Operators, Cost: cost.Value, Profile: diagnose.Profile{VertexID: v.ID},
+				Taken: s.Taken, JobID: s.Job.ID, Operators: v.Operators, Cost: cost.Value,
+				Profile: diagnose.Profile{VertexID: v.ID},
 			})
 		}
 	}

@@ -92,7 +92,8 @@ type counters struct {
 
 // Healthy reports whether the latest verdict on this deployment was Clear, and still stands.
 func (j *Job) Healthy() bool {
-	return j.Status == Clear || j.Status == Pending && j.Counters.Healthy > 0 && j.Counters.Down == 0 && len(j.Troubles) == 0
+	return j.Status == Clear ||
+		j.Status == Pending && j.Counters.Healthy > 0 && j.Counters.Down == 0 && len(j.Troubles) == 0
 }
 
 // Gone reports whether the job no longer runs.

@@ -109,7 +109,8 @@ type score struct {
 }
 
 func (s *score) add(o score) {
-	s.steps, s.stepsInThree, s.stepsAtAll, s.repeats = s.steps+o.steps, s.stepsInThree+o.stepsInThree, s.stepsAtAll+o.stepsAtAll, s.repeats+o.repeats
+	s.steps, s.stepsInThree, s.stepsAtAll, s.repeats = s.steps+o.steps, s.stepsInThree+o.stepsInThree, s.stepsAtAll+o.stepsAtAll,
+		s.repeats+o.repeats
 	s.drifts, s.driftsFoundAt, s.healthyDays = s.drifts+o.drifts, append(s.driftsFoundAt, o.driftsFoundAt...), s.healthyDays+o.healthyDays
 	for rule, n := range o.falseAlarms {
 		s.falseAlarms[rule] += n
@@ -133,7 +134,8 @@ func (s *score) String() string {
 	for _, rule := range slices.Sorted(maps.Keys(s.falseAlarms)) {
 		rules = append(rules, fmt.Sprint(rule, " ", s.falseAlarms[rule]))
 	}
-	return fmt.Sprintf("of %d steps, %.1f%% found within three samples, %.1f%% at all, %d reported twice; of %d drifts, %s; %.2f false incidents per 1,000 of %.0f healthy job-days (%s)",
+	return fmt.Sprintf("of %d steps, %.1f%% found within three samples, %.1f%% at all, %d reported twice; "+
+		"of %d drifts, %s; %.2f false incidents per 1,000 of %.0f healthy job-days (%s)",
 		s.steps, 100*float64(s.stepsInThree)/float64(s.steps), 100*float64(s.stepsAtAll)/float64(s.steps), s.repeats,
 		s.drifts, drift, s.falsePerThousandDays(), s.healthyDays, strings.Join(rules, ", "))
 }
@@ -159,7 +161,8 @@ func simulate(index int, detect detector) (score, error) {
 		case drifting && faulty:
 			j.slowdown = 1 + 0.02*float64(sweep-from)/float64(sweepsPerDay)
 		case stepped && sweep == from:
-			if j.slowdown = 1.3; index%2 == 0 {
+			j.slowdown = 1.3
+			if index%2 == 0 {
 				j.redeploy()
 			}
 		case stepped && sweep == to:
@@ -181,13 +184,18 @@ func simulate(index int, detect detector) (score, error) {
 			samples++
 		}
 		if faulty && slower && !found {
-			if found = true; drifting {
+			found = true
+			if drifting {
 				result.driftsFoundAt = []float64{j.slowdown}
-			} else if result.stepsAtAll = 1; samples <= 3 {
-				result.stepsInThree = 1
+			} else {
+				result.stepsAtAll = 1
+				if samples <= 3 {
+					result.stepsInThree = 1
+				}
 			}
 		}
-		if quiet++; alarm == "" {
+		quiet++
+		if alarm == "" {
 			continue
 		}
 		if opens := quiet > 3; opens && !faulty {

@@ -90,7 +90,9 @@ func makeFixture(t *testing.T) {
 	db, j, w := openStore(t, filepath.Join(dir, "db")), newSimulatedJob(1, 0, 2, 1), &watched{job: Job{Key: "prod/orders"}}
 	liveThrough(t, db, j, w, 16, sweepsPerDay, w.job.Key)
 	references := baseline.References{}
-	references.Update(&w.track, []diagnose.Reference{{JobID: w.job.Job.ID, Cost: 1, Profile: diagnose.Profile{VertexID: vertexNames[worked], Root: diagnose.Frame{OnCPU: 9}}}})
+	references.Update(&w.track, []diagnose.Reference{{
+		JobID: w.job.Job.ID, Cost: 1, Profile: diagnose.Profile{VertexID: vertexNames[worked], Root: diagnose.Frame{OnCPU: 9}},
+	}})
 	require.NoError(t, references.Save(db, w.job.Key))
 	j.slowdown = 1.5
 	j.redeploy()

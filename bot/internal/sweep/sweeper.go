@@ -74,9 +74,11 @@ func (s *Sweeper) Run(ctx context.Context) {
 	for current := ""; ; {
 		cfg := s.Config()
 		if schedule := cfg.Sweep.Schedule; schedule.String() != current {
-			if timetable.Remove(entry); !schedule.Off() {
-				entry = timetable.Schedule(schedule.In(cfg.Digest.Timezone.Location), cron.FuncJob(func() { s.Sweep(ctx) }))
-				s.background.Go(func() { s.Sweep(ctx) })
+			timetable.Remove(entry)
+			if !schedule.Off() {
+				sweep := cron.FuncJob(func() { s.Sweep(ctx) })
+				entry = timetable.Schedule(schedule.In(cfg.Digest.Timezone.Location), sweep)
+				s.background.Go(sweep)
 			}
 			current = schedule.String()
 		}

@@ -183,7 +183,8 @@ func TestRedeployWithASlowerVertex(t *testing.T) {
 		require.Len(t, r.job().Troubles, 1)
 		trouble := r.job().Troubles[0]
 		assert.Equal(t, key, r.job().Key)
-		assert.Equal(t, "enrich got slower after the redeploy at 2000-01-01 00:35 UTC: 0.5 ms → 0.7 ms per record", said(t, trouble.Summary))
+		assert.Equal(t, "enrich got slower after the redeploy at 2000-01-01 00:35 UTC: 0.5 ms → 0.7 ms per record",
+			said(t, trouble.Summary))
 		assert.Equal(t, []string{job.vertices[2].id}, r.Suspects(r.job().Job))
 		var changes []string
 		for _, c := range r.history().Changes[1:] {
@@ -321,7 +322,10 @@ func TestASweepThatCannotBeStoredIsNotCalledHealthy(t *testing.T) {
 
 func TestJobsOfADiscoveredClusterVanishWithIt(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		job := Job{Key: "app/orders", Job: diagnose.Job{ID: "1", Name: "orders", Cluster: "app", State: "RUNNING"}, Status: Clear, Counters: counters{Last: now()}}
+		job := Job{
+			Key: "app/orders", Job: diagnose.Job{ID: "1", Name: "orders", Cluster: "app", State: "RUNNING"}, Status: Clear,
+			Counters: counters{Last: now()},
+		}
 		require.NoError(t, results.Put(r.DB, "app", Cluster{Name: "app", At: now(), Discovered: true, Jobs: []Job{job}}))
 		r.restartBot()
 		r.prod.submit("other")

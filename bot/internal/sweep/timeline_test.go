@@ -67,7 +67,8 @@ func TestBaselinesFollowDaysAndWeeks(t *testing.T) {
 func TestNightlyWorkBecomesPartOfThePattern(t *testing.T) {
 	l := newTimeline(t)
 	nightly := func() {
-		if l.slowdown = 1; l.now.Hour() == 3 || l.now.Hour() == 4 {
+		l.slowdown = 1
+		if l.now.Hour() == 3 || l.now.Hour() == 4 {
 			l.slowdown = 1.5
 		}
 	}

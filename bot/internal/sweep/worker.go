@@ -121,7 +121,8 @@ func (c *Cluster) reached(err error) bool {
 		c.Unreachable, c.Since = diagnose.Note{}, time.Time{}
 		return true
 	}
-	if c.Unreachable = flink.Explain(err); c.Since.IsZero() {
+	c.Unreachable = flink.Explain(err)
+	if c.Since.IsZero() {
 		c.Since = c.At
 	}
 	for i := range c.Jobs {
@@ -132,7 +133,9 @@ func (c *Cluster) reached(err error) bool {
 	return false
 }
 
-func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fleet.Cluster, result *Cluster, live []int) (samples []*sampled, healthy []candidate) {
+func (w *worker) sampleAll(
+	ctx context.Context, cfg *config.Config, cluster *fleet.Cluster, result *Cluster, live []int,
+) (samples []*sampled, healthy []candidate) {
 	cursors := make(map[string]*flink.Cursor, len(live))
 	// Sampling goes on while the disk is written. What fails to be written is left
 	// for the cluster's last write, which reports it.
@@ -140,7 +143,8 @@ func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fle
 	var writing sync.WaitGroup
 	writing.Go(func() {
 		for sample := range judged {
-			if samples = append(samples, sample); len(samples)%tracksPerWrite == 0 && w.flush(samples) == nil {
+			samples = append(samples, sample)
+			if len(samples)%tracksPerWrite == 0 && w.flush(samples) == nil {
 				samples = nil
 			}
 		}
@@ -177,27 +181,32 @@ func (w *worker) sampleAll(ctx context.Context, cfg *config.Config, cluster *fle
 	return samples, healthy
 }
 
-func (w *worker) sampleOne(ctx context.Context, cfg *config.Config, client *flink.Client, job *Job, cursor *flink.Cursor) (s *diagnose.Snapshot, out *sampled, err error) {
+func (w *worker) sampleOne(
+	ctx context.Context, cfg *config.Config, client *flink.Client, job *Job, cursor *flink.Cursor,
+) (s *diagnose.Snapshot, out *sampled, err error) {
 	defer func() {
-		// One job's odd data must not stop the watch over all the others.
+		// One job's odd data must not stop the sweep of the others.
 		if r := recover(); r != nil {
 			w.Log.Error("sampling a job panicked", "job", job.Key, "panic", r, "stack", string(debug.Stack()))
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
-	if s, err = client.Sample(ctx, job.Job.ID, cursor); err != nil {
+	s, err = client.Sample(ctx, job.Job.ID, cursor)
+	if err != nil {
 		return nil, nil, err
 	}
 	w.Lineage.SetGraph(job.Job, s.Vertices)
 	// Clusters' clocks differ, and a job's history may span several.
 	s.Taken = now()
-	g := judge{options: baselineOptions(cfg), settings: cfg.SettingsFor(job.Job), inIncident: w.Listener != nil && w.Listener.InIncident(job.Job)}
+	inIncident := w.Listener != nil && w.Listener.InIncident(job.Job)
+	g := judge{options: baselineOptions(cfg), settings: cfg.SettingsFor(job.Job), inIncident: inIncident}
 	out = &sampled{key: job.Key}
 	track, err := baseline.Load(w.DB, job.Key)
 	if err == nil {
 		err = g.assess(job, track, s)
 	}
-	if out.damaged = errors.Is(err, baseline.ErrDamaged); out.damaged {
+	out.damaged = errors.Is(err, baseline.ErrDamaged)
+	if out.damaged {
 		w.Log.Error("starting a job's history afresh", "job", job.Key, "error", err)
 		track = new(baseline.Track)
 		err = g.assess(job, track, s)
@@ -230,7 +239,7 @@ func (w *worker) save(tx *store.Tx, samples []*sampled) (err error) {
 func (w *worker) commit(result Cluster, samples []*sampled, forget []string, last bool) Cluster {
 	w.storing.Lock()
 	defer w.storing.Unlock()
-	// What a user did meanwhile outweighs one sample.
+	// An accept or reset during the sweep is kept, and that job's sample is dropped.
 	for _, job := range w.result.Jobs {
 		if !w.edited[job.Key] {
 			continue
@@ -243,21 +252,25 @@ func (w *worker) commit(result Cluster, samples []*sampled, forget []string, las
 		for _, key := range forget {
 			err = errors.Join(err, baseline.Forget(tx, key))
 		}
-		if err = errors.Join(err, w.save(tx, samples)); last {
+		err = errors.Join(err, w.save(tx, samples))
+		if last {
 			return errors.Join(err, results.Delete(tx, result.Name))
 		}
 		return errors.Join(err, results.Put(tx, result.Name, result))
 	})
 	if err != nil {
 		w.metrics.unsaved.Inc()
-		w.Log.Error("a sweep could not be stored; check the disk that data_dir is on", "cluster", result.Name, "error", err)
+		w.Log.Error("a sweep could not be stored; check the disk that data_dir is on",
+			"cluster", result.Name, "error", err)
+		reason := diagnose.NewNote("history.unsaved", diagnose.Text("error", err.Error()))
 		for i := range result.Jobs {
 			if job := &result.Jobs[i]; job.Status == Clear || job.Status == Pending {
-				job.become(Unchecked, diagnose.NewNote("history.unsaved", diagnose.Text("error", err.Error())), result.At)
+				job.become(Unchecked, reason, result.At)
 			}
 		}
 	}
-	if w.result = result; last && err == nil {
+	w.result = result
+	if last && err == nil {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		delete(w.workers, result.Name)

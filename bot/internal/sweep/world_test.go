@@ -106,7 +106,8 @@ func (j *simulatedJob) input() float64 {
 	if day := j.now.Weekday(); day == time.Saturday || day == time.Sunday {
 		input *= j.weekend
 	}
-	if j.burstLeft--; j.timesADay(0.5) {
+	j.burstLeft--
+	if j.timesADay(0.5) {
 		j.burstLeft, j.burst = 1+j.rng.IntN(3), 1.5+1.5*j.rng.Float64()
 	}
 	if j.burstLeft > 0 {
@@ -127,11 +128,12 @@ func (j *simulatedJob) advance() *diagnose.Snapshot {
 	}
 	j.now = j.now.Add(sweepEvery)
 	input, capacity := j.input(), math.Inf(1)
-	dearness := make([]float64, len(j.vertices))
+	costFactor := make([]float64, len(j.vertices))
 	for i := range j.vertices {
 		v := &j.vertices[i]
 		// Half of the noise's variance carries over from one sample to the next.
-		x := v.host + j.follow(&v.wander, 0.997, 0.015) + j.follow(&v.jitter, 0.5, v.noise/math.Sqrt2) + j.rng.NormFloat64()*v.noise/math.Sqrt2
+		x := v.host + j.follow(&v.wander, 0.997, 0.015) + j.follow(&v.jitter, 0.5, v.noise/math.Sqrt2) +
+			j.rng.NormFloat64()*v.noise/math.Sqrt2
 		if j.timesADay(*simulatedPauses / float64(len(j.vertices))) {
 			v.outlier = 0.3 + 0.7*j.rng.Float64()
 		} else if j.rng.IntN(5) > 0 || v.outlier < 0 {
@@ -139,19 +141,21 @@ func (j *simulatedJob) advance() *diagnose.Snapshot {
 		} else {
 			v.outlier = -v.outlier // a fifth of pauses reach into a second sample
 		}
-		if dearness[i] = math.Exp(x + math.Abs(v.outlier)); i == worked {
-			dearness[i] *= j.slowdown
+		costFactor[i] = math.Exp(x + math.Abs(v.outlier))
+		if i == worked {
+			costFactor[i] *= j.slowdown
 		}
-		capacity = min(capacity, max(1/dearness[i]-v.overhead, 0.01)*1000*simulatedParallelism/v.perRecord)
+		capacity = min(capacity, max(1/costFactor[i]-v.overhead, 0.01)*1000*simulatedParallelism/v.perRecord)
 	}
 	wanted := input + j.backlog/sweepEvery.Seconds()
 	read := min(wanted, capacity)
 	j.backlog = (wanted - read) * sweepEvery.Seconds()
-	if j.gapLeft--; j.gapLeft >= 0 {
+	j.gapLeft--
+	if j.gapLeft >= 0 {
 		j.sinceFresh = 0
 		return nil
 	}
-	return j.sample(input, read, read < wanted, dearness)
+	return j.sample(input, read, read < wanted, costFactor)
 }
 
 var vertexNames = func() (names []string) {
@@ -161,7 +165,7 @@ var vertexNames = func() (names []string) {
 	return names
 }()
 
-func (j *simulatedJob) sample(input, read float64, overloaded bool, dearness []float64) *diagnose.Snapshot {
+func (j *simulatedJob) sample(input, read float64, overloaded bool, costFactor []float64) *diagnose.Snapshot {
 	size := j.state * j.stateFactor * math.Sqrt(min(input/j.rate/j.traffic, 1.6)) * math.Exp(j.rng.NormFloat64()*0.05)
 	took := j.checkpoint * j.stateFactor * math.Exp(j.rng.NormFloat64()*0.25)
 	if overloaded {
@@ -177,22 +181,28 @@ func (j *simulatedJob) sample(input, read float64, overloaded bool, dearness []f
 	}
 	if j.timesADay(1) {
 		s.Gaps = []diagnose.Gap{{Data: diagnose.DataMetrics, Reason: diagnose.NewNote("gap.metrics-incomplete")}}
-	} else if j.sinceFresh++; j.sinceFresh > 1 {
-		s.Window = diagnose.Millis(sweepEvery.Milliseconds())
+	} else {
+		j.sinceFresh++
+		if j.sinceFresh > 1 {
+			s.Window = diagnose.Millis(sweepEvery.Milliseconds())
+		}
 	}
 	for i, v := range j.vertices {
 		out := &s.Vertices[i]
 		*out = diagnose.Vertex{
-			ID: vertexNames[i], Name: vertexNames[i], State: "RUNNING", Parallelism: simulatedParallelism, Age: diagnose.Millis(j.now.Sub(j.restarted).Milliseconds()),
+			ID: vertexNames[i], Name: vertexNames[i], State: "RUNNING", Parallelism: simulatedParallelism,
+			Age: diagnose.Millis(j.now.Sub(j.restarted).Milliseconds()),
 		}
-		busy, held := min((read*v.perRecord/1000/simulatedParallelism+v.overhead)*dearness[i], 1), 0.0
+		busy, held := min((read*v.perRecord/1000/simulatedParallelism+v.overhead)*costFactor[i], 1), 0.0
 		if i > 0 {
 			out.Inputs = []diagnose.Input{{From: vertexNames[i-1], Ship: "HASH"}}
 		} else if overloaded {
 			held = 1 - busy
 		}
 		if i == 0 && j.showsLag {
-			out.Backlog = &diagnose.Backlog{Records: diagnose.Measured(j.backlog + input*j.rng.Float64()), Growth: diagnose.Measured(input - read)}
+			out.Backlog = &diagnose.Backlog{
+				Records: diagnose.Measured(j.backlog + input*j.rng.Float64()), Growth: diagnose.Measured(input - read),
+			}
 		}
 		if s.Window > 0 {
 			out.Total = diagnose.Load{Busy: diagnose.Measured(busy), Backpressured: diagnose.Measured(held), In: diagnose.Measured(read)}

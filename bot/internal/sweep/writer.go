@@ -7,7 +7,7 @@ import (
 )
 
 // groupWriter lets the clusters that finish together share one wait for the disk.
-// Unlike bbolt's Batch it never waits for company.
+// Unlike bbolt's Batch it never delays a write to gather more.
 type groupWriter struct {
 	writing sync.Mutex
 
@@ -46,7 +46,8 @@ func (g *groupWriter) update(db *store.DB, write func(*store.Tx) error) error {
 	})
 	for _, p := range group {
 		// One cluster's failure must not be another's.
-		if p.done = true; err != nil {
+		p.done = true
+		if err != nil {
 			p.err = db.Update(p.write)
 		}
 	}

@@ -50,7 +50,8 @@ func inWorld(t *testing.T, test func(*testing.T, *world)) {
 func (w *world) RoundTrip(*http.Request) (*http.Response, error) {
 	var jobs []string
 	for _, job := range w.running {
-		jobs = append(jobs, fmt.Sprintf(`{"jid":%q,"name":%q,"state":"RUNNING","start-time":%d}`, job.ID, job.Name, job.Started.UnixMilli()))
+		jobs = append(jobs,
+			fmt.Sprintf(`{"jid":%q,"name":%q,"state":"RUNNING","start-time":%d}`, job.ID, job.Name, job.Started.UnixMilli()))
 	}
 	answer := httptest.NewRecorder()
 	fmt.Fprintf(answer, `{"jobs":[%s],"vertices":[{"id":"a","name":"Source: binlog -> Sink: lake"}]}`, strings.Join(jobs, ","))
