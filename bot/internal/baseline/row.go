@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/montanaflynn/stats"
+
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -118,10 +120,9 @@ func valuesOf(into []float64, rows []row, s slot, col column) []float64 {
 	return into
 }
 
-// median reorders values, of which there must be some.
 func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	middle, _ := stats.Median(values) // It fails only without values, and every caller has some.
+	return middle
 }
 
 // appendRows encodes rows so that more can be appended to the result. Each is
