@@ -17,7 +17,8 @@ import (
 // maxSkew is how far a signature's time may be from the bot's, either way.
 const maxSkew = 5 * time.Minute
 
-var errCredentials = errors.New(`wrong or missing credentials: send the token, password or signature that is set under "alerts" in the bot's configuration`)
+var errCredentials = errors.New(`wrong or missing credentials: ` +
+	`send the token, password or signature that is set under "alerts" in the bot's configuration`)
 
 // authorized reports whether the Authorization header alone admits the request.
 func authorized(r *http.Request, cfg config.Alerts) bool {
@@ -64,10 +65,13 @@ func readSignature(r *http.Request, cfg config.AlertHMAC, now time.Time) (*signa
 	stamp := r.Header.Get(cfg.TimestampHeader)
 	seconds, err := strconv.ParseInt(stamp, 10, 64)
 	if err != nil {
-		return nil, fmt.Errorf("the header %s has no Unix time: set it as the timestamp header of Grafana's contact point", cfg.TimestampHeader)
+		return nil, fmt.Errorf(
+			"the header %s has no Unix time: set it as the timestamp header of Grafana's contact point",
+			cfg.TimestampHeader)
 	}
 	if now.Sub(time.Unix(seconds, 0)).Abs() > maxSkew {
-		return nil, fmt.Errorf("the signature's time is more than %.0f minutes from the bot's: check both clocks", maxSkew.Minutes())
+		return nil, fmt.Errorf("the signature's time is more than %.0f minutes from the bot's: check both clocks",
+			maxSkew.Minutes())
 	}
 	return &signature{sum, stamp + ":"}, nil
 }

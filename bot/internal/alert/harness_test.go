@@ -41,7 +41,9 @@ var synthetic = map[string]string{
 		{"jid":"d1","name":"billing","state":"RUNNING"},
 		{"jid":"e1","name":"crashed","state":"FAILED"},
 		{"jid":"00","name":"first-app","state":"RUNNING"}]}`,
-	"test/jobs/overview":                     `{"jobs":[{"jid":"d2","name":"billing","state":"RUNNING"},{"jid":"00","name":"second-app","state":"RUNNING"}]}`,
+	"test/jobs/overview": `{"jobs":[
+		{"jid":"d2","name":"billing","state":"RUNNING"},
+		{"jid":"00","name":"second-app","state":"RUNNING"}]}`,
 	"prod/taskmanagers":                      `{"taskmanagers":[{"id":"10.0.0.7:6122-ab12cd"},{"id":"spare"}]}`,
 	"test/taskmanagers":                      `{"taskmanagers":[]}`,
 	"prod/taskmanagers/10.0.0.7:6122-ab12cd": `{"allocatedSlots":[{"jobId":"a1"},{"jobId":"a1"},{"jobId":"d1"}]}`,
@@ -64,7 +66,8 @@ type rig struct {
 
 func onRig(t *testing.T, yaml string, test func(*testing.T, *rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		cfg, err := config.Parse("test.yaml", []byte("channel: C0OPS\nclusters: [{name: prod, url: 'http://prod.invalid'}, {name: test, url: 'http://test.invalid'}]\n"+yaml))
+		const twoClusters = "clusters: [{name: prod, url: 'http://prod.invalid'}, {name: test, url: 'http://test.invalid'}]\n"
+		cfg, err := config.Parse("test.yaml", []byte("channel: C0OPS\n"+twoClusters+yaml))
 		require.NoError(t, err)
 		cfg.Alerts.Token = config.NewSecret(token)
 		s := &rig{t: t, cfg: cfg, slack: slacktest.NewInMemory(t), trouble: map[string]string{}}
@@ -78,8 +81,11 @@ func onRig(t *testing.T, yaml string, test func(*testing.T, *rig)) {
 		clusters, err := fleet.New(cfg, fleet.Options{Log: log, Transport: s})
 		require.NoError(t, err)
 		s.Receiver = New(Options{
-			Config: func() *config.Config { return cfg }, DB: db, Fleet: clusters, Incidents: s, Log: log, Metrics: metrics, Retry: 15 * time.Second,
-			Chat: chat.New(chat.Options{Token: slacktest.BotToken, APIURL: s.slack.APIURL(), Transport: s.slack, Log: log, Metrics: metrics}),
+			Config: func() *config.Config { return cfg }, DB: db, Fleet: clusters, Incidents: s,
+			Log: log, Metrics: metrics, Retry: 15 * time.Second,
+			Chat: chat.New(chat.Options{
+				Token: slacktest.BotToken, APIURL: s.slack.APIURL(), Transport: s.slack, Log: log, Metrics: metrics,
+			}),
 		})
 		test(t, s)
 	})

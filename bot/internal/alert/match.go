@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// quickLook is what a slow cluster may add to the alerts of the others.
-	quickLook, longLook = 500 * time.Millisecond, 3 * time.Second
+	// quickTimeout is how long a slow cluster may delay the alerts of the others.
+	quickTimeout, longTimeout = 500 * time.Millisecond, 3 * time.Second
 	// lookups is how many TaskManagers are asked about at once.
 	lookups = 16
 )
@@ -47,7 +47,7 @@ func spellings(name string) []string {
 }
 
 // findJobs looks for the jobs of all firing alerts in one listing.
-func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, patience time.Duration) map[target]finding {
+func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, timeout time.Duration) map[target]finding {
 	targets := map[target]bool{}
 	for _, n := range notices {
 		if !n.Resolved {
@@ -57,15 +57,15 @@ func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, patience ti
 	if len(targets) == 0 {
 		return nil
 	}
-	listing, cancelListing := context.WithTimeout(ctx, patience)
+	listing, cancelListing := context.WithTimeout(ctx, timeout)
 	defer cancelListing()
 	s := newSearch(f, f.Jobs(listing, nil))
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return s.findAll(ctx, targets)
 }
 
-// search is one look at the fleet.
+// search is one listing of all clusters, indexed.
 type search struct {
 	fleet.Listing
 	fleet        *fleet.Fleet
@@ -142,7 +142,9 @@ func (s *search) job(t target) finding {
 	failed := t.failures(s.Failed)
 	// In application mode with high availability, jobs on many clusters have one id.
 	if t.JobName != "" && (len(jobs) > 1 || strings.Trim(t.JobID, "0") == "") {
-		jobs = slices.DeleteFunc(jobs, func(job diagnose.Job) bool { return !slices.Contains(spellings(job.Name), t.JobName) })
+		jobs = slices.DeleteFunc(jobs, func(job diagnose.Job) bool {
+			return !slices.Contains(spellings(job.Name), t.JobName)
+		})
 	}
 	var mismatch incident.Mismatch
 	switch {

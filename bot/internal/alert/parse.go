@@ -27,7 +27,8 @@ const (
 	maxLabel = 500
 )
 
-var errTooMany = fmt.Errorf("more than %d alerts in one request: set max_alerts in the receiver, or group by job_id", maxAlerts)
+var errTooMany = fmt.Errorf(
+	"more than %d alerts in one request: set max_alerts in the receiver, or group by job_id", maxAlerts)
 
 // notice is an alert as it is queued.
 type notice struct {
@@ -151,7 +152,8 @@ func link(address string) string {
 		return ""
 	}
 	u.User = nil
-	if address = u.String(); len(address) > maxLink || redact.Secrets(address) != address {
+	address = u.String()
+	if len(address) > maxLink || redact.Secrets(address) != address {
 		return ""
 	}
 	return address

@@ -39,12 +39,13 @@ func TestParseGrafana(t *testing.T) {
 
 func TestOneGroupCanMixFiringAndResolved(t *testing.T) {
 	notices, truncated, err := parse([]byte(`{"status":"firing","truncatedAlerts":7,"alerts":[
-		{"labels":{"a":"1","b":"2"}}, {"status":"resolved","labels":{"b":"2","a":"1"}}, {"labels":{"a":"2"}}]}`), defaultLabels, time.Time{})
+		{"labels":{"a":"1","b":"2"}}, {"status":"resolved","labels":{"b":"2","a":"1"}}, {"labels":{"a":"2"}}]}`),
+		defaultLabels, time.Time{})
 	require.NoError(t, err)
 	assert.Equal(t, 7, truncated)
-	assert.Equal(t, notices[0].spell(), notices[1].spell())
+	assert.Equal(t, notices[0].firingID(), notices[1].firingID())
 	assert.Less(t, notices[0].key(), notices[1].key())
-	assert.NotEqual(t, notices[0].spell(), notices[2].spell())
+	assert.NotEqual(t, notices[0].firingID(), notices[2].firingID())
 }
 
 func TestASecretIsMaskedWhereverTheTextIsCut(t *testing.T) {
@@ -56,7 +57,8 @@ func TestASecretIsMaskedWhereverTheTextIsCut(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(grafana(f))
 	f.Add([]byte(body("resolved", "job_id=a1,severity=info", "tm_id=\x1b<!here>,alertname=")))
-	f.Add([]byte(`{"status":"firing","alerts":[{"labels":{"a":""},"startsAt":"9999-12-31T23:59:59-23:00","generatorURL":"HTTP://u:p@h/%7C>"}]}`))
+	f.Add([]byte(`{"status":"firing","alerts":[{"labels":{"a":""},"startsAt":"9999-12-31T23:59:59-23:00",` +
+		`"generatorURL":"HTTP://u:p@h/%7C>"}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		notices, _, err := parse(data, defaultLabels, time.Unix(1e9, 0).UTC())
 		if err != nil {

@@ -21,11 +21,11 @@ const queue = store.Table[notice]("alerts.queue")
 
 var errFull = fmt.Errorf("%d alerts are waiting already: try again", maxQueued)
 
-// spell is the same for an alert, its repeats and its resolution.
-func (n notice) spell() string { return fmt.Sprintf("%016d/%s", n.Starts.UnixMilli(), n.Series) }
+// firingID is the same for an alert, its repeats and its resolution.
+func (n notice) firingID() string { return fmt.Sprintf("%016d/%s", n.Starts.UnixMilli(), n.Series) }
 
-// key sorts a resolution after its alert, and gives a repeat no place of its own.
-func (n notice) key() string { return fmt.Sprint(n.spell(), "/", n.Resolved) }
+// key sorts a resolution after its alert. A repeat has the same key as the alert.
+func (n notice) key() string { return fmt.Sprint(n.firingID(), "/", n.Resolved) }
 
 // enqueue stores all of the notices or none.
 func (rc *Receiver) enqueue(notices []notice) error {
@@ -39,7 +39,8 @@ func (rc *Receiver) enqueue(notices []notice) error {
 			if _, waiting := slices.BinarySearch(keys, n.key()); waiting || err != nil {
 				continue
 			}
-			if size++; size > maxQueued {
+			size++
+			if size > maxQueued {
 				return errFull
 			}
 			err = queue.Put(tx, n.key(), n)
@@ -59,9 +60,9 @@ func (rc *Receiver) Dispatch(ctx context.Context) { rc.work(ctx, rc.queued, fals
 // RetryHeld keeps looking for the jobs of held alerts until ctx ends.
 func (rc *Receiver) RetryHeld(ctx context.Context) { rc.work(ctx, rc.handedOver, true) }
 
-func (rc *Receiver) work(ctx context.Context, signal chan struct{}, patient bool) {
+func (rc *Receiver) work(ctx context.Context, signal chan struct{}, retrying bool) {
 	for {
-		if err := rc.dispatch(ctx, patient); err != nil && ctx.Err() == nil {
+		if err := rc.dispatch(ctx, retrying); err != nil && ctx.Err() == nil {
 			rc.Log.Error("could not pass alerts on; they stay queued", "error", err)
 		}
 		select {
@@ -79,7 +80,7 @@ func (rc *Receiver) take(held bool) (notices []notice, err error) {
 	defer rc.mu.Unlock()
 	queued, err := queue.List(rc.DB, "")
 	for _, q := range queued {
-		if rc.held[q.Value.spell()] == held {
+		if rc.held[q.Value.firingID()] == held {
 			notices = append(notices, q.Value)
 		}
 	}
@@ -87,16 +88,16 @@ func (rc *Receiver) take(held bool) (notices []notice, err error) {
 }
 
 // dispatch takes an alert off the queue only when its incident or explanation is on disk.
-func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
-	notices, err := rc.take(patient)
+func (rc *Receiver) dispatch(ctx context.Context, retrying bool) error {
+	notices, err := rc.take(retrying)
 	if err != nil || len(notices) == 0 {
 		return err
 	}
-	patience := quickLook
-	if patient {
-		patience = longLook
+	timeout := quickTimeout
+	if retrying {
+		timeout = longTimeout
 	}
-	found := findJobs(ctx, rc.Fleet, notices, patience)
+	found := findJobs(ctx, rc.Fleet, notices, timeout)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -107,18 +108,18 @@ func (rc *Receiver) dispatch(ctx context.Context, patient bool) error {
 	for _, n := range notices {
 		result := "matched"
 		switch f := found[n.About]; {
-		case hold[n.spell()]:
+		case hold[n.firingID()]:
 			continue
 		case n.Resolved:
 			matches, result = append(matches, incident.Match{Alert: n.Alert}), "resolved"
 		case len(f.jobs) > 0:
 			matches = append(matches, incident.Match{Alert: n.Alert, Jobs: f.jobs, Mismatch: f.mismatch})
 		case rc.Incidents.Repeated(n.Alert):
-		case len(f.failed) > 0 && !patient:
-			hold[n.spell()] = true
+		case len(f.failed) > 0 && !retrying:
+			hold[n.firingID()] = true
 			continue
 		case len(f.failed) > 0 && time.Since(n.Received) < longestWait:
-			unmatched, hold[n.spell()] = append(unmatched, rc.newUnmatched(n, f)), true
+			unmatched, hold[n.firingID()] = append(unmatched, rc.newUnmatched(n, f)), true
 			continue
 		default:
 			unmatched, result = append(unmatched, rc.newUnmatched(n, f)), "unmatched"
@@ -151,18 +152,18 @@ func (rc *Receiver) dequeue(results map[string]string) error {
 	})
 }
 
-// handOver records which of the notices' spells are now held, and wakes whoever gains one.
+// handOver records which of the notices are now held, and wakes the loop that now owns them.
 func (rc *Receiver) handOver(notices []notice, hold map[string]bool) {
 	rc.mu.Lock()
 	defer rc.mu.Unlock()
 	for _, n := range notices {
-		switch spell := n.spell(); {
-		case hold[spell] && !rc.held[spell]:
-			rc.held[spell] = true
+		switch id := n.firingID(); {
+		case hold[id] && !rc.held[id]:
+			rc.held[id] = true
 			wake(rc.handedOver)
-		case !hold[spell] && rc.held[spell]:
+		case !hold[id] && rc.held[id]:
 			// Its resolution may have been queued meanwhile.
-			delete(rc.held, spell)
+			delete(rc.held, id)
 			wake(rc.queued)
 		}
 	}

@@ -171,10 +171,10 @@ func TestAHangingClusterHoldsUpNoOtherAlert(t *testing.T) {
 		s.trouble["test"] = "hangs"
 		s.run()
 		s.fire("job_id=a1", "job_id=d2")
-		assert.Equal(t, []string{"prod/a1"}, s.after(quickLook))
+		assert.Equal(t, []string{"prod/a1"}, s.after(quickTimeout))
 		for i, labels := range numbered(40, "job_id=b1,n=%d") {
 			s.fire(labels)
-			require.Len(t, s.after(2*quickLook), i+2)
+			require.Len(t, s.after(2*quickTimeout), i+2)
 		}
 	})
 }

@@ -30,8 +30,8 @@ func (rc *Receiver) screen(ctx context.Context, notices []notice) screening {
 		return len(homes) > 0
 	}
 	s := screening{undecided: notices}
-	for _, patience := range []time.Duration{quickLook, longLook} {
-		asked, found := s.undecided, findJobs(ctx, rc.Fleet, s.undecided, patience)
+	for _, timeout := range []time.Duration{quickTimeout, longTimeout} {
+		asked, found := s.undecided, findJobs(ctx, rc.Fleet, s.undecided, timeout)
 		s.undecided = nil
 		for _, n := range asked {
 			switch f := found[n.About]; {

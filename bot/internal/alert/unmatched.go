@@ -33,7 +33,7 @@ const (
 
 const unmatchedAlerts = store.Table[unmatchedAlert]("alerts.unmatched")
 
-// unmatchedAlert is an alert that has no job, with the explanation that a channel is owed.
+// unmatchedAlert is an alert that has no job, with the explanation to post.
 type unmatchedAlert struct {
 	incident.Rule
 	About    string    `json:"about,omitempty"`
@@ -59,9 +59,12 @@ func (rc *Receiver) newUnmatched(n notice, f finding) unmatchedAlert {
 		Rule: n.Rule, About: about.name(), Received: n.Received,
 		Channel: channel.ID, Why: why(n, f, channel, cfg.Alerts.Labels),
 	}
-	s.Namesakes = slices.DeleteFunc(slices.Clone(f.namesakes), func(job diagnose.Job) bool { return !channel.Sees(job) })
+	s.Namesakes = slices.DeleteFunc(slices.Clone(f.namesakes), func(job diagnose.Job) bool {
+		return !channel.Sees(job)
+	})
 	s.Namesakes = s.Namesakes[:min(len(s.Namesakes), maxNamesakes)]
-	if home := cfg.ChannelFor(cfg.Channel); home.ID != s.Channel && seesAll(home, append(s.Namesakes, guess), f.failed) {
+	home := cfg.ChannelFor(cfg.Channel)
+	if home.ID != s.Channel && seesAll(home, append(s.Namesakes, guess), f.failed) {
 		s.Fallback = home.ID
 	}
 
@@ -71,7 +74,7 @@ func (rc *Receiver) newUnmatched(n notice, f finding) unmatchedAlert {
 	}
 	identity := fmt.Sprintf("%q %q %q", n.Name, about, s.Why.ID)
 	if s.Why.ID == testAlert {
-		s.Channel, identity = cmp.Or(append([]string{cfg.Channel}, cfg.NamedChannels()...)...), n.spell()
+		s.Channel, identity = cmp.Or(append([]string{cfg.Channel}, cfg.NamedChannels()...)...), n.firingID()
 	}
 	s.key = fmt.Sprintf("%.12x", sha256.Sum256([]byte(identity)))
 	return s
@@ -113,7 +116,8 @@ func why(n notice, f finding, channel config.Channel, labels config.AlertLabels)
 	host := diagnose.Text("host", chat.Clip(t.TaskManager, maxName))
 	switch {
 	case len(f.namesakes) > 0:
-		return diagnose.NewNote("alert.ambiguous", job, diagnose.Text("id", labels.JobID), diagnose.Text("cluster", labels.Cluster))
+		return diagnose.NewNote("alert.ambiguous", job,
+			diagnose.Text("id", labels.JobID), diagnose.Text("cluster", labels.Cluster))
 	case len(f.failed) > 0:
 		values := []diagnose.Value{diagnose.Text("about", t.name()), words.Span("span", longestWait)}
 		reason := diagnose.NewNote("alert.some-cluster")
@@ -134,7 +138,8 @@ func why(n notice, f finding, channel config.Channel, labels config.AlertLabels)
 	case n.Name == "DatasourceError" || n.Name == "DatasourceNoData":
 		return diagnose.NewNote("alert.datasource")
 	}
-	return diagnose.NewNote("alert.no-labels", diagnose.Text("id", labels.JobID), diagnose.Text("name", labels.JobName), diagnose.Text("host", labels.TaskManager))
+	return diagnose.NewNote("alert.no-labels", diagnose.Text("id", labels.JobID),
+		diagnose.Text("name", labels.JobName), diagnose.Text("host", labels.TaskManager))
 }
 
 // storeUnmatched stores the explanations that have not been given lately.

@@ -64,10 +64,10 @@ type Receiver struct {
 	reading, readingSigned *semaphore.Weighted
 	// These wake Dispatch, RetryHeld and ReportUnmatched.
 	queued, handedOver, unmatched chan struct{}
-	complaints                    rate.Sometimes
+	refusalLog                    rate.Sometimes
 
 	mu sync.Mutex
-	// held has the spells that are left to RetryHeld.
+	// held has the firingID of each alert that is left to RetryHeld.
 	held map[string]bool
 
 	requests, alerts *prometheus.CounterVec
@@ -76,18 +76,21 @@ type Receiver struct {
 // New returns a Receiver. Its owner runs Dispatch, RetryHeld and ReportUnmatched.
 func New(o Options) *Receiver {
 	metrics := promauto.With(o.Metrics)
-	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_alerts_queued", Help: "Alerts that are stored but not yet matched with a job."},
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "flink_bp_alerts_queued", Help: "Alerts that are stored but not yet matched with a job.",
+	},
 		func() float64 { keys, _ := queue.Keys(o.DB, ""); return float64(len(keys)) })
 	return &Receiver{
 		Options: o, limiter: rate.NewLimiter(requestsPerSecond, requestBurst),
 		reading: semaphore.NewWeighted(maxReading), readingSigned: semaphore.NewWeighted(maxReading),
 		queued: make(chan struct{}, 1), handedOver: make(chan struct{}, 1), unmatched: make(chan struct{}, 1),
-		held: map[string]bool{}, complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
+		held: map[string]bool{}, refusalLog: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 		requests: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "flink_bp_alert_requests_total", Help: "Requests to the alert webhook, by HTTP status.",
 		}, []string{"code"}),
 		alerts: metrics.NewCounterVec(prometheus.CounterOpts{
-			Name: "flink_bp_alerts_total", Help: "Alerts by result: matched, unmatched, resolved, refused, or truncated by their sender.",
+			Name: "flink_bp_alerts_total",
+			Help: "Alerts by result: matched, unmatched, resolved, refused, or truncated by their sender.",
 		}, []string{"result"}),
 	}
 }
@@ -106,7 +109,9 @@ func (rc *Receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "10")
 	}
-	rc.complaints.Do(func() { rc.Log.Warn("refused an alert request", "status", status, "from", r.RemoteAddr, "error", err) })
+	rc.refusalLog.Do(func() {
+		rc.Log.Warn("refused an alert request", "status", status, "from", r.RemoteAddr, "error", err)
+	})
 	http.Error(w, err.Error(), status)
 }
 
@@ -115,12 +120,14 @@ var errTooLarge = fmt.Errorf("the body is over %d MiB: set max_alerts in the rec
 func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) (status int, err error) {
 	cfg := rc.Config().Alerts
 	if !cfg.Enabled() {
-		return http.StatusNotFound, errors.New(`alerts are off: set FLINK_BP_ALERT_TOKEN, or a secret under "alerts" in the configuration`)
+		return http.StatusNotFound, errors.New(
+			`alerts are off: set FLINK_BP_ALERT_TOKEN, or a secret under "alerts" in the configuration`)
 	}
 	var signed *signature
 	reading := rc.reading
 	if !authorized(r, cfg) {
-		if signed, err = readSignature(r, cfg.HMAC, time.Now()); err != nil {
+		signed, err = readSignature(r, cfg.HMAC, time.Now())
+		if err != nil {
 			return refusal(cfg, err)
 		}
 		reading = rc.readingSigned
@@ -157,7 +164,8 @@ func (rc *Receiver) accept(ctx context.Context, body []byte, labels config.Alert
 	if errors.Is(err, errTooMany) {
 		return http.StatusRequestEntityTooLarge, err
 	} else if err != nil {
-		return http.StatusBadRequest, fmt.Errorf("the body is not the JSON of an Alertmanager or Grafana webhook: %w", err)
+		return http.StatusBadRequest, fmt.Errorf(
+			"the body is not the JSON of an Alertmanager or Grafana webhook: %w", err)
 	}
 	screened := rc.screen(ctx, notices)
 	if err := rc.enqueue(screened.deliverable); errors.Is(err, errFull) {

@@ -83,7 +83,8 @@ type question struct {
 // place: in an incident several people ask at once, and one thread serves them.
 func (h *Handler) ask(ctx context.Context, c *command.Call, topic diagnose.Topic, before *investigate.Outcome) error {
 	p := pending{
-		Request: origin{c.Request.User, c.Request.ResponseURL}, Job: c.Job, Lang: c.Words.Lang(), Topic: topic, Before: before,
+		Request: origin{c.Request.User, c.Request.ResponseURL}, Job: c.Job, Lang: c.Words.Lang(),
+		Topic: topic, Before: before,
 		Thread: investigate.Thread{Channel: c.Request.Channel, Parent: c.Request.Thread},
 	}
 	key := fmt.Sprintf("%q", []any{c.Place(), c.Job.Cluster, c.Job.ID, p.Lang, topic, before.String()})
@@ -120,7 +121,7 @@ func (h *Handler) share(ctx context.Context, c *command.Call, first *question, p
 		return ctx.Err()
 	}
 	if first.result.Root.IsZero() {
-		// That one came to nothing, so this caller's own attempt has to say why.
+		// That one posted nothing, so try again for this caller, who then gets the error.
 		return h.start(ctx, c, p, nil)
 	}
 	if c.Request.Kind == inbound.Mention || c.Request.Kind == inbound.Direct {

@@ -51,7 +51,8 @@ func parseFlameArgs(text string) (flameArgs, error) {
 			}
 			args.subtask = &n
 		case hasValue && key == "type":
-			if args.mode = mode(value); args.mode == "" {
+			args.mode = mode(value)
+			if args.mode == "" {
 				return args, command.Refuse("flame.bad-type", diagnose.Text("type", value))
 			}
 		case mode(word) == render.OnCPU && word != "cpu", mode(word) == render.OffCPU:
@@ -69,9 +70,10 @@ func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	snapshot, err := h.runner.Ask(ctx, c.Job, "look", func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
+	look := func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		return client.Collect(ctx, c.Job.ID, flink.CollectOptions{Quick: true})
-	})
+	}
+	snapshot, err := h.runner.Ask(ctx, c.Job, "look", look)
 	if err != nil {
 		return err
 	}
@@ -83,7 +85,8 @@ func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 	if args.vertex != "" {
 		matches := findVertices(snapshot, args.vertex)
 		if len(matches) != 1 {
-			which := c.Words.Text("flame.which-vertex", diagnose.Text("vertex", chat.Clip(args.vertex, 100)), words.Count(len(matches)), words.Job(c.Job))
+			which := c.Words.Text("flame.which-vertex", diagnose.Text("vertex", chat.Clip(args.vertex, 100)),
+				words.Count(len(matches)), words.Job(c.Job))
 			return c.Reply(ctx, c.Words.Message(which).With(investigate.FlameMenu(c.Words, snapshot, want)))
 		}
 		if matches[0].ID != want.VertexID {
@@ -96,21 +99,25 @@ func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 	return h.drawFlame(ctx, c, snapshot, want)
 }
 
-func (h *Handler) drawFlame(ctx context.Context, c *command.Call, snapshot *diagnose.Snapshot, want investigate.Flame) error {
+func (h *Handler) drawFlame(
+	ctx context.Context, c *command.Call, snapshot *diagnose.Snapshot, want investigate.Flame,
+) error {
 	w, vertex := c.Words, snapshot.Vertex(want.VertexID)
 	if want.Subtask >= vertex.Parallelism {
-		return command.Refuse("flame.no-such-subtask", diagnose.Text("vertex", vertex.Name), diagnose.Number("last", diagnose.UnitID, float64(vertex.Parallelism-1)))
+		return command.Refuse("flame.no-such-subtask", diagnose.Text("vertex", vertex.Name),
+			diagnose.Number("last", diagnose.UnitID, float64(vertex.Parallelism-1)))
 	}
 	what := []diagnose.Value{words.Job(c.Job), diagnose.Text("what", want.Label(w, chat.Clip(vertex.Name, 120)))}
 	c.Hint(ctx, w.Text("flame.sampling", what...))
 	key := fmt.Sprint("profile ", want.VertexID, " ", want.Subtask)
-	sampled, err := h.runner.Ask(ctx, c.Job, key, func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
+	sample := func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		profile, err := client.Profile(ctx, c.Job.ID, want.VertexID, want.Subtask)
 		if err != nil {
 			return nil, err
 		}
 		return &diagnose.Snapshot{Profiles: []diagnose.Profile{*profile}}, nil
-	})
+	}
+	sampled, err := h.runner.Ask(ctx, c.Job, key, sample)
 	if err != nil {
 		return err
 	}
@@ -133,12 +140,15 @@ func findVertices(s *diagnose.Snapshot, typed string) []diagnose.Vertex {
 	for _, fits := range []func(diagnose.Vertex) bool{
 		func(v diagnose.Vertex) bool { return v.ID == typed || command.Word(v.Name) == typed },
 		func(v diagnose.Vertex) bool {
-			return slices.ContainsFunc(v.Operators, func(o diagnose.Operator) bool { return command.Word(o.Name) == typed })
+			return slices.ContainsFunc(v.Operators, func(o diagnose.Operator) bool {
+				return command.Word(o.Name) == typed
+			})
 		},
 		func(v diagnose.Vertex) bool { return strings.Contains(command.Word(v.Name), typed) },
 		func(v diagnose.Vertex) bool { return len(typed) >= minIDPrefix && strings.HasPrefix(v.ID, typed) },
 	} {
-		if matches := slices.DeleteFunc(slices.Clone(s.Vertices), func(v diagnose.Vertex) bool { return !fits(v) }); len(matches) > 0 {
+		matches := slices.DeleteFunc(slices.Clone(s.Vertices), func(v diagnose.Vertex) bool { return !fits(v) })
+		if len(matches) > 0 {
 			return matches
 		}
 	}

@@ -45,7 +45,10 @@ type origin struct {
 const unfinished = store.Table[pending]("pending")
 
 func (p pending) request(c *command.Call) investigate.Request {
-	return investigate.Request{Job: p.Job, Words: c.Words, Thread: p.Thread, Trigger: "command", Caller: c, Topic: p.Topic, Before: p.Before}
+	return investigate.Request{
+		Job: p.Job, Words: c.Words, Thread: p.Thread, Trigger: "command", Caller: c,
+		Topic: p.Topic, Before: p.Before,
+	}
 }
 
 func (h *Handler) start(ctx context.Context, c *command.Call, p pending, answered func(investigate.Result)) error {
@@ -58,7 +61,9 @@ func (h *Handler) start(ctx context.Context, c *command.Call, p pending, answere
 
 // run keeps a record of the investigation under a claimed key for as long as it
 // is unfinished. Without a store it still runs, but would not survive a crash.
-func (h *Handler) run(ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result)) error {
+func (h *Handler) run(
+	ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result),
+) error {
 	save := func() {
 		err := h.db.Update(func(tx *store.Tx) error { return errors.Join(unfinished.Put(tx, key, p), c.HandOver(tx)) })
 		if err != nil {
@@ -84,7 +89,7 @@ func (h *Handler) run(ctx context.Context, c *command.Call, key string, p pendin
 		save()
 		h.log.Warn("an investigation is unfinished and will be taken up again", "job", p.Job.Name, "error", err)
 		if p.Thread.Root != "" {
-			return nil // The root or a private reply has said what there is to say.
+			return nil // The root or a private reply has already told the user.
 		}
 		return err
 	}
@@ -127,7 +132,8 @@ func (h *Handler) resume(ctx context.Context, key string) {
 		Thread: p.Thread.Parent, HasReplies: p.Thread.Root != "",
 	}, p.Lang)
 	if p.Attempts < command.MaxAttempts && time.Since(p.Asked) < command.ResumeWithin && c.Channel.Sees(p.Job) {
-		h.log.Info("resuming an investigation", "cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
+		h.log.Info("resuming an investigation",
+			"cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
 		_ = h.run(ctx, c, key, p, nil) // It is logged, and the record stays if another try could help.
 		return
 	}

@@ -1,4 +1,4 @@
-// Package chat is the bot's voice in Slack. It keeps text from being read as
+// Package chat sends the bot's messages. It keeps text from being read as
 // markup, keeps messages within Slack's limits, paces and retries requests, and
 // sorts failures into the few kinds that a caller can act on.
 package chat
@@ -121,7 +121,8 @@ func New(o Options) *Client {
 		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		trouble: errors.New("the bot token has not been checked yet"),
 		requests: promauto.With(o.Metrics).NewCounterVec(prometheus.CounterOpts{
-			Name: "flink_bp_slack_requests_total", Help: "Requests to Slack, by method and by result: ok or the error code.",
+			Name: "flink_bp_slack_requests_total",
+			Help: "Requests to Slack, by method and by result: ok or the error code.",
 		}, []string{"method", "result"}),
 	}}
 }
@@ -146,7 +147,9 @@ func (c *Client) Check(ctx context.Context) error {
 		c.teams = []string{identity.TeamID, identity.EnterpriseID}
 		c.mu.Unlock()
 		if scopes := GrantedScopes(identity.Header); scopes != nil && !slices.Contains(scopes, "chat:write") {
-			err = &Error{Method: methodAuth, Code: "missing_scope", detail: "add chat:write to the app and reinstall it"}
+			err = &Error{
+				Method: methodAuth, Code: "missing_scope", detail: "add chat:write to the app and reinstall it",
+			}
 		}
 	}
 	if failure := c.record(methodAuth, err); failure != nil {

@@ -32,7 +32,8 @@ func TestAnyMessageIsAcceptedAndPingsNobody(t *testing.T) {
 	c := New(Options{Token: slacktest.BotToken, APIURL: slack.APIURL(), Transport: slack, Unpaced: true})
 	piece := rapid.SampledFrom([]string{"a", " ", "\n", "&", "<!here>", "<@U1>", "@channel", "```", "*", "订", "😀", "\xff", `"`})
 	outside := rapid.Custom(func(t *rapid.T) string {
-		return strings.Repeat(strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(t, "pieces"), ""), rapid.SampledFrom([]int{1, 1, 1, 30, 400}).Draw(t, "times"))
+		text := strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(t, "pieces"), "")
+		return strings.Repeat(text, rapid.SampledFrom([]int{1, 1, 1, 30, 400}).Draw(t, "times"))
 	})
 	markup := rapid.SampledFrom([]func(string) Text{Plain, Bold, Code, Pre})
 	rapid.Check(t, func(t *rapid.T) {
@@ -216,7 +217,8 @@ func TestUploadSharesFilesInOneMessageDespiteAFailedTransfer(t *testing.T) {
 		require.NoError(t, err)
 		slack.Inject(slacktest.UploadBytes, slacktest.Fault{Status: 502, Times: 1})
 		require.NoError(t, c.Upload(t.Context(), root,
-			File{Name: "a.png", Title: "A", Alt: strings.Repeat("图", 2000), Data: []byte("aaa")}, File{Name: "b.png", Title: "B", Data: []byte("b")}))
+			File{Name: "a.png", Title: "A", Alt: strings.Repeat("图", 2000), Data: []byte("aaa")},
+			File{Name: "b.png", Title: "B", Data: []byte("b")}))
 		shared := slack.Messages()[1]
 		assert.Equal(t, root.TS, shared.Thread)
 		require.Len(t, shared.Files, 2)

@@ -61,7 +61,9 @@ func (m Message) cutBlock() Block { return Block{Text: cmp.Or(m.Cut, "…"), Sma
 
 // fittingControls shortens the longest menu until the text has its share.
 func (m Message) fittingControls() []Control {
-	controls := slices.DeleteFunc(slices.Clone(m.Controls), func(c Control) bool { return c.URL != "" && !isWebURL(c.URL) })
+	controls := slices.DeleteFunc(slices.Clone(m.Controls), func(c Control) bool {
+		return c.URL != "" && !isWebURL(c.URL)
+	})
 	controls = controls[:min(len(controls), maxControls)]
 	for jsonSize(actionsBlock(controls)) > maxBlockBytes-minTextBytes {
 		longest := &controls[0]
@@ -85,7 +87,8 @@ func (m Message) sections() (blocks []Block) {
 		for rest := string(b.Text); rest != ""; b.Control = nil {
 			var head string
 			head, rest = split(rest, maxSection)
-			if b.Text = Text(head); !b.empty() {
+			b.Text = Text(head)
+			if !b.empty() {
 				blocks = append(blocks, b)
 			}
 		}
@@ -200,7 +203,7 @@ func label(s string) *slack.TextBlockObject {
 	return &slack.TextBlockObject{Type: slack.PlainTextType, Text: Clip(cmp.Or(plainLabel(s), "…"), maxLabel)}
 }
 
-// Whether plain text can notify people is not documented, so it gets no chance.
+// Whether plain text can notify people is not documented, so mentions in it are broken up.
 var mentionOpeners = strings.NewReplacer("<!", "‹!", "<@", "‹@")
 
 func plainLabel(s string) string { return mentionOpeners.Replace(oneLine(defuse(s))) }

@@ -51,7 +51,8 @@ func (g *gate) wait(ctx context.Context, background bool) error {
 		if short <= 0 {
 			return g.tokens.Wait(ctx)
 		}
-		if err := sleep(ctx, time.Duration(short/float64(g.tokens.Limit())*float64(time.Second))+time.Millisecond); err != nil {
+		refill := time.Duration(short / float64(g.tokens.Limit()) * float64(time.Second))
+		if err := sleep(ctx, refill+time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,8 @@ func Plain(s string) Text {
 
 // Bold returns s in bold, on one line.
 func Bold(s string) Text {
-	if s = oneLine(s); s == "" {
+	s = oneLine(s)
+	if s == "" {
 		return ""
 	}
 	return "*" + Plain(s) + "*"
@@ -45,7 +46,8 @@ func Bold(s string) Text {
 
 // Code returns s as inline code.
 func Code(s string) Text {
-	if s = oneLine(s); s == "" {
+	s = oneLine(s)
+	if s == "" {
 		return ""
 	}
 	return "`" + escape(strings.ReplaceAll(s, "`", "'")) + "`"

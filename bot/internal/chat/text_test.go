@@ -31,5 +31,6 @@ func TestMarkupCannotBeClosedFromInside(t *testing.T) {
 }
 
 func TestOnlyIDsAreMentioned(t *testing.T) {
-	assert.Equal(t, Text("<@U1A> <!subteam^S1> <#C1> !here&gt;"), Join(" ", Mention("U1A"), Mention("S1"), "", Mention("C1"), Mention("!here>")))
+	assert.Equal(t, Text("<@U1A> <!subteam^S1> <#C1> !here&gt;"),
+		Join(" ", Mention("U1A"), Mention("S1"), "", Mention("C1"), Mention("!here>")))
 }

@@ -162,7 +162,9 @@ func WhyPrivate(w words.Words, err error) chat.Text {
 
 // SendDirect sends files, under m, to a user's direct messages: the one place
 // for them when the channel is closed to the bot. It returns what to tell the user.
-func SendDirect(ctx context.Context, client *chat.Client, w words.Words, user string, m chat.Message, files []chat.File) chat.Text {
+func SendDirect(
+	ctx context.Context, client *chat.Client, w words.Words, user string, m chat.Message, files []chat.File,
+) chat.Text {
 	posted, err := client.Post(ctx, chat.Ref{Channel: user}, m)
 	if err == nil {
 		err = client.Upload(ctx, posted, files...)

@@ -23,7 +23,9 @@ const (
 
 // findJob sets the call's Job and Args from rest, the words after the command.
 // Names may contain spaces, so it tries each place where the name could end.
-func (r *Router) findJob(ctx context.Context, c *Call, command Command, all, rest []string, subject *diagnose.Job) (_ Command, err error) {
+func (r *Router) findJob(
+	ctx context.Context, c *Call, command Command, all, rest []string, subject *diagnose.Job,
+) (_ Command, err error) {
 	if len(rest) == 0 {
 		if subject == nil {
 			return command, Refuse("command.needs-job", diagnose.Text("usage", usage(c, command)))

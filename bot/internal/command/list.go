@@ -74,9 +74,11 @@ func more(c *Call, n int) chat.Text {
 func describe(w words.Words, job diagnose.Job) chat.Text {
 	state := chat.Plain(job.State)
 	if job.Running() && !job.Started.IsZero() {
-		state = w.Text("jobs.running-for", words.Span("age", max(time.Second, time.Since(job.Started).Round(time.Second))))
+		age := max(time.Second, time.Since(job.Started).Round(time.Second))
+		state = w.Text("jobs.running-for", words.Span("age", age))
 	}
-	return chat.Join(" · ", chat.Bold(chat.Clip(job.Name, 120)), chat.Plain(job.Cluster), state, chat.Code(job.ID[:min(len(job.ID), shortID)]))
+	id := chat.Code(job.ID[:min(len(job.ID), shortID)])
+	return chat.Join(" · ", chat.Bold(chat.Clip(job.Name, 120)), chat.Plain(job.Cluster), state, id)
 }
 
 func failures(w words.Words, failed []fleet.Failure) chat.Text {
@@ -84,7 +86,8 @@ func failures(w words.Words, failed []fleet.Failure) chat.Text {
 	for _, f := range failed[:min(len(failed), maxFailures)] {
 		note := flink.Explain(f.Err)
 		if f.Cluster != "" {
-			note = diagnose.NewNote("jobs.cluster-failed", diagnose.Text("cluster", f.Cluster), words.Nested("reason", note))
+			note = diagnose.NewNote("jobs.cluster-failed",
+				diagnose.Text("cluster", f.Cluster), words.Nested("reason", note))
 		}
 		lines = append(lines, ":warning: "+w.Text(note.ID, note.Values...))
 	}

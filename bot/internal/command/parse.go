@@ -47,7 +47,8 @@ func parse(text string) (line, error) {
 
 	var l line
 	fields := strings.Fields(strings.ReplaceAll(text, "```", " "))
-	if joined := strings.Join(fields, " "); strings.Count(joined, "`") == 2 && joined[0] == '`' && joined[len(joined)-1] == '`' {
+	joined := strings.Join(fields, " ")
+	if strings.Count(joined, "`") == 2 && joined[0] == '`' && joined[len(joined)-1] == '`' {
 		fields = strings.Fields(joined[1 : len(joined)-1])
 	}
 	for i := 0; i < len(fields); i++ {
@@ -122,5 +123,6 @@ func Word(typed string) string { return keyword(strings.Trim(typed, quotes)) }
 func spellings(words []string) []string {
 	typed := strings.Join(words, " ")
 	bare := unmark(typed)
-	return []string{bare, typed, strings.NewReplacer("—", "--", "–", "-").Replace(bare), strings.TrimRight(bare, "?!.,？！。，")}
+	hyphenated := strings.NewReplacer("—", "--", "–", "-").Replace(bare)
+	return []string{bare, typed, hyphenated, strings.TrimRight(bare, "?!.,？！。，")}
 }

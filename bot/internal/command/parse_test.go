@@ -41,7 +41,8 @@ func TestParseUndoesWhatSlackDoes(t *testing.T) {
 
 func TestLanguageMayBeAskedForAnywhereAndAnyhow(t *testing.T) {
 	for _, typed := range []string{
-		"orders --lang zh", "--lang=zh orders", "orders —lang zh-CN", "–lang “zh” orders", "orders lang=中文", "orders `--lang=ZH`", "orders －－lang zh",
+		"orders --lang zh", "--lang=zh orders", "orders —lang zh-CN", "–lang “zh” orders",
+		"orders lang=中文", "orders `--lang=ZH`", "orders －－lang zh",
 	} {
 		l, err := parse(typed)
 		require.NoError(t, err, typed)
@@ -76,7 +77,8 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, word := range l.words {
 			require.True(t, word != "" && utf8.ValidString(word), "%q", word)
-			require.False(t, strings.ContainsFunc(word, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), "%q", word)
+			invisible := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+			require.False(t, strings.ContainsFunc(word, invisible), "%q", word)
 			commandWord(word)
 		}
 		spellings(l.words)

@@ -80,7 +80,8 @@ type Router struct {
 // NewRouter returns a router that knows only help and jobs.
 func NewRouter(o Options) *Router {
 	r := &Router{Options: o, calls: promauto.With(o.Metrics).NewCounterVec(prometheus.CounterOpts{
-		Name: "flink_bp_commands_total", Help: "Commands, clicks and mentions, by command and by result: ok, refused or failed.",
+		Name: "flink_bp_commands_total",
+		Help: "Commands, clicks and mentions, by command and by result: ok, refused or failed.",
 	}, []string{"command", "result"})}
 	r.Register(Command{Name: "jobs", Args: true, Run: r.listJobs}, Command{Name: "help", Args: true, Run: r.help})
 	return r
@@ -121,7 +122,8 @@ func (r *Router) start(ctx context.Context, e entry) {
 		return
 	}
 	var refused error
-	if r.active++; r.active > maxCalls {
+	r.active++
+	if r.active > maxCalls {
 		refused = Refuse("command.overloaded")
 	} else if e.Attempts > MaxAttempts {
 		refused = Refuse("command.restarting")
@@ -166,7 +168,8 @@ func (r *Router) serve(ctx context.Context, e entry, err error) {
 	result := c.finish(ctx, err)
 	r.journalRemove(e)
 	r.calls.WithLabelValues(name, result).Inc()
-	c.log.Info("command", "command", name, "cluster", c.Job.Cluster, "job", c.Job.Name, "result", result, "took", time.Since(started))
+	c.log.Info("command", "command", name, "cluster", c.Job.Cluster, "job", c.Job.Name,
+		"result", result, "took", time.Since(started))
 }
 
 func (r *Router) run(ctx context.Context, c *Call) (name string, err error) {

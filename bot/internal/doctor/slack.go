@@ -21,8 +21,9 @@ type Slack struct{ BotToken, AppToken, SigningSecret, APIURL string }
 const (
 	slackTimeout = 10 * time.Second
 	fixBotToken  = `set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-...) under the app's "OAuth & Permissions"`
-	fixAppToken  = `set SLACK_APP_TOKEN to an app-level token (xapp-...) with the scope connections:write, made under the app's "Basic Information"`
-	fixNetwork   = "let this machine reach Slack over HTTPS; check HTTPS_PROXY and SLACK_API_URL"
+	fixAppToken  = `set SLACK_APP_TOKEN to an app-level token (xapp-...) with the scope connections:write, ` +
+		`made under the app's "Basic Information"`
+	fixNetwork = "let this machine reach Slack over HTTPS; check HTTPS_PROXY and SLACK_API_URL"
 )
 
 func checkSlack(ctx context.Context, s Slack, cfg *config.Config) []result {
@@ -48,7 +49,8 @@ func checkSlack(ctx context.Context, s Slack, cfg *config.Config) []result {
 	}
 	if cfg.Channel == "" {
 		results = append(results, warn("Slack channel",
-			"there is no default one, so a job without a route or a watcher gets no incidents, and its alerts are refused",
+			"there is no default one, so a job without a route or a watcher gets no incidents, "+
+				"and its alerts are refused",
 			`set "channel" to a channel's id`))
 	}
 	for _, id := range cfg.NamedChannels() {
@@ -78,7 +80,8 @@ func checkTransport(ctx context.Context, api *slack.Client, s Slack) result {
 		}
 		return pass(subject, "arrive over Socket Mode")
 	case s.SigningSecret != "":
-		return pass(subject, "arrive over HTTP; only a request from Slack can test the signing secret and the public address")
+		return pass(subject,
+			"arrive over HTTP; only a request from Slack can test the signing secret and the public address")
 	}
 	return fail(subject, "cannot arrive", fixAppToken+"; or for HTTP set SLACK_SIGNING_SECRET")
 }
@@ -125,7 +128,8 @@ func checkChannel(ctx context.Context, api *slack.Client, id, botName string) re
 	case !channel.IsMember && !channel.IsIM:
 		return fail(subject, "the bot is not a member", invite)
 	case channel.IsExtShared:
-		return warn(subject, "it is shared with another organization, whose members can ask about every job that it sees",
+		return warn(subject,
+			"it is shared with another organization, whose members can ask about every job that it sees",
 			`limit it under "channels" in the configuration`)
 	}
 	return pass(subject, "the bot is a member")

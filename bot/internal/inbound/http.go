@@ -14,7 +14,10 @@ const maxBody = 1 << 20
 
 // Mount serves Slack's three request URLs on mux.
 func (r *Receiver) Mount(mux *http.ServeMux, signingSecret string) {
-	mux.Handle("POST /slack/commands", r.signed(signingSecret, func(_ http.ResponseWriter, req *http.Request, _ []byte) error {
+	route := func(path string, serve func(http.ResponseWriter, *http.Request, []byte) error) {
+		mux.Handle("POST "+path, r.signed(signingSecret, serve))
+	}
+	route("/slack/commands", func(_ http.ResponseWriter, req *http.Request, _ []byte) error {
 		command, err := slack.SlashCommandParse(req)
 		if err != nil || req.PostForm.Has("ssl_check") {
 			return err
@@ -24,18 +27,18 @@ func (r *Receiver) Mount(mux *http.ServeMux, signingSecret string) {
 		}
 		r.command(command)
 		return nil
-	}))
-	mux.Handle("POST /slack/interactions", r.signed(signingSecret, func(_ http.ResponseWriter, req *http.Request, _ []byte) error {
+	})
+	route("/slack/interactions", func(_ http.ResponseWriter, req *http.Request, _ []byte) error {
 		return r.interaction([]byte(req.PostFormValue("payload")))
-	}))
-	mux.Handle("POST /slack/events", r.signed(signingSecret, func(w http.ResponseWriter, _ *http.Request, body []byte) error {
+	})
+	route("/slack/events", func(w http.ResponseWriter, _ *http.Request, body []byte) error {
 		challenge, err := r.event(body)
 		if challenge != "" {
 			w.Header().Set("Content-Type", "text/plain")
 			_, err = io.WriteString(w, challenge)
 		}
 		return err
-	}))
+	})
 }
 
 // signed calls serve only for a fresh request that bears Slack's signature.
@@ -58,7 +61,8 @@ func (r *Receiver) signed(secret string, serve func(http.ResponseWriter, *http.R
 			// Slack only wants to see the certificate, and may not sign this.
 		case !verify(req.Header, body, secret):
 			// slack-go's error is not passed on, since it can quote the right signature.
-			refuse(http.StatusUnauthorized, "the signature is wrong or over 5 minutes old: check SLACK_SIGNING_SECRET and the clock")
+			refuse(http.StatusUnauthorized,
+				"the signature is wrong or over 5 minutes old: check SLACK_SIGNING_SECRET and the clock")
 		default:
 			if err := serve(w, req, body); err != nil {
 				refuse(http.StatusBadRequest, "malformed payload: "+err.Error())

@@ -151,9 +151,13 @@ func TestSocketComesBackAfterItIsClosed(t *testing.T) {
 }
 
 func TestSocketSaysWhyItCannotConnect(t *testing.T) {
-	for token, want := range map[string]string{"xapp-wrong": "SLACK_APP_TOKEN: invalid_auth", slacktest.BotToken: "not_allowed_token_type"} {
+	for token, want := range map[string]string{
+		"xapp-wrong": "SLACK_APP_TOKEN: invalid_auth", slacktest.BotToken: "not_allowed_token_type",
+	} {
 		receiver, _ := newReceiver()
 		socket := connect(t, receiver, slacktest.New(t), token)
-		assert.EventuallyWithT(t, func(t *assert.CollectT) { assert.ErrorContains(t, socket.Ready(), want) }, time.Minute, 5*time.Millisecond)
+		assert.EventuallyWithT(t, func(t *assert.CollectT) {
+			assert.ErrorContains(t, socket.Ready(), want)
+		}, time.Minute, 5*time.Millisecond)
 	}
 }

@@ -38,7 +38,8 @@ func (r *Receiver) Socket(appToken, apiURL string) *Socket {
 		},
 		limit: rate.NewLimiter(rate.Every(5*time.Second), 5),
 	}
-	api := slack.New("", slack.OptionAppLevelToken(appToken), slack.OptionAPIURL(apiURL), slack.OptionHTTPClient(dialer))
+	api := slack.New("",
+		slack.OptionAppLevelToken(appToken), slack.OptionAPIURL(apiURL), slack.OptionHTTPClient(dialer))
 	return &Socket{receiver: r, client: socketmode.New(api), trouble: errConnecting}
 }
 
@@ -138,7 +139,8 @@ func (s *Socket) open(envelope *socketmode.Request) (err error) {
 	switch envelope.Type {
 	case socketmode.RequestTypeSlashCommands:
 		var command slack.SlashCommand
-		if err = json.Unmarshal(envelope.Payload, &command); err == nil {
+		err = json.Unmarshal(envelope.Payload, &command)
+		if err == nil {
 			s.receiver.command(command)
 		}
 	case socketmode.RequestTypeInteractive:

@@ -41,7 +41,7 @@ func (m *Manager) admit(now time.Time) {
 
 	held := map[string][]*record{}
 	for _, r := range waiting {
-		// Without a thread nothing measures the job, so sweeps must vouch for it.
+		// Without a thread nothing measures the job, so only clear sweeps can end its alerts.
 		if r.Clear >= sweepsUntilRecovered && r.mayHaveEnded(now) {
 			m.presumeEnded(r, now)
 		}

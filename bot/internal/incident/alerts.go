@@ -9,14 +9,14 @@ import (
 
 const (
 	// These bound a record. A job beyond them has its incident all the same.
-	maxAlarms, maxSeries = 50, 1000
+	maxAlertNames, maxSeries = 50, 1000
 	// Each member of an Alertmanager cluster may send its own copy, seconds apart.
 	copiesWithin = time.Minute
 )
 
 // Alert is one notification about one set of labels. Its text has no secrets in it.
 type Alert struct {
-	// Series stands for the labels, and Starts tells one spell of firing from the next.
+	// Series stands for the labels, and Starts tells one period of firing from the next.
 	Series   string    `json:"series"`
 	Starts   time.Time `json:"starts"`
 	Resolved bool      `json:"resolved,omitempty"`
@@ -47,8 +47,8 @@ type Mismatch struct {
 	JobID   string `json:"job_id,omitempty"`
 }
 
-// alarm is the alerts of one name in an incident, often one for each subtask.
-type alarm struct {
+// alertGroup is the alerts of one name in an incident, often one for each subtask.
+type alertGroup struct {
 	Rule
 	Series map[string]series `json:"series"`
 }
@@ -121,7 +121,7 @@ func (m *Manager) resolve(a Alert, now time.Time) {
 func (m *Manager) eachSeries(a Alert, f func(r *record, all map[string]series)) {
 	for _, list := range m.live {
 		for _, r := range list {
-			for _, known := range r.Alarms {
+			for _, known := range r.Alerts {
 				if _, has := known.Series[a.Series]; has {
 					f(r, known.Series)
 				}
@@ -131,49 +131,49 @@ func (m *Manager) eachSeries(a Alert, f func(r *record, all map[string]series)) 
 }
 
 func (r *record) fire(a Alert, mismatch Mismatch) {
-	i := slices.IndexFunc(r.Alarms, func(known alarm) bool { return known.Name == a.Name })
+	i := slices.IndexFunc(r.Alerts, func(known alertGroup) bool { return known.Name == a.Name })
 	if i < 0 {
-		if len(r.Alarms) == maxAlarms {
-			r.Alarms = slices.DeleteFunc(r.Alarms, func(old alarm) bool { return old.firing() == 0 })
+		if len(r.Alerts) == maxAlertNames {
+			r.Alerts = slices.DeleteFunc(r.Alerts, func(old alertGroup) bool { return old.firing() == 0 })
 		}
-		i = len(r.Alarms)
-		if i == maxAlarms {
+		i = len(r.Alerts)
+		if i == maxAlertNames {
 			return
 		}
-		r.Alarms = append(r.Alarms, alarm{a.Rule, map[string]series{}})
+		r.Alerts = append(r.Alerts, alertGroup{a.Rule, map[string]series{}})
 	}
-	r.Alarms[i].fire(a, mismatch)
+	r.Alerts[i].fire(a, mismatch)
 }
 
-func (al *alarm) fire(a Alert, mismatch Mismatch) {
-	s, known := al.Series[a.Series]
-	sameSpell := known && a.Starts.Equal(s.Starts)
+func (g *alertGroup) fire(a Alert, mismatch Mismatch) {
+	s, known := g.Series[a.Series]
+	sameFiring := known && a.Starts.Equal(s.Starts)
 	switch {
-	case known && a.Starts.Before(s.Starts), sameSpell && a.Received.Sub(s.Heard) < copiesWithin:
+	case known && a.Starts.Before(s.Starts), sameFiring && a.Received.Sub(s.Heard) < copiesWithin:
 		return
-	case !known && !al.makeRoom():
+	case !known && !g.makeRoom():
 		return
-	case sameSpell:
+	case sameFiring:
 		// Flink may have forgotten the run since the alert was first matched.
 		s.Repeats, mismatch = s.Repeats+1, s.Mismatch
 	}
-	if al.firing() == 0 || rank(a.Severity) > rank(al.Severity) || len(al.Series) == 1 && known {
-		al.Rule = a.Rule
+	if g.firing() == 0 || rank(a.Severity) > rank(g.Severity) || len(g.Series) == 1 && known {
+		g.Rule = a.Rule
 	}
-	al.Series[a.Series] = series{Starts: a.Starts, Heard: a.Received, Repeats: s.Repeats, Mismatch: mismatch}
+	g.Series[a.Series] = series{Starts: a.Starts, Heard: a.Received, Repeats: s.Repeats, Mismatch: mismatch}
 }
 
-func (al *alarm) makeRoom() bool {
-	for id, s := range al.Series {
-		if s.Resolved && len(al.Series) == maxSeries {
-			delete(al.Series, id)
+func (g *alertGroup) makeRoom() bool {
+	for id, s := range g.Series {
+		if s.Resolved && len(g.Series) == maxSeries {
+			delete(g.Series, id)
 		}
 	}
-	return len(al.Series) < maxSeries
+	return len(g.Series) < maxSeries
 }
 
-func (al *alarm) firing() (n int) {
-	for _, s := range al.Series {
+func (g *alertGroup) firing() (n int) {
+	for _, s := range g.Series {
 		if !s.Resolved {
 			n++
 		}
@@ -181,14 +181,14 @@ func (al *alarm) firing() (n int) {
 	return n
 }
 
-func (al *alarm) repeats() (most int) {
-	for _, s := range al.Series {
+func (g *alertGroup) repeats() (most int) {
+	for _, s := range g.Series {
 		most = max(most, s.Repeats)
 	}
 	return most
 }
 
-func (al *alarm) cause() cause {
-	summary := diagnose.NewNote("incident.alert-fired", diagnose.Text("name", al.Name))
-	return cause{"alert/" + al.Name, al.Severity, summary}
+func (g *alertGroup) cause() cause {
+	summary := diagnose.NewNote("incident.alert-fired", diagnose.Text("name", g.Name))
+	return cause{"alert/" + g.Name, g.Severity, summary}
 }

@@ -39,7 +39,7 @@ func TestAnAlertThatEndsIsNotTakenForARecovery(t *testing.T) {
 		assert.Contains(t, w.one(func() { w.send(a.over()); w.pass(20 * time.Minute) }), "Not fixed: skew/hot-key")
 		assert.Contains(t, w.root(ops).Text, "so this stays open")
 		w.redeploy(job, "healthy")
-		assert.Contains(t, w.one(func() { w.pass(lingerPause + time.Minute) }), "Resolved: calls (prod)* (after 21 min)")
+		assert.Contains(t, w.one(func() { w.pass(unfixedCheckEvery + time.Minute) }), "Resolved: calls (prod)* (after 21 min)")
 	})
 }
 
@@ -56,7 +56,7 @@ func TestAnIncidentThatCannotBeConfirmedSaysHowItEnded(t *testing.T) {
 				w.send(a)
 				then(w, job)
 				w.send(a.over())
-				w.pass(lingerFor + 2*lingerPause)
+				w.pass(unfixedOpenFor + 2*unfixedCheckEvery)
 				assert.Contains(t, w.root(ops).Text, want)
 				assert.NotContains(t, w.slack.Transcript(), "Resolved")
 			})
@@ -94,7 +94,7 @@ func TestAFailedDiagnosisIsTriedAgain(t *testing.T) {
 		w.send(alert("Backpressured", w.deploy("calls", "station")))
 		assert.Contains(t, w.root(ops).Text, "no diagnosis could be made")
 		w.setDown(false)
-		w.pass(lookEvery + time.Minute)
+		w.pass(diagnoseEvery + time.Minute)
 		assert.Contains(t, w.root(ops).Text, "hot key")
 	})
 }
@@ -107,7 +107,8 @@ func TestAStormIsSummarizedAndCommandsGoFirst(t *testing.T) {
 			job := w.deploy(fmt.Sprintf("job-%02d", i), "healthy")
 			for subtask := range 20 {
 				a := alert("Busy", job)
-				if a.Series += fmt.Sprint(subtask); i == 23 {
+				a.Series += fmt.Sprint(subtask)
+				if i == 23 {
 					a.Severity = diagnose.Critical
 				}
 				storm, over = append(storm, a), append(over, a.over())

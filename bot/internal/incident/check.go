@@ -12,35 +12,36 @@ import (
 
 const (
 	// An open incident's job is diagnosed again no sooner than this.
-	lookEvery = 10 * time.Minute
+	diagnoseEvery = 10 * time.Minute
 	// A job that cannot be seen is often between deployments, so the closing check
 	// is tried a few times, a little later each time.
-	blindChecks, blindPause = 5, 10 * time.Second
+	maxFailedChecks, failedCheckPause = 5, 10 * time.Second
 	// Alerts also end when a job is redeployed or its metrics go missing. While the
-	// problem is still found, the incident stays open for up to lingerFor.
-	lingerFor, lingerPause = time.Hour, 5 * time.Minute
+	// problem is still found, the incident stays open for up to unfixedOpenFor.
+	unfixedOpenFor, unfixedCheckEvery = time.Hour, 5 * time.Minute
 )
 
 var errJobGone = errors.New("the job no longer runs")
 
-// worthALook reports whether the diagnosis in the root may be out of date.
-func (r *record) worthALook(now time.Time) bool {
-	return r.Stale && r.open() && r.Quiet.IsZero() && r.diagnosable() && now.Sub(r.Looked) >= lookEvery
+// needsNewDiagnosis reports whether the diagnosis in the root may be out of date.
+func (r *record) needsNewDiagnosis(now time.Time) bool {
+	return r.Stale && r.open() && r.Quiet.IsZero() && r.diagnosable() && now.Sub(r.Looked) >= diagnoseEvery
 }
 
-// lookAgain diagnoses the job in silence. If the cause is another now, it asks
+// diagnoseAgain diagnoses the job without posting. If the cause has changed, it asks
 // for a new report, whose replies follow the old ones.
-func (t *thread) lookAgain(ctx context.Context) {
+func (t *thread) diagnoseAgain(ctx context.Context) {
 	now, err := t.measure(ctx)
 	if errors.Is(err, errJobGone) && t.r.has(vanished) {
 		now, err = t.collect(ctx)
 	}
 	t.change(func(r *record) {
-		if r.Looked = time.Now(); err != nil || now.Health == diagnose.Unknown {
+		r.Looked = time.Now()
+		if err != nil || now.Health == diagnose.Unknown {
 			return
 		}
 		r.Stale = false
-		// A quiet moment does not replace a diagnosis.
+		// A healthy result may be a lull, so it does not replace a diagnosis.
 		if r.Before == nil || r.Before.Health == diagnose.Unknown || now.Troubled() && now.Main() != r.Before.Main() {
 			r.Investigated, r.Thread.Replies = false, nil
 			r.Revisions++
@@ -59,31 +60,32 @@ func (t *thread) checkRecovery(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	blind := after == nil || after.Health == diagnose.Unknown
+	unmeasured := after == nil || after.Health == diagnose.Unknown
 	switch {
 	case t.r.aboutCluster():
-	case blind && how != resolved && how != waived && t.r.Job.State != "FINISHED" && t.blind+1 < blindChecks:
-		t.checkAt = time.Now().Add(blindPause << t.blind)
-		t.blind++
+	case unmeasured && how != resolved && how != waived && t.r.Job.State != "FINISHED" &&
+		t.failedChecks+1 < maxFailedChecks:
+		t.checkAt = time.Now().Add(failedCheckPause << t.failedChecks)
+		t.failedChecks++
 		return
 	case errors.Is(err, errJobGone):
 		how = ended
-	case blind:
+	case unmeasured:
 		after = nil
 	case persists(t.r.Before, after):
 		how = remains
 	default:
 		how = resolved
 	}
-	t.blind = 0
+	t.failedChecks = 0
 	t.change(func(r *record) {
 		if !r.Quiet.Equal(quiet) {
 			return
 		}
 		r.After = after
-		// Several good sweeps outweigh one look.
-		if how == remains && r.presumedEnding() != resolved && time.Since(quiet) < lingerFor {
-			r.Lingered, t.checkAt = time.Now(), time.Now().Add(lingerPause)
+		// Several good sweeps outweigh one diagnosis.
+		if how == remains && r.presumedEnding() != resolved && time.Since(quiet) < unfixedOpenFor {
+			r.StillFound, t.checkAt = time.Now(), time.Now().Add(unfixedCheckEvery)
 			return
 		}
 		t.close(r, how, time.Now())

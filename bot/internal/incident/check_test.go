@@ -30,7 +30,9 @@ func TestAnEarlierRecoveryDoesNotResolveALaterAlert(t *testing.T) {
 func TestAClusterThatIsRemovedHasNotRecovered(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
 		for range sweepsUntilUnreachable {
-			w.manager.Swept(t.Context(), sweep.Cluster{Name: "removed", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route"))})
+			w.manager.Swept(t.Context(), sweep.Cluster{
+				Name: "removed", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route")),
+			})
 			w.pass(time.Minute)
 		}
 		for range sweepsUntilRecovered {

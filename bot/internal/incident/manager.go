@@ -3,7 +3,7 @@
 //
 // Sweeps and alerts only change stored records. Each thread has a goroutine that
 // compares its record with what Slack has been told and sends the difference, so
-// a repeat, a retry and a restart all come to the same thing.
+// repeats, retries and restarts need no special handling.
 package incident
 
 import (
@@ -52,7 +52,7 @@ type Manager struct {
 	events *prometheus.CounterVec
 
 	mu sync.Mutex
-	// records is ahead of the store by those in unsaved, as on a full disk.
+	// unsaved has the ids of the records and storms that differ from the store, as on a full disk.
 	records map[string]*record
 	storms  map[string]*storm
 	unsaved map[string]bool
@@ -64,7 +64,7 @@ type Manager struct {
 	failures map[string]int
 }
 
-// signal wakes one goroutine; wakings that it has not yet seen count as one.
+// signal wakes one goroutine; several sends before it wakes count as one.
 type signal chan struct{}
 
 func (s signal) send() {
@@ -95,16 +95,18 @@ func New(o Options) (*Manager, error) {
 	for _, s := range summaries {
 		m.storms[s.Key] = &s.Value
 	}
-	m.tidy(time.Now())
+	m.prune(time.Now())
 
 	metrics := promauto.With(o.Metrics)
 	m.events = metrics.NewCounterVec(prometheus.CounterOpts{
-		Name: "flink_bp_incidents_total", Help: "Incidents that were opened, and closed as resolved, remains, unconfirmed, waived or ended.",
+		Name: "flink_bp_incidents_total",
+		Help: "Incidents that were opened, and closed as resolved, remains, unconfirmed, waived or ended.",
 	}, []string{"event"})
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_incidents_open", Help: "Incidents that are open."},
 		func() float64 { return m.count((*record).open) })
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "flink_bp_incidents_without_thread", Help: "Open incidents that are muted, held back in a storm, or could not be posted.",
+		Name: "flink_bp_incidents_without_thread",
+		Help: "Open incidents that are muted, held back in a storm, or could not be posted.",
 	}, func() float64 { return m.count(func(r *record) bool { return r.open() && r.Thread.Root == "" }) })
 	return m, nil
 }
@@ -146,7 +148,7 @@ func (m *Manager) Run(ctx, work context.Context) {
 func (m *Manager) plan(now time.Time) (start []threadWriter) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.tidy(now)
+	m.prune(now)
 	m.admit(now)
 	_ = m.save() // It is tried again at the next tick.
 
@@ -167,8 +169,8 @@ func (m *Manager) plan(now time.Time) (start []threadWriter) {
 	return start
 }
 
-// tidy drops what has had its time, and rebuilds the index of live records.
-func (m *Manager) tidy(now time.Time) {
+// prune drops old records and stale causes, and rebuilds the index of live records.
+func (m *Manager) prune(now time.Time) {
 	clear(m.live)
 	for id, r := range m.records {
 		switch {
@@ -182,12 +184,14 @@ func (m *Manager) tidy(now time.Time) {
 			delete(m.records, id)
 			m.unsaved[id] = true
 		case r.Settled && !r.Report.IsZero():
-			r.delivery, r.Alarms = delivery{Settled: true}, nil
+			r.delivery, r.Alerts = delivery{Settled: true}, nil
 			m.unsaved[id] = true
 		}
 	}
 	for _, list := range m.live {
-		slices.SortFunc(list, func(a, b *record) int { return cmp.Or(a.Opened.Compare(b.Opened), cmp.Compare(a.ID, b.ID)) })
+		slices.SortFunc(list, func(a, b *record) int {
+			return cmp.Or(a.Opened.Compare(b.Opened), cmp.Compare(a.ID, b.ID))
+		})
 	}
 }
 
@@ -210,7 +214,7 @@ func (m *Manager) close(r *record, how ending, now time.Time) {
 
 // changed is called after each change to a record's causes.
 func (m *Manager) changed(r *record, now time.Time) {
-	r.reconsider(now)
+	r.updateState(now)
 	m.unsaved[r.ID] = true
 	m.writers[r.ID].send()
 	m.wake.send()
@@ -223,7 +227,8 @@ func (m *Manager) save() error {
 	}
 	err := m.DB.Update(func(tx *store.Tx) error {
 		for id := range m.unsaved {
-			if err := cmp.Or(mirror(tx, records, id, m.records[id]), mirror(tx, storms, id, m.storms[id])); err != nil {
+			err := cmp.Or(putOrDelete(tx, records, id, m.records[id]), putOrDelete(tx, storms, id, m.storms[id]))
+			if err != nil {
 				return err
 			}
 		}
@@ -237,7 +242,7 @@ func (m *Manager) save() error {
 	return nil
 }
 
-func mirror[T any](tx *store.Tx, table store.Table[T], id string, value *T) error {
+func putOrDelete[T any](tx *store.Tx, table store.Table[T], id string, value *T) error {
 	if value == nil {
 		return table.Delete(tx, id)
 	}
@@ -257,7 +262,8 @@ type Brief struct {
 func (m *Manager) Recent(since time.Time) (briefs []Brief) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, r := range slices.SortedFunc(maps.Values(m.records), func(a, b *record) int { return a.Opened.Compare(b.Opened) }) {
+	oldestFirst := func(a, b *record) int { return a.Opened.Compare(b.Opened) }
+	for _, r := range slices.SortedFunc(maps.Values(m.records), oldestFirst) {
 		recovered := (r.Ending == resolved || r.Ending == unconfirmed) && !r.Closed.Before(since)
 		if !r.aboutCluster() && (r.open() || recovered) {
 			briefs = append(briefs, Brief{r.Job, r.summary(), r.Worst.Severity, r.Opened, r.Closed})

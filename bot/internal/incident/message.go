@@ -43,7 +43,7 @@ func (r *record) headline(w words.Words) chat.Text {
 		icon, state = ":white_check_mark:", string(resolved)
 	case !r.open():
 		icon, state = ":white_circle:", string(r.Ending)
-	case r.lingers():
+	case r.unfixed():
 	case !r.Quiet.IsZero() || r.Clear > 0 && len(r.Troubles) == len(r.causes()):
 		icon, state = ":large_yellow_circle:", "recovering"
 	}
@@ -54,8 +54,8 @@ func (r *record) headline(w words.Words) chat.Text {
 	return icon + " " + chat.Bold(w.Label(id, diagnose.Text("job", r.subject())))
 }
 
-// lingers reports whether the alerts have ended although the problem has not.
-func (r *record) lingers() bool { return r.open() && r.After != nil }
+// unfixed reports whether the alerts have ended although the problem has not.
+func (r *record) unfixed() bool { return r.open() && r.After != nil }
 
 func (r *record) period(w words.Words) chat.Text {
 	text := w.Text("incident.since", words.Time("time", r.Opened))
@@ -69,7 +69,7 @@ func (r *record) period(w words.Words) chat.Text {
 }
 
 func (r *record) span() diagnose.Value {
-	return words.Span("span", max(r.Quiet.Sub(r.Opened), r.Lingered.Sub(r.Opened), time.Second).Round(time.Second))
+	return words.Span("span", max(r.Quiet.Sub(r.Opened), r.StillFound.Sub(r.Opened), time.Second).Round(time.Second))
 }
 
 // root puts the incident's state above the report.
@@ -82,7 +82,7 @@ func (t *thread) root(report chat.Message) chat.Message {
 		}
 	}
 	if !r.open() {
-		return past(w, r, report).Under(chat.Lines(r.headline(w), r.comparison(w)))
+		return closedRoot(w, r, report).Under(chat.Lines(r.headline(w), r.comparison(w)))
 	}
 	lines := r.causeLines(w)
 	if more := len(lines) - maxCauseLines; more > 1 {
@@ -91,7 +91,7 @@ func (t *thread) root(report chat.Message) chat.Message {
 	switch {
 	case r.aboutCluster():
 		lines = append(lines, w.Text("incident.cluster.blind"))
-	case r.lingers():
+	case r.unfixed():
 		lines = append(lines, w.Text("incident.lingers"))
 	case r.Quiet.IsZero() && r.Before != nil && r.Before.Health == diagnose.Healthy:
 		lines = append(lines, w.Text("incident.not-found"))
@@ -106,8 +106,8 @@ func (t *thread) root(report chat.Message) chat.Message {
 	return report.Under(state).Aside(chat.Join(" ", r.period(w), mute))
 }
 
-// past keeps the report, in small type, so that nobody takes it for the present.
-func past(w words.Words, r *record, report chat.Message) chat.Message {
+// closedRoot keeps the report, in small type, so that nobody takes it for the present.
+func closedRoot(w words.Words, r *record, report chat.Message) chat.Message {
 	m := w.Message().Aside(r.period(w) + " " + w.Text("incident.was", words.Nested("summary", r.Worst.Summary)))
 	if !r.Verdict.IsZero() {
 		var paragraphs []chat.Text
@@ -128,7 +128,7 @@ func (r *record) causeLines(w words.Words) []chat.Text {
 	for _, c := range r.Troubles {
 		lines = append(lines, c.line(w))
 	}
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		if a.firing() > 0 {
 			lines = append(lines, a.line(w))
 		} else {
@@ -142,18 +142,18 @@ func (c cause) line(w words.Words) chat.Text {
 	return chat.Bold(w.Label("incident.label.sweep")) + "  " + chat.Plain(w.Say(c.Summary))
 }
 
-func (al *alarm) line(w words.Words) chat.Text {
-	parts := []chat.Text{chat.Join(": ", chat.Link(al.Source, al.Name), chat.Plain(al.Summary))}
-	if n := al.firing(); n > 1 {
+func (g *alertGroup) line(w words.Words) chat.Text {
+	parts := []chat.Text{chat.Join(": ", chat.Link(g.Source, g.Name), chat.Plain(g.Summary))}
+	if n := g.firing(); n > 1 {
 		parts = append(parts, w.Text("incident.firing", words.Count(n)))
 	}
-	if n := al.repeats(); n > 0 {
+	if n := g.repeats(); n > 0 {
 		parts = append(parts, w.Text("incident.repeated", words.Count(n)))
 	}
-	if al.Runbook != "" {
-		parts = append(parts, chat.Link(al.Runbook, w.Label("incident.runbook")))
+	if g.Runbook != "" {
+		parts = append(parts, chat.Link(g.Runbook, w.Label("incident.runbook")))
 	}
-	return chat.Lines(chat.Bold(w.Label("incident.label.alert"))+"  "+chat.Join(" · ", parts...), al.mismatchLine(w))
+	return chat.Lines(chat.Bold(w.Label("incident.label.alert"))+"  "+chat.Join(" · ", parts...), g.mismatchLine(w))
 }
 
 // people names the owner and the watchers.
@@ -195,8 +195,9 @@ func mentions(ids []string) chat.Text {
 	return chat.Join(" ", texts...)
 }
 
-// pointer is what a watcher's channel gets when the thread is in another.
-func pointer(w words.Words, r *record, users []string) chat.Message {
+// watcherNotice is what a watcher's channel gets when the thread is in another.
+func watcherNotice(w words.Words, r *record, users []string) chat.Message {
 	where := chat.Join(" ", mentions(users), w.Text("incident.thread-in"), chat.Mention(r.Thread.Channel))
-	return w.Message(chat.Lines(r.headline(w), chat.Plain(w.Say(r.summary())), where)).With(command.Button(w, command.Default, r.Job, ""))
+	return w.Message(chat.Lines(r.headline(w), chat.Plain(w.Say(r.summary())), where)).
+		With(command.Button(w, command.Default, r.Job, ""))
 }

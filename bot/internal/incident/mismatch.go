@@ -17,11 +17,11 @@ func (m Mismatch) onlyByName() bool { return m.Cluster != "" && m.JobID != "" }
 // and watchers are then not notified.
 func (r *record) doubtful() bool {
 	sure := func(s series) bool { return !s.Mismatch.onlyByName() }
-	return !r.Swept && len(r.Alarms) > 0 && !r.anySeries(sure)
+	return !r.Swept && len(r.Alerts) > 0 && !r.anySeries(sure)
 }
 
 func (r *record) anySeries(is func(series) bool) bool {
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		for _, s := range a.Series {
 			if is(s) {
 				return true
@@ -32,10 +32,10 @@ func (r *record) anySeries(is func(series) bool) bool {
 }
 
 // mismatchLine words the mismatch of one of the firing alerts, the worst if they differ.
-func (al *alarm) mismatchLine(w words.Words) chat.Text {
+func (g *alertGroup) mismatchLine(w words.Words) chat.Text {
 	var m Mismatch
-	for _, id := range slices.Sorted(maps.Keys(al.Series)) {
-		if s := al.Series[id]; !s.Resolved && (m == Mismatch{} || s.Mismatch.onlyByName()) {
+	for _, id := range slices.Sorted(maps.Keys(g.Series)) {
+		if s := g.Series[id]; !s.Resolved && (m == Mismatch{} || s.Mismatch.onlyByName()) {
 			m = s.Mismatch
 		}
 	}

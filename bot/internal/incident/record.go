@@ -19,7 +19,7 @@ const (
 	// An incident that has come back must stay quiet this long before it is closed
 	// again, and twice as long after each further return, up to reopenWithin.
 	firstHold = 15 * time.Minute
-	// What is neither repeated nor ended for this long has lost its sender. A daily
+	// A cause that is neither repeated nor ended for this long is dropped. A daily
 	// repeat is in time even on the day that the clocks go back.
 	staleAfter = 26 * time.Hour
 	// A weekly digest still finds what recovered just after the last one.
@@ -51,16 +51,16 @@ type record struct {
 	// that ends without a newer one was Waived: someone accepted it as normal.
 	Recovery time.Time `json:"recovery,omitzero"`
 	Waived   bool      `json:"waived,omitempty"`
-	// Alarms has the alerts, by name.
-	Alarms []alarm `json:"alarms,omitempty"`
+	// Alerts has the alerts, by name.
+	Alerts []alertGroup `json:"alarms,omitempty"`
 
 	// Quiet is since when nothing has been reported wrong; zero while something is.
 	Quiet time.Time `json:"quiet,omitzero"`
-	// Lingered is when a closing check last found the problem still there.
-	Lingered time.Time `json:"lingered,omitzero"`
-	Closed   time.Time `json:"closed,omitzero"`
-	Ending   ending    `json:"ending,omitempty"`
-	Returns  int       `json:"returns,omitempty"`
+	// StillFound is when a closing check last found the problem still there.
+	StillFound time.Time `json:"lingered,omitzero"`
+	Closed     time.Time `json:"closed,omitzero"`
+	Ending     ending    `json:"ending,omitempty"`
+	Returns    int       `json:"returns,omitempty"`
 
 	// Before is the diagnosis in the root, and After that of the closing check.
 	Before *investigate.Outcome `json:"before,omitempty"`
@@ -93,8 +93,8 @@ type delivery struct {
 	Shown  string       `json:"shown,omitempty"`
 	// Told has the keys of the updates that the thread has had.
 	Told []string `json:"told,omitempty"`
-	// Pointers are the notices in watchers' channels.
-	Pointers map[string]posted `json:"pointers,omitempty"`
+	// Notices has the message in each watcher's channel.
+	Notices map[string]posted `json:"pointers,omitempty"`
 	// Settled is set when the incident is closed and Slack has had all of it.
 	Settled bool `json:"settled,omitempty"`
 }
@@ -154,7 +154,7 @@ func (r *record) diagnosable() bool {
 // causes returns what is wrong now.
 func (r *record) causes() []cause {
 	causes := slices.Clone(r.Troubles)
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		if a.firing() > 0 {
 			causes = append(causes, a.cause())
 		}
@@ -162,8 +162,8 @@ func (r *record) causes() []cause {
 	return causes
 }
 
-// reconsider brings the incident's state into line with its causes.
-func (r *record) reconsider(now time.Time) {
+// updateState brings the incident's state into line with its causes.
+func (r *record) updateState(now time.Time) {
 	causes := r.causes()
 	if len(causes) == 0 {
 		if r.Quiet.IsZero() {
@@ -192,7 +192,7 @@ func (r *record) closable(now time.Time) bool {
 	return r.open() && !r.Quiet.IsZero() && now.Sub(r.Quiet) >= hold
 }
 
-// presumedEnding is the most that can be said without a look at the job.
+// presumedEnding is the ending to use if the job cannot be measured.
 func (r *record) presumedEnding() ending {
 	switch {
 	case r.Job.Ended():
@@ -210,7 +210,7 @@ func (r *record) expireStale(now time.Time) (dropped bool) {
 	if len(r.Troubles) > 0 && now.Sub(r.Seen) > staleAfter {
 		r.Troubles, dropped = nil, true
 	}
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		for id, s := range a.Series {
 			if !s.Resolved && now.Sub(s.Heard) > staleAfter {
 				delete(a.Series, id)
@@ -231,11 +231,11 @@ func (r *record) follow(run diagnose.Job) {
 // clone returns a copy that later changes do not reach.
 func (r *record) clone() *record {
 	c := *r
-	c.Alarms, c.Told = slices.Clone(r.Alarms), slices.Clone(r.Told)
-	for i, a := range c.Alarms {
-		c.Alarms[i].Series = maps.Clone(a.Series)
+	c.Alerts, c.Told = slices.Clone(r.Alerts), slices.Clone(r.Told)
+	for i, a := range c.Alerts {
+		c.Alerts[i].Series = maps.Clone(a.Series)
 	}
-	c.Refused, c.Pointers = maps.Clone(r.Refused), maps.Clone(r.Pointers)
+	c.Refused, c.Notices = maps.Clone(r.Refused), maps.Clone(r.Notices)
 	return &c
 }
 

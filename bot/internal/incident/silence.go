@@ -23,7 +23,7 @@ const (
 
 // lastHeard returns when a firing alert was last sent; zero if none is firing.
 func (r *record) lastHeard() (last time.Time) {
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		for _, s := range a.Series {
 			if !s.Resolved && s.Heard.After(last) {
 				last = s.Heard
@@ -44,14 +44,16 @@ func (r *record) mayHaveEnded(now time.Time) bool {
 	}
 	sawTrouble := r.Swept || r.Before != nil && r.Before.Troubled()
 	// The trouble that has passed may have been that of another alert, whose end did arrive.
-	otherEnded := slices.ContainsFunc(r.Alarms, func(a alarm) bool { return a.endedSince(heard.Add(-copiesWithin)) })
+	otherEnded := slices.ContainsFunc(r.Alerts, func(a alertGroup) bool {
+		return a.endedSince(heard.Add(-copiesWithin))
+	})
 	return now.Sub(heard) >= repeatOverdue || sawTrouble && !otherEnded && r.Clear >= sweepsUntilRecovered
 }
 
-func (al *alarm) endedSince(t time.Time) bool {
-	for _, s := range al.Series {
+func (g *alertGroup) endedSince(t time.Time) bool {
+	for _, s := range g.Series {
 		if s.Heard.After(t) {
-			return al.firing() == 0
+			return g.firing() == 0
 		}
 	}
 	return false
@@ -59,7 +61,7 @@ func (al *alarm) endedSince(t time.Time) bool {
 
 // presumeEnded resolves the firing alerts. A repeat makes one fire again.
 func (m *Manager) presumeEnded(r *record, now time.Time) {
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		for id, s := range a.Series {
 			if !s.Resolved {
 				s.Resolved, s.Presumed = true, true
@@ -73,7 +75,7 @@ func (m *Manager) presumeEnded(r *record, now time.Time) {
 // checkSilence measures the job, and ends its alerts if it is well or gone.
 func (t *thread) checkSilence(ctx context.Context) {
 	heard := t.r.lastHeard()
-	t.silenceCheckAt = time.Now().Add(min(max(time.Since(heard)/2, lookEvery), longestSilencePause))
+	t.silenceCheckAt = time.Now().Add(min(max(time.Since(heard)/2, diagnoseEvery), longestSilencePause))
 	after, err := t.measure(ctx)
 	well := err == nil && after.Health != diagnose.Unknown && !persists(t.r.Before, after)
 	if !well && !errors.Is(err, errJobGone) {

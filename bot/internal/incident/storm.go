@@ -70,7 +70,7 @@ func (m *Manager) addToStorm(channel string, admitted, held []*record, now time.
 
 func countAlerts(incidents []*record) (n int) {
 	for _, r := range incidents {
-		for _, a := range r.Alarms {
+		for _, a := range r.Alerts {
 			n += len(a.Series)
 		}
 	}
@@ -88,7 +88,7 @@ func (m *Manager) summarize(ctx context.Context, id string) (done bool, err erro
 	})
 	summary := stormMessage(words.For(m.Config().ChannelFor(s.Channel)), s, members, open, held, m.audience(held...))
 	if s.TS == "" {
-		s.posted, err = m.keep(ctx, s.Channel, s.posted, summary)
+		s.posted, err = m.putIfChanged(ctx, s.Channel, s.posted, summary)
 		if err == nil {
 			// The summary's rows will change, so its thread lists them all.
 			s.NamedAt = time.Now()
@@ -97,7 +97,7 @@ func (m *Manager) summarize(ctx context.Context, id string) (done bool, err erro
 	} else {
 		err = m.nameNewcomers(ctx, &s, held)
 		if err == nil {
-			s.posted, err = m.keep(ctx, s.Channel, s.posted, summary)
+			s.posted, err = m.putIfChanged(ctx, s.Channel, s.posted, summary)
 		}
 	}
 
@@ -139,7 +139,8 @@ func (m *Manager) nameNewcomers(ctx context.Context, s *storm, held []*record) e
 	}
 	sortByUrgency(unnamed)
 	w := words.For(m.Config().ChannelFor(s.Channel))
-	message := w.Message(chat.Lines(":rotating_light: "+chat.Bold(w.Label("storm.newcomers", words.Count(len(unnamed)))),
+	headline := chat.Bold(w.Label("storm.newcomers", words.Count(len(unnamed))))
+	message := w.Message(chat.Lines(":rotating_light: "+headline,
 		w.Text("storm.limit", threadLimit()...)))
 	shown := 0
 	for _, r := range unnamed[:min(len(unnamed), maxStormRows)] {

@@ -103,7 +103,8 @@ func (r *record) troubled(now time.Time, causes ...cause) {
 }
 
 func (r *record) cleared() {
-	if r.Clear++; r.Clear >= sweepsUntilRecovered {
+	r.Clear++
+	if r.Clear >= sweepsUntilRecovered {
 		r.Troubles = nil
 	}
 }
@@ -120,7 +121,7 @@ func (m *Manager) missed(c sweep.Cluster, now time.Time) {
 			reports[r.For] = r
 		}
 	}
-	for _, channel := range m.concerned(c) {
+	for _, channel := range m.clusterChannels(c) {
 		r := reports[channel]
 		if m.failures[c.Name] < sweepsUntilUnreachable && (r == nil || !r.open()) {
 			continue
@@ -134,7 +135,7 @@ func (m *Manager) missed(c sweep.Cluster, now time.Time) {
 	}
 }
 
-func (m *Manager) concerned(c sweep.Cluster) []string {
+func (m *Manager) clusterChannels(c sweep.Cluster) []string {
 	cfg := m.Config()
 	channels := []string{cfg.Channel}
 	for _, job := range c.Jobs {
@@ -143,5 +144,7 @@ func (m *Manager) concerned(c sweep.Cluster) []string {
 		}
 	}
 	slices.Sort(channels)
-	return slices.DeleteFunc(slices.Compact(channels), func(id string) bool { return id == "" || !cfg.ChannelFor(id).SeesCluster(c.Name) })
+	return slices.DeleteFunc(slices.Compact(channels), func(id string) bool {
+		return id == "" || !cfg.ChannelFor(id).SeesCluster(c.Name)
+	})
 }

@@ -148,7 +148,10 @@ routes: [{jobs: [orders], channel: C0TEAM}, {jobs: [other], channel: C0OTHER}]
 channels: [{id: C0TEAM, language: zh}]`
 	timeline(t, yaml, func(t *testing.T, w *world) {
 		job := w.deploy("orders", "healthy")
-		failed := sweep.Cluster{Name: "prod", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route")), Jobs: []sweep.Job{seen(job, sweep.Unchecked)}}
+		failed := sweep.Cluster{
+			Name: "prod", Since: time.Now(), Unreachable: flink.Explain(errors.New("no route")),
+			Jobs: []sweep.Job{seen(job, sweep.Unchecked)},
+		}
 		fail := func(n int) {
 			for range n {
 				w.manager.Swept(t.Context(), failed)

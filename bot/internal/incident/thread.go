@@ -21,10 +21,10 @@ type thread struct {
 	r *record
 	// published is the time of closing that Slack was last told; zero for open.
 	published time.Time
-	// checkAt is the earliest time for the next closing check; blind counts those
+	// checkAt is the earliest time for the next closing check; failedChecks counts those
 	// in a row that could not see the job.
-	checkAt time.Time
-	blind   int
+	checkAt      time.Time
+	failedChecks int
 	// silenceCheckAt is the earliest time for the next checkSilence.
 	silenceCheckAt time.Time
 }
@@ -75,7 +75,7 @@ func (t *thread) step(ctx context.Context) (done bool, err error) {
 }
 
 // leaveThread sends the incident back to wait for a channel.
-func (r *record) leaveThread() { r.delivery = delivery{Pointers: r.Pointers} }
+func (r *record) leaveThread() { r.delivery = delivery{Notices: r.Notices} }
 
 func (t *thread) advance(ctx context.Context) error {
 	if !t.r.Investigated {
@@ -92,8 +92,8 @@ func (t *thread) advance(ctx context.Context) error {
 		t.checkRecovery(ctx)
 	case t.r.mayHaveEnded(now) && !now.Before(t.silenceCheckAt):
 		t.checkSilence(ctx)
-	case t.r.worthALook(now) && !t.isMuted():
-		t.lookAgain(ctx)
+	case t.r.needsNewDiagnosis(now) && !t.isMuted():
+		t.diagnoseAgain(ctx)
 		if !t.r.Investigated {
 			return t.advance(ctx)
 		}
@@ -113,7 +113,7 @@ func (t *thread) investigate(ctx context.Context) error {
 	if t.r.Swept {
 		trigger = "sweep"
 	}
-	// What the first root says is not news.
+	// What the first root says needs no reply.
 	var shown string
 	var known []string
 	answered, opening := false, t.r.Thread.Root == ""
@@ -127,7 +127,8 @@ func (t *thread) investigate(ctx context.Context) error {
 		},
 		Progress: func(thread investigate.Thread) {
 			t.change(func(r *record) {
-				if r.Thread = thread; opening {
+				r.Thread = thread
+				if opening {
 					r.Told, opening = known, false
 				}
 			})
@@ -151,7 +152,8 @@ func (r *record) diagnosed(result investigate.Result) {
 	r.Before, r.Verdict = nil, diagnose.Note{}
 	if e := result.Evidence; e != nil {
 		// A report that does not explain the incident is worth another try.
-		if r.Before = new(e.Outcome()); r.Before.Troubled() {
+		r.Before = new(e.Outcome())
+		if r.Before.Troubled() {
 			r.Verdict, r.Stale = e.Report.Verdict, false
 		}
 	}
@@ -172,10 +174,10 @@ func (t *thread) publish(ctx context.Context) error {
 
 	at := posted{r.Thread.Root, r.Shown}
 	if !reply.IsZero() {
-		// Slack would put a reply to a deleted root in the channel, without a word.
+		// Slack would put a reply to a deleted root in the channel, without an error.
 		at.Shown = ""
 	}
-	at, err := t.keep(ctx, r.Thread.Channel, at, root)
+	at, err := t.putIfChanged(ctx, r.Thread.Channel, at, root)
 	if err != nil {
 		return err
 	}
@@ -187,7 +189,8 @@ func (t *thread) publish(ctx context.Context) error {
 			if r.Thread.Root != at.TS {
 				r.Thread.Root, r.Thread.Replies = at.TS, nil
 			}
-			if r.Shown = at.Shown; opening {
+			r.Shown = at.Shown
+			if opening {
 				r.Told = keys(all)
 			}
 		})
@@ -204,13 +207,13 @@ func (t *thread) publish(ctx context.Context) error {
 		})
 	}
 	t.published = r.Closed
-	return t.point(ctx, r, muted)
+	return t.notifyWatchers(ctx, r, muted)
 }
 
-// point tells watchers, in the channels where they asked, where the thread is.
-func (t *thread) point(ctx context.Context, r *record, muted bool) error {
+// notifyWatchers tells watchers, in the channels where they asked, where the thread is.
+func (t *thread) notifyWatchers(ctx context.Context, r *record, muted bool) error {
 	users := map[string][]string{}
-	for channel := range r.Pointers {
+	for channel := range r.Notices {
 		users[channel] = nil
 	}
 	for _, w := range t.watchers(r) {
@@ -218,11 +221,12 @@ func (t *thread) point(ctx context.Context, r *record, muted bool) error {
 	}
 	delete(users, r.Thread.Channel)
 	for _, channel := range slices.Sorted(maps.Keys(users)) {
-		old, exists := r.Pointers[channel]
+		old, exists := r.Notices[channel]
 		if !t.sees(channel, r) || !exists && (muted || !r.open()) || exists && old.TS == "" {
 			continue
 		}
-		now, err := t.keep(ctx, channel, old, pointer(words.For(t.Config().ChannelFor(channel)), r, users[channel]))
+		notice := watcherNotice(words.For(t.Config().ChannelFor(channel)), r, users[channel])
+		now, err := t.putIfChanged(ctx, channel, old, notice)
 		if errors.Is(err, chat.ErrCannotPost) {
 			// The root mentions them too.
 			now = posted{}
@@ -230,7 +234,7 @@ func (t *thread) point(ctx context.Context, r *record, muted bool) error {
 			return err
 		}
 		if now != old || !exists {
-			t.change(func(r *record) { r.Pointers = with(r.Pointers, channel, now) })
+			t.change(func(r *record) { r.Notices = with(r.Notices, channel, now) })
 		}
 	}
 	return nil

@@ -35,14 +35,15 @@ func (t *thread) updates() (all []update) {
 		return []update{{key: fmt.Sprint("closed ", r.Returns), text: r.closingMessage(w)}}
 	}
 	if r.Returns > 0 {
-		all = append(all, update{key: fmt.Sprint("returned ", r.Returns), text: ":rotating_light: " + chat.Bold(w.Label("incident.returned")), urgent: true})
+		text := ":rotating_light: " + chat.Bold(w.Label("incident.returned"))
+		all = append(all, update{key: fmt.Sprint("returned ", r.Returns), text: text, urgent: true})
 	}
 	if r.Quiet.IsZero() && !r.aboutCluster() {
 		run := fmt.Sprint("run ", r.Job.ID, " ", r.Job.Started.Unix())
 		all = append(all, update{key: run, text: w.Text("incident.redeployed", words.Job(r.Job)), changesJob: true})
 	}
 	add := func(c cause, line chat.Text) {
-		// Getting worse is news, but getting better is left to the root.
+		// A higher severity gets a reply. A lower one only changes the root.
 		for milder := range rank(c.Severity) {
 			all = append(all, update{key: r.causeKey(c.Kind, milder)})
 		}
@@ -50,12 +51,15 @@ func (t *thread) updates() (all []update) {
 		if slices.Contains(r.Told, r.causeKey(c.Kind, 0)) {
 			lead = "incident.now-" + string(c.Severity)
 		}
-		all = append(all, update{r.causeKey(c.Kind, rank(c.Severity)), w.Text(lead) + " " + line, c.Severity == diagnose.Critical, true})
+		all = append(all, update{
+			key: r.causeKey(c.Kind, rank(c.Severity)), text: w.Text(lead) + " " + line,
+			urgent: c.Severity == diagnose.Critical, changesJob: true,
+		})
 	}
 	for _, c := range r.Troubles {
 		add(c, c.line(w))
 	}
-	for _, a := range r.Alarms {
+	for _, a := range r.Alerts {
 		if a.firing() > 0 {
 			add(a.cause(), a.line(w))
 		}
@@ -66,10 +70,12 @@ func (t *thread) updates() (all []update) {
 		all = append(all, update{key: "confirmed", text: w.Text("incident.mismatch.confirmed"), urgent: true})
 	}
 	if r.Revisions > 0 && !r.Verdict.IsZero() {
-		all = append(all, update{key: fmt.Sprint("revised ", r.Revisions), text: w.Text("incident.revised", words.Nested("verdict", r.Verdict))})
+		text := w.Text("incident.revised", words.Nested("verdict", r.Verdict))
+		all = append(all, update{key: fmt.Sprint("revised ", r.Revisions), text: text})
 	}
-	if r.lingers() {
-		all = append(all, update{key: fmt.Sprint("lingers ", r.Returns), text: chat.Lines(w.Text("incident.lingers"), r.comparison(w))})
+	if r.unfixed() {
+		text := chat.Lines(w.Text("incident.lingers"), r.comparison(w))
+		all = append(all, update{key: fmt.Sprint("lingers ", r.Returns), text: text})
 	}
 	return all
 }

@@ -71,7 +71,8 @@ func timeline(t *testing.T, yaml string, test func(*testing.T, *world)) {
 		w.configure(yaml)
 		w.start()
 		defer func() {
-			if w.stop(); t.Failed() || os.Getenv("TRANSCRIPT") != "" {
+			w.stop()
+			if t.Failed() || os.Getenv("TRANSCRIPT") != "" {
 				t.Log("\n" + w.slack.Transcript())
 			}
 		}()
@@ -139,7 +140,10 @@ func (w *world) deploy(name, scenario string) diagnose.Job {
 	require.NoError(w.t, err)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	job := diagnose.Job{ID: fmt.Sprintf("%032x", 0xabc000+len(w.runs)), Name: name, Cluster: "prod", State: "RUNNING", Started: time.Now().UTC().Truncate(time.Millisecond)}
+	job := diagnose.Job{
+		ID: fmt.Sprintf("%032x", 0xabc000+len(w.runs)), Name: name, Cluster: "prod", State: "RUNNING",
+		Started: time.Now().UTC().Truncate(time.Millisecond),
+	}
 	w.runs = append(w.runs, run{job, recording, flinktest.Replay(recording)})
 	return job
 }

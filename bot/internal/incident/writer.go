@@ -13,7 +13,7 @@ import (
 
 const longestPause = 5 * time.Minute
 
-// step sends Slack whatever it lacks, and reports whether that was the last of it.
+// step sends Slack whatever it lacks, and reports whether nothing more will follow.
 type step func(context.Context) (done bool, err error)
 
 // threadWriter is the one writer of a thread or of a storm's summary.
@@ -61,8 +61,8 @@ func (s threadWriter) try(ctx context.Context) (done bool, err error) {
 	return s.step(ctx)
 }
 
-// keep makes a message in the channel say m, unless it already does.
-func (m *Manager) keep(ctx context.Context, channel string, p posted, message chat.Message) (posted, error) {
+// putIfChanged makes a message in the channel say m, unless it already does.
+func (m *Manager) putIfChanged(ctx context.Context, channel string, p posted, message chat.Message) (posted, error) {
 	if p.Shown == hash(message) {
 		return p, nil
 	}

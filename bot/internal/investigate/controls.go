@@ -25,7 +25,7 @@ func (w *writer) controls(e *Evidence) []chat.Control {
 	job, before := w.Job, w.Before
 	if e != nil {
 		job = e.Snapshot.Job
-		// A look that saw nothing is no measure for the next one.
+		// A report without a verdict is nothing to compare the next one with.
 		if now := e.Outcome(); before == nil || now.Health != diagnose.Unknown {
 			before = &now
 		}

@@ -38,7 +38,10 @@ type Outcome struct {
 // Outcome sums the evidence up.
 func (e *Evidence) Outcome() Outcome {
 	s := e.Snapshot
-	o := Outcome{At: s.Taken.Truncate(time.Second), JobID: chat.Clip(s.Job.ID, 64), Started: s.Job.Started, Health: e.Report.Health}
+	o := Outcome{
+		At: s.Taken.Truncate(time.Second), JobID: chat.Clip(s.Job.ID, 64), Started: s.Job.Started,
+		Health: e.Report.Health,
+	}
 	for _, f := range e.Report.Findings {
 		if f.Severity != diagnose.Info && !o.has(f.Rule) && len(o.Rules) < maxOutcomeRules {
 			o.Rules = append(o.Rules, f.Rule)
@@ -112,7 +115,8 @@ func (o Outcome) redeployedSince(before Outcome) bool {
 // Compare says whether a job got better, with its figures before and after.
 func Compare(w words.Words, before, after Outcome) chat.Text {
 	icon, id := judge(before, after)
-	headline := icon + " " + chat.Bold(w.Label(id, diagnose.Text("before", string(before.Main())), diagnose.Text("after", string(after.Main()))))
+	headline := icon + " " + chat.Bold(w.Label(id,
+		diagnose.Text("before", string(before.Main())), diagnose.Text("after", string(after.Main()))))
 	since := "recheck.since"
 	if after.redeployedSince(before) {
 		since = "recheck.since-redeploy"
@@ -156,7 +160,8 @@ func figures(w words.Words, before, after Outcome) chat.Text {
 	var lines []chat.Text
 	add := func(id string, unit diagnose.Unit, before, after diagnose.Reading) {
 		if before.Known && after.Known {
-			lines = append(lines, "• "+w.Text(id, diagnose.Number("before", unit, before.Value), diagnose.Number("after", unit, after.Value)))
+			was, is := diagnose.Number("before", unit, before.Value), diagnose.Number("after", unit, after.Value)
+			lines = append(lines, "• "+w.Text(id, was, is))
 		}
 	}
 	add("recheck.throughput", diagnose.UnitRate, before.Throughput, after.Throughput)

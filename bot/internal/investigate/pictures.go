@@ -25,7 +25,9 @@ func (r *Runner) Pictures(w words.Words, e *Evidence) []render.Picture {
 		if e.pictures.drawn == nil {
 			e.pictures.drawn = map[string][]render.Picture{}
 		}
-		e.pictures.drawn[key] = r.Draw(w, func(p render.Painter) []render.Picture { return p.Report(e.Snapshot, e.Report) })
+		e.pictures.drawn[key] = r.Draw(w, func(p render.Painter) []render.Picture {
+			return p.Report(e.Snapshot, e.Report)
+		})
 	}
 	return e.pictures.drawn[key]
 }

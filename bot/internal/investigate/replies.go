@@ -28,8 +28,8 @@ func (w *writer) replies(e *Evidence) (replies []chat.Message) {
 	return replies
 }
 
-// addsToRoot is for a job that is not running, where it goes without saying that
-// hardly anything was checked.
+// addsToRoot picks the sections to post for a job that is not running. It is
+// obvious there that hardly anything was checked.
 func addsToRoot(s render.Section) bool {
 	hasLines := slices.ContainsFunc(s.Items, func(item render.Item) bool { return len(item.Lines) > 0 })
 	return s.Kind == render.AdviceSection || s.Kind == render.EvidenceSection && hasLines

@@ -72,9 +72,15 @@ func (w *writer) topic(e *Evidence) (paragraphs []chat.Text) {
 	part := *e.Report
 	// A healthy report leaves its analyses to the root, which is what this replaces.
 	part.Health = diagnose.Unknown
-	part.Analyses = slices.DeleteFunc(slices.Clone(part.Analyses), func(a diagnose.Analysis) bool { return a.Topic != w.Topic })
-	part.Findings = slices.DeleteFunc(slices.Clone(part.Findings), func(f diagnose.Finding) bool { return !about(f.Rule) })
-	part.NotChecked = slices.DeleteFunc(slices.Clone(part.NotChecked), func(s diagnose.Skipped) bool { return !about(s.Rule) })
+	part.Analyses = slices.DeleteFunc(slices.Clone(part.Analyses), func(a diagnose.Analysis) bool {
+		return a.Topic != w.Topic
+	})
+	part.Findings = slices.DeleteFunc(slices.Clone(part.Findings), func(f diagnose.Finding) bool {
+		return !about(f.Rule)
+	})
+	part.NotChecked = slices.DeleteFunc(slices.Clone(part.NotChecked), func(s diagnose.Skipped) bool {
+		return !about(s.Rule)
+	})
 	if len(part.Findings) == 0 || !about(e.Report.Findings[0].Rule) {
 		part.Forecast = nil
 	}

@@ -65,7 +65,8 @@ func New(o Options) *Runner {
 		queue: queue.New[*Evidence](limits), drawing: make(chan struct{}, maxDrawing),
 		outcomes: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "flink_bp_investigations_total",
-			Help: "Investigations, by trigger and by result: the job's health, or failed, undelivered, overloaded or interrupted.",
+			Help: "Investigations, by trigger and by result: " +
+				"the job's health, or failed, undelivered, overloaded or interrupted.",
 		}, []string{"trigger", "result"}),
 		stages: metrics.NewHistogramVec(prometheus.HistogramOpts{
 			Name:    "flink_bp_investigation_seconds",
@@ -73,9 +74,13 @@ func New(o Options) *Runner {
 			Buckets: []float64{0.5, 1, 2, 5, 10, 12, 15, 20, 30, 45, 90, 300},
 		}, []string{"stage"}),
 	}
-	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_collections_running", Help: "Collections that are reading Flink."},
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "flink_bp_collections_running", Help: "Collections that are reading Flink.",
+	},
 		func() float64 { running, _ := r.queue.Depth(); return float64(running) })
-	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "flink_bp_queue_depth", Help: "Collections that are waiting for their turn."},
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "flink_bp_queue_depth", Help: "Collections that are waiting for their turn.",
+	},
 		func() float64 { _, waiting := r.queue.Depth(); return float64(waiting) })
 	return r
 }
@@ -99,7 +104,9 @@ func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool)
 }
 
 func (r *Runner) joinCollection(job diagnose.Job, background bool) (*queue.Ticket[*Evidence], error) {
-	return r.join(job, "", background, func(ctx context.Context, client *flink.Client, preview func(*Evidence)) (*Evidence, error) {
+	return r.join(job, "", background, func(
+		ctx context.Context, client *flink.Client, preview func(*Evidence),
+	) (*Evidence, error) {
 		snapshot, err := client.Collect(ctx, job.ID, flink.CollectOptions{
 			Profile:   r.Suspects(job),
 			FirstLook: func(look *diagnose.Snapshot) { preview(r.diagnose(look)) },
@@ -113,8 +120,13 @@ func (r *Runner) joinCollection(job diagnose.Job, background bool) (*queue.Ticke
 
 // Ask runs other work on a job in its turn, for a person who is waiting.
 // Simultaneous callers with the same key share one run.
-func (r *Runner) Ask(ctx context.Context, job diagnose.Job, key string, do func(context.Context, *flink.Client) (*diagnose.Snapshot, error)) (*diagnose.Snapshot, error) {
-	ticket, err := r.join(job, key, false, func(ctx context.Context, client *flink.Client, _ func(*Evidence)) (*Evidence, error) {
+func (r *Runner) Ask(
+	ctx context.Context, job diagnose.Job, key string,
+	do func(context.Context, *flink.Client) (*diagnose.Snapshot, error),
+) (*diagnose.Snapshot, error) {
+	ticket, err := r.join(job, key, false, func(
+		ctx context.Context, client *flink.Client, _ func(*Evidence),
+	) (*Evidence, error) {
 		snapshot, err := do(ctx, client)
 		return &Evidence{Snapshot: snapshot}, err
 	})

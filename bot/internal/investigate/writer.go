@@ -65,8 +65,8 @@ func (w *writer) orPrivate(ctx context.Context, err error) error {
 	return nil
 }
 
-// interim edits the root with news that a later edit will replace, so it gives
-// way to the verdicts of others, and a failure costs nothing.
+// interim shows progress in the root. A later edit replaces it, so it is skipped
+// when edits are scarce, and a failure is only logged.
 func (w *writer) interim(ctx context.Context, m chat.Message) {
 	var err error
 	if w.private {

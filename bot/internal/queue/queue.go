@@ -72,7 +72,8 @@ func (q *Queue[T]) Join(w Work[T]) (*Ticket[T], error) {
 		}
 	}
 	t := &Ticket[T]{queue: q, work: w, holders: 1, previewed: make(chan struct{}), done: make(chan struct{})}
-	if !w.Background && !q.hasRoom(t) && count(q.waiting, func(w Work[T]) bool { return !w.Background }) >= q.limits.Waiting {
+	foreground := func(w Work[T]) bool { return !w.Background }
+	if !w.Background && !q.hasRoom(t) && count(q.waiting, foreground) >= q.limits.Waiting {
 		return nil, ErrFull
 	}
 	q.waiting = append(q.waiting, t)
@@ -179,7 +180,8 @@ func (t *Ticket[T]) Leave() {
 	q := t.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if t.holders--; t.holders > 0 {
+	t.holders--
+	if t.holders > 0 {
 		return
 	}
 	if t.cancel != nil {

@@ -57,7 +57,8 @@ func (s *Server) write(m *Message, form url.Values) reply {
 	var c content
 	if blocks != "" {
 		var err error
-		if c, err = parseBlocks(blocks); err != nil {
+		c, err = parseBlocks(blocks)
+		if err != nil {
 			return s.reject("invalid_blocks", err.Error())
 		}
 	}
@@ -216,7 +217,8 @@ func (s *Server) serveResponse(w http.ResponseWriter, r *http.Request) {
 		if target == nil || time.Since(target.issued) > 30*time.Minute {
 			return http.StatusNotFound, failure("expired_url")
 		}
-		if target.uses++; target.uses > 5 {
+		target.uses++
+		if target.uses > 5 {
 			return http.StatusNotFound, s.reject("used_url", "a response_url works five times")
 		}
 		m := &Message{Channel: target.channel, TS: s.nextTS(), OnlyFor: target.user}

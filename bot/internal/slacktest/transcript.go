@@ -48,7 +48,9 @@ func (s *Server) WaitFor(what string, match func(Message) bool) (found Message) 
 // WaitText returns the first message that contains text, once there is one.
 func (s *Server) WaitText(text string) Message {
 	s.t.Helper()
-	return s.WaitFor(fmt.Sprintf("a message with %q", text), func(m Message) bool { return strings.Contains(m.Text, text) })
+	return s.WaitFor(fmt.Sprintf("a message with %q", text), func(m Message) bool {
+		return strings.Contains(m.Text, text)
+	})
 }
 
 // WaitFiles returns the first message with files, once there is one.

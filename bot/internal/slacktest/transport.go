@@ -142,7 +142,8 @@ func (c *socket) ping(closed <-chan struct{}) {
 		case <-closed:
 			return
 		case <-time.After(5 * time.Second):
-			_ = c.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second)) // The reader sees a dead socket.
+			// The reader notices a dead socket.
+			_ = c.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second))
 		}
 	}
 }
@@ -173,7 +174,9 @@ func (s *Server) deliverSocket(d Delivery) error {
 	if c == nil {
 		return websocket.ErrCloseSent
 	}
-	err := c.send(reply{"envelope_id": id, "type": d.kind, "payload": d.payload, "accepts_response_payload": d.kind == kindCommand})
+	err := c.send(reply{
+		"envelope_id": id, "type": d.kind, "payload": d.payload, "accepts_response_payload": d.kind == kindCommand,
+	})
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ incident.ended: "已关闭：{{.job}} 已不再运行"
 
 incident.unreachable: "无法连接集群"
 incident.cluster.open: "无法连接集群 {{.job}}"
-incident.cluster.blind: "在它恢复响应之前，其中的作业得不到检查，但它们可能仍在运行。"
+incident.cluster.blind: "在它恢复响应之前，我无法检查其中的作业，但它们可能仍在运行。"
 incident.cluster.recovering: "集群 {{.job}} 已重新响应"
 incident.cluster.resolved: "已恢复：又能连接集群 {{.job}} 了"
 incident.cluster.unconfirmed: "已关闭：集群 {{.job}} 已不在巡检范围内"
