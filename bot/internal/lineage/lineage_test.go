@@ -391,3 +391,26 @@ func TestUnusualDeploys(t *testing.T) {
 		assert.Equal(t, configured, keys)
 	})
 }
+
+func TestAWholeLargeClusterIsRedeployed(t *testing.T) {
+	for name, format := range map[string]string{"same names": "job-%[1]d", "new dates": "job-%d-%d", "one name": "job"} {
+		inWorld(t, name, func(t *testing.T, w *world) {
+			deploy := func(date int) (jobs []*fakeJob) {
+				for n := range 100 {
+					jobs = append(jobs, w.start(fmt.Sprintf(format+"%.0[3]s", n, date, ""), fmt.Sprint("Source: ", n), "Map", "Sink"))
+				}
+				return jobs
+			}
+			old := deploy(20261225)
+			w.settle()
+			for _, job := range old {
+				job.State = ""
+			}
+			next := deploy(20261226)
+			w.look(time.Minute)
+			for n := range old {
+				require.True(t, w.follows(old[n], next[n]), n)
+			}
+		})
+	}
+}

@@ -99,16 +99,13 @@ func (m match) switchesColour() bool {
 	return m.evidence == sameName && m.old.cluster.coloured && m.old.Cluster != m.next.Cluster
 }
 
-// compare puts the likelier match first.
-func (m match) compare(other match) int {
-	rank := func(m match) []int {
-		late := 1
-		if m.prompt() {
-			late = 0
-		}
-		return []int{int(m.evidence), int(m.old.Graph.compare(m.next.Graph)), late}
+// rank is lower for the likelier of two matches with the same evidence.
+func (m match) rank() int {
+	rank := 2 * int(m.old.Graph.compare(m.next.Graph))
+	if !m.prompt() {
+		rank++
 	}
-	return slices.Compare(rank(m), rank(other))
+	return rank
 }
 
 // mistakable reports whether next could as well be a new member of a set of
@@ -117,7 +114,6 @@ func (m match) mistakable(runs []*run) bool {
 	if m.evidence <= sameName {
 		return false
 	}
-	parts := func(r *run) []string { return slices.Concat(r.cluster.placeName.parts, r.name.parts) }
 	return slices.ContainsFunc(runs, func(other *run) bool {
 		if other == m.old || other == m.next || other.Next == m.old.id() || other.Next == m.next.id() {
 			return false
@@ -127,83 +123,8 @@ func (m match) mistakable(runs []*run) bool {
 		if !beside || rival.evidence == unrelated || m.old.Graph.compare(other.Graph) == different {
 			return false
 		}
-		return !(other.mayBeSuccessor() && rival.fits()) && !keepsApart(parts(m.old), parts(other), parts(m.next))
+		return !(other.mayBeSuccessor() && rival.fits()) && !keepsApart(m.old.parts, other.parts, m.next.parts)
 	})
-}
-
-// matchesIn returns the possible redeploys among the runs of one group of clusters.
-func matchesIn(runs []*run) (matches []match) {
-	newcomers := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !r.mayBeSuccessor() })
-	for _, old := range runs {
-		if !old.awaitsSuccessor() {
-			continue
-		}
-		for _, next := range newcomers {
-			if m := (match{old, next, evidenceOf(old, next)}); m.fits() && !m.mistakable(runs) {
-				matches = append(matches, m)
-			}
-		}
-	}
-	return matches
-}
-
-func (m match) sharesRun(other match) bool { return other.old == m.old || other.next == m.next }
-
-// rivals returns the other matches that share a run with m.
-func (m match) rivals(matches []match) (rivals []match) {
-	for _, other := range matches {
-		if other != m && m.sharesRun(other) {
-			rivals = append(rivals, other)
-		}
-	}
-	return rivals
-}
-
-// needsGraph reports whether m cannot be decided while the new run's graph is unknown.
-func (m match) needsGraph(matches []match) bool {
-	contested := slices.ContainsFunc(m.rivals(matches), func(rival match) bool { return rival.evidence == m.evidence })
-	return len(m.next.Graph) == 0 && (m.evidence > sameName || m.evidence == sameName && contested)
-}
-
-// decide returns the matches that are likelier than all their rivals, and the
-// new runs whose graphs it needs for the rest.
-func decide(matches []match) (certain []match, unread []*run) {
-	matches = slices.SortedStableFunc(slices.Values(matches), match.compare)
-	for i := 0; i < len(matches); i++ {
-		m := matches[i]
-		doubt := func(rival match) bool {
-			return rival.compare(m) <= 0 || rival.evidence == m.evidence && rival.needsGraph(matches)
-		}
-		if m.needsGraph(matches) || slices.ContainsFunc(m.rivals(matches), doubt) {
-			continue
-		}
-		certain = append(certain, m)
-		matches = slices.DeleteFunc(matches, m.sharesRun)
-		i = -1
-	}
-	for _, m := range matches {
-		if m.needsGraph(matches) && !slices.Contains(unread, m.next) {
-			unread = append(unread, m.next)
-		}
-	}
-	return certain, unread
-}
-
-// replacedInDoubt reports whether old is one of several runs that at least as
-// many new ones have replaced, without a way to tell which is which.
-func replacedInDoubt(old *run, matches []match) bool {
-	newcomers, stopped := map[*run]bool{}, map[*run]bool{}
-	for _, m := range matches {
-		if m.old == old && (m.evidence == sameName || old.State != "FAILED") {
-			newcomers[m.next] = true
-		}
-	}
-	for _, m := range matches {
-		if newcomers[m.next] {
-			stopped[m.old] = true
-		}
-	}
-	return len(newcomers) > 1 && len(newcomers) >= len(stopped)
 }
 
 // withdrawn reports whether r was the new colour of a switch that was called off.

@@ -134,19 +134,33 @@ func (r *Registry) link(own [2]string) (unread []diagnose.Job) {
 	return unread
 }
 
+// linkGroup tries the strongest evidence first. A run that it leaves in doubt is not matched on weaker evidence.
 func (r *Registry) linkGroup(runs []*run) (unread []*run) {
-	matches := matchesIn(runs)
-	certain, unread := decide(matches)
-	for _, m := range certain {
-		r.join(m)
-		matches = slices.DeleteFunc(matches, m.sharesRun)
+	taken := map[*run]bool{}
+	for level := range unrelated {
+		matches := matchesIn(runs, level, taken)
+		for _, m := range matches {
+			taken[m.old], taken[m.next] = true, true
+		}
+		d := decide(matches)
+		for _, m := range d.certain {
+			r.join(m)
+		}
+		for _, old := range d.replaced {
+			r.setReplaced(old)
+		}
+		unread = append(unread, d.unread...)
 	}
 	for _, old := range runs {
-		if old.awaitsSuccessor() && (withdrawn(old, runs) || len(unread) == 0 && replacedInDoubt(old, matches)) {
-			old.Replaced, old.cluster.unsaved, r.changed = true, true, true
+		if old.awaitsSuccessor() && withdrawn(old, runs) {
+			r.setReplaced(old)
 		}
 	}
 	return unread
+}
+
+func (r *Registry) setReplaced(old *run) {
+	old.Replaced, old.cluster.unsaved, r.changed = true, true, true
 }
 
 // linkRenamedClusters finds the runs that go on as they were, on a cluster with another name.

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"slices"
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/discovery"
@@ -40,6 +41,8 @@ type run struct {
 	// plainName is the job's name without its cluster's colour, and name is that in parts.
 	plainName string
 	name      name
+	// parts has those of the cluster's name and then of the job's.
+	parts []string
 }
 
 func (r *run) id() runID { return idOf(r.Job) }
@@ -56,6 +59,7 @@ func (r *run) parseName() {
 		r.plainName = withoutColour(r.Name)
 	}
 	r.name = parseName(r.plainName)
+	r.parts = slices.Concat(r.cluster.placeName.parts, r.name.parts)
 }
 
 // cluster is the stored record of one cluster's runs.
