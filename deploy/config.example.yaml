@@ -39,6 +39,7 @@ clusters:
 #   yarn:
 #     - url: [http://rm-1.example.com:8088, http://rm-2.example.com:8088]
 #       queue: realtime
+#       types: [Apache Flink, StreamPark Flink]
 #       prefix: yarn.
 #       auth:
 #         username: flink-bp
