@@ -23,6 +23,8 @@ const (
 	maxStormRows = 12
 	// Incidents that join a storm later are named in the channel, at most this often.
 	nameEvery = 30 * time.Second
+	// A list is posted in parts of about one message, for at most this long.
+	listBytes, listFor = 7000, 20 * time.Second
 )
 
 const storms = store.Table[storm]("incidents.storms")
@@ -163,17 +165,24 @@ func (m *Manager) nameNewcomers(ctx context.Context, s *storm, held []*record) e
 }
 
 // listInThread names incidents, a line each, in the thread of the message root.
+// After listFor it leaves the rest to nameNewcomers, so that a long list does not
+// delay an incident that arrives meanwhile.
 func (m *Manager) listInThread(ctx context.Context, s *storm, root string, incidents []*record) error {
 	w := words.For(m.Config().ChannelFor(s.Channel))
-	var lines []chat.Text
-	for _, r := range incidents {
-		lines = append(lines, stormRow(w, r, m.audience(r)).Text)
+	for len(incidents) > 0 && time.Since(s.NamedAt) < listFor {
+		var lines []chat.Text
+		for size := 0; size < listBytes && len(lines) < len(incidents); {
+			r := incidents[len(lines)]
+			line := stormRow(w, r, m.audience(r)).Text
+			lines, size = append(lines, line), size+len(line)
+		}
+		if err := m.Chat.PostLines(ctx, chat.Ref{Channel: s.Channel, TS: root}, lines); err != nil {
+			return err
+		}
+		s.markNamed(incidents[:len(lines)])
+		incidents = incidents[len(lines):]
 	}
-	err := m.Chat.PostLines(ctx, chat.Ref{Channel: s.Channel, TS: root}, lines)
-	if err == nil {
-		s.markNamed(incidents)
-	}
-	return err
+	return nil
 }
 
 func (s *storm) markNamed(incidents []*record) {

@@ -60,6 +60,20 @@ func TestAnAlertAfterAStormIsNamedWithinAMinute(t *testing.T) {
 	}
 }
 
+func TestALongListDoesNotDelayALaterAlert(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		storm := w.storm(1000)
+		for _, a := range storm {
+			a.Jobs[0].Name += strings.Repeat("表", 100)
+		}
+		w.deliver(storm...)
+		w.pass(time.Second)
+		w.deliver(critical("Down", diagnose.Job{ID: "b1", Name: "billing", Cluster: "other"}))
+		w.pass(50 * time.Second)
+		assert.Empty(t, w.firstPosted("billing (other)").Thread)
+	})
+}
+
 func TestEveryJobOfAStormIsNamedOnceInAFewMessages(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
 		storm := w.storm(300)
