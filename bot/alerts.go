@@ -18,6 +18,7 @@ func (b *app) addAlerts() {
 	b.spawn("held alerts", receiver.RetryHeld)
 	b.spawn("unmatched alerts", func(ctx context.Context) { receiver.ReportUnmatched(ctx, b.work) })
 	if cfg := b.config(); cfg.Alerts.Enabled() && cfg.Channel == "" {
-		b.log.Warn(`alerts about jobs that have no route or watcher will be refused: set "channel" in the configuration`)
+		b.log.Warn(`alerts about jobs that have no route or watcher will be refused: ` +
+			`set "channel" in the configuration`)
 	}
 }

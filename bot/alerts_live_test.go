@@ -46,7 +46,9 @@ func TestLiveAlertFromPrometheusToResolvedThread(t *testing.T) {
 
 	pictures := r.slack.WaitFiles()
 	root := r.slack.Roots(ops)[0]
-	for _, want := range []string{"Incident: station-calls (local)", "FlinkJobBackpressured", "hot key", "Map, subtask 1 of 8", "StationJob$Describe.map"} {
+	for _, want := range []string{
+		"Incident: station-calls (local)", "FlinkJobBackpressured", "hot key", "Map, subtask 1 of 8", "StationJob$Describe.map",
+	} {
 		assert.Contains(t, root.Text, want)
 	}
 	assert.Equal(t, root.TS, pictures.Thread)
@@ -105,8 +107,10 @@ func startMonitoring(t *testing.T, lab *labtest.Lab, botURL string) string {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	for _, command := range [][]string{
-		{"prometheus-alertmanager", "--config.file=alertmanager.yml", "--storage.path=alerts", "--web.listen-address=" + alertmanager, "--cluster.listen-address="},
-		{"prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=series", "--web.listen-address=" + prometheus, "--web.external-url=http://" + prometheus},
+		{"prometheus-alertmanager", "--config.file=alertmanager.yml", "--storage.path=alerts",
+			"--web.listen-address=" + alertmanager, "--cluster.listen-address="},
+		{"prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=series",
+			"--web.listen-address=" + prometheus, "--web.external-url=http://" + prometheus},
 	} {
 		cmd := exec.CommandContext(t.Context(), command[0], append(command[1:], "--log.level=warn")...)
 		cmd.Dir, cmd.Stderr = dir, t.Output()

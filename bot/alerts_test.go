@@ -75,7 +75,9 @@ func (r *rig) alert(alerts ...webhookAlert) {
 
 func (r *rig) waitReply(root slacktest.Message, text string) slacktest.Message {
 	r.t.Helper()
-	return r.slack.WaitFor("a reply with "+text, func(m slacktest.Message) bool { return m.Thread == root.TS && strings.Contains(m.Text, text) })
+	return r.slack.WaitFor("a reply with "+text, func(m slacktest.Message) bool {
+		return m.Thread == root.TS && strings.Contains(m.Text, text)
+	})
 }
 
 func TestAnAlertGetsOneThreadFromDiagnosisToResolution(t *testing.T) {
@@ -92,7 +94,9 @@ func TestAnAlertGetsOneThreadFromDiagnosisToResolution(t *testing.T) {
 	r.alert(alert)
 	pictures := r.slack.WaitFiles()
 	root := r.slack.Roots("C0TEAM")[0]
-	for _, want := range []string{"Incident: station-calls v2.1 (prod)", "FlinkJobBackpressured", "93%", "hot key", "StationJob$Describe.map"} {
+	for _, want := range []string{
+		"Incident: station-calls v2.1 (prod)", "FlinkJobBackpressured", "93%", "hot key", "StationJob$Describe.map",
+	} {
 		assert.Contains(t, root.Text, want)
 	}
 	assert.Contains(t, root.Versions[0].Text, "<!subteam^S0TEAM>", "only the first version notifies")
@@ -153,7 +157,9 @@ func TestAlertTextPingsNobodyAndLeaksNothing(t *testing.T) {
 	const hostile = "<!channel> @here <@U0BOSS> <http://evil.invalid|click> password=hunter2xyz \x1b[31m"
 	known, unknown := firing(hostile, "job_name", "orders"), firing(hostile, "job_name", hostile)
 	for _, a := range []*webhookAlert{&known, &unknown} {
-		a.Annotations = map[string]string{"summary": "jdbc://app:hunter2xyz@db " + hostile, "runbook_url": "https://wiki.invalid/?token=hunter2xyz"}
+		a.Annotations = map[string]string{
+			"summary": "jdbc://app:hunter2xyz@db " + hostile, "runbook_url": "https://wiki.invalid/?token=hunter2xyz",
+		}
 		a.Source = "https://admin:hunter2xyz@grafana.invalid/a|<!here>"
 	}
 	r.alert(known, unknown)

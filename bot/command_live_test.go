@@ -29,7 +29,8 @@ func serveLive(t testing.TB, scenarios ...string) (*rig, *labtest.Lab, *exec.Cmd
 	lab := labtest.Start(t, scenarios...)
 	r := newRig(t).configure(fmt.Sprintf("clusters: [{name: lab, url: %q}]", lab.URL))
 	cmd := exec.Command(binary, "serve", "--config", r.options.ConfigPath)
-	cmd.Env = append(os.Environ(), "SLACK_BOT_TOKEN="+slacktest.BotToken, "SLACK_APP_TOKEN="+slacktest.AppToken, "SLACK_API_URL="+r.slack.APIURL())
+	cmd.Env = append(os.Environ(),
+		"SLACK_BOT_TOKEN="+slacktest.BotToken, "SLACK_APP_TOKEN="+slacktest.AppToken, "SLACK_API_URL="+r.slack.APIURL())
 	cmd.Stderr = &r.log
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() {

@@ -91,7 +91,8 @@ func TestExplainShowsARulePage(t *testing.T) {
 
 func TestAListingShowsWhatItLeftOutAndWhereItCouldNotLook(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, listedJobs(130)...).configure("clusters: [{name: prod, url: 'http://flink.invalid'}, {name: down, url: 'http://down.invalid'}]").start()
+	r := newRig(t, listedJobs(130)...).
+		configure("clusters: [{name: prod, url: 'http://flink.invalid'}, {name: down, url: 'http://down.invalid'}]").start()
 	r.onFlink(func(req *http.Request) (*http.Response, error) {
 		if req.URL.Host == "down.invalid" {
 			return nil, syscall.ECONNREFUSED
@@ -130,7 +131,9 @@ func TestAChannelSeesOnlyItsOwnJobs(t *testing.T) {
 
 	id := jobID("station-calls", 1)
 	var said []slacktest.Message
-	for _, typed := range []string{"", "jobs station", "station-call", id, "flame " + id[:8] + " Map", "mute " + id + " 1h", "watch prod/station"} {
+	for _, typed := range []string{
+		"", "jobs station", "station-call", id, "flame " + id[:8] + " Map", "mute " + id + " 1h", "watch prod/station",
+	} {
 		said = append(said, r.command(ops, typed)...)
 	}
 	said = append(said, r.click(root, "Re-check")...)

@@ -40,17 +40,23 @@ func TestTheReportArrivesInTheBestFormThatSlackAllows(t *testing.T) {
 		// want is somewhere in what the user sees, besides the report.
 		want string
 	}{
-		"429": {faults{"chat.postMessage": {Status: 429, RetryAfter: 1, Times: 1}, "chat.update": {Status: 429, RetryAfter: 1, Times: 1}}, "{flame-graph.png"},
+		"429": {
+			faults{"chat.postMessage": {Status: 429, RetryAfter: 1, Times: 1}, "chat.update": {Status: 429, RetryAfter: 1, Times: 1}},
+			"{flame-graph.png",
+		},
 		"5xx": {faults{
 			"chat.postMessage": {Status: 503, Times: 3}, "chat.update": {Status: 500, Times: 2},
 			slacktest.UploadBytes: {Status: 502, Times: 2}, "files.completeUploadExternal": {Code: "internal_error", Times: 1},
 		}, "{flame-graph.png"},
 		"a post whose answer is lost": {faults{"chat.postMessage": {Status: 504, Applied: true, Times: 1}}, "{flame-graph.png"},
 		"rejected blocks":             {faults{"chat.postMessage": {Code: "invalid_blocks", Times: 1}}, "{flame-graph.png"},
-		"refused uploads":             {faults{"files.getUploadURLExternal": {Code: "file_uploads_disabled"}}, "did not take the pictures (file_uploads_disabled)"},
-		"posting is down":             {faults{"chat.postMessage": {Status: 500}}, "posting in the channel failed (http_500)"},
-		"editing is down":             {faults{"chat.update": {Status: 500}}, "posting in the channel failed (http_500)"},
-		"revoked token":               {faults{"chat.postMessage": {Code: "token_revoked"}}, "update SLACK_BOT_TOKEN"},
+		"refused uploads": {
+			faults{"files.getUploadURLExternal": {Code: "file_uploads_disabled"}},
+			"did not take the pictures (file_uploads_disabled)",
+		},
+		"posting is down": {faults{"chat.postMessage": {Status: 500}}, "posting in the channel failed (http_500)"},
+		"editing is down": {faults{"chat.update": {Status: 500}}, "posting in the channel failed (http_500)"},
+		"revoked token":   {faults{"chat.postMessage": {Code: "token_revoked"}}, "update SLACK_BOT_TOKEN"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -55,7 +55,7 @@ type tuning struct {
 }
 
 const (
-	// With a few seconds for last words, this fits Kubernetes' default grace of 30 s.
+	// With a few seconds for closing messages, this fits Kubernetes' default grace of 30 s.
 	defaultDrain  = 20 * time.Second
 	defaultUpkeep = 30 * time.Second
 )
@@ -83,7 +83,8 @@ func Serve(ctx context.Context, o Options) error {
 	defer listener.Close()
 	// Any other failure may pass, and /readyz reports it until it does.
 	if err := b.checkSlack(ctx); errors.Is(err, chat.ErrToken) {
-		return fmt.Errorf("%w: set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-…) on the app's OAuth & Permissions page", err)
+		return fmt.Errorf("%w: set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-…) "+
+			"on the app's OAuth & Permissions page", err)
 	}
 	if err := b.fleet.Discover(ctx); err != nil {
 		b.log.Error("discovery failed", "error", err)
@@ -113,11 +114,14 @@ func (o *Options) checkCredentials() error {
 	o.trimCredentials()
 	switch {
 	case o.BotToken == "":
-		return errors.New("SLACK_BOT_TOKEN is not set: create the app from deploy/slack-manifest.yaml, install it, and copy its Bot User OAuth Token (xoxb-…)")
+		return errors.New("SLACK_BOT_TOKEN is not set: create the app from deploy/slack-manifest.yaml, " +
+			"install it, and copy its Bot User OAuth Token (xoxb-…)")
 	case strings.HasPrefix(o.BotToken, "xapp-") || strings.HasPrefix(o.AppToken, "xoxb-"):
-		return errors.New("the Slack tokens are mixed up: SLACK_BOT_TOKEN starts with xoxb-, and SLACK_APP_TOKEN with xapp-")
+		return errors.New("the Slack tokens are mixed up: " +
+			"SLACK_BOT_TOKEN starts with xoxb-, and SLACK_APP_TOKEN with xapp-")
 	case o.AppToken == "" && o.SigningSecret == "":
-		return errors.New("set SLACK_APP_TOKEN (xapp-…, with connections:write) for Socket Mode, or SLACK_SIGNING_SECRET to take requests over HTTP")
+		return errors.New("set SLACK_APP_TOKEN (xapp-…, with connections:write) for Socket Mode, " +
+			"or SLACK_SIGNING_SECRET to take requests over HTTP")
 	}
 	return nil
 }

@@ -39,7 +39,8 @@ func (b *app) addSweeps() error {
 	}
 
 	digests := digest.New(digest.Options{
-		Config: b.config, DB: b.db, Chat: b.chat.Background(), Sweeps: sweeps, Muted: b.watches.Muted, Incidents: b.incidents.Recent,
+		Config: b.config, DB: b.db, Chat: b.chat.Background(), Sweeps: sweeps,
+		Muted: b.watches.Muted, Incidents: b.incidents.Recent,
 		Draw: b.investigations.Draw, Retry: b.options.tuning.upkeep, Log: b.log, Metrics: b.metrics,
 	})
 	b.commands.Register(digests.Commands()...)

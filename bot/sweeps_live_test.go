@@ -26,7 +26,8 @@ func TestLiveRegressionAfterARedeploy(t *testing.T) {
 	deploy("checkout-v1", 60, 6)
 	deploy("payments", 60, 6)
 	r := newRig(t).configure(fmt.Sprintf(
-		"channel: %s\nclusters: [{name: lab, url: %q}]\nsweep: {schedule: '@every 2s'}\nbaseline: {min_samples: 4, warmup: 15s}", ops, lab.URL))
+		"channel: %s\nclusters: [{name: lab, url: %q}]\n"+
+			"sweep: {schedule: '@every 2s'}\nbaseline: {min_samples: 4, warmup: 15s}", ops, lab.URL))
 	r.options.tuning.flink = nil
 	r.start()
 	for _, key := range []string{"lab/checkout-v1", "lab/payments"} {

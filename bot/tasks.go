@@ -54,7 +54,8 @@ func (b *app) panics(ctx context.Context, t task) (panicked bool) {
 	defer func() {
 		if p := recover(); p != nil {
 			panicked = true
-			b.log.Error("a task panicked and will start again", "task", t.name, "panic", p, "stack", string(debug.Stack()))
+			b.log.Error("a task panicked and will start again",
+				"task", t.name, "panic", p, "stack", string(debug.Stack()))
 		}
 	}()
 	t.run(ctx)

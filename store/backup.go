@@ -87,7 +87,8 @@ func (db *DB) Backup(path string, keep int) error {
 }
 
 func backupError(path string, err error) error {
-	return fmt.Errorf("backup %s: %w: set backup.file to a place that has room and that this user can write to", path, err)
+	return fmt.Errorf("backup %s: %w: "+
+		"set backup.file to a place that has room and that this user can write to", path, err)
 }
 
 func (db *DB) copyTo(path string) error {

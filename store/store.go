@@ -104,7 +104,8 @@ func openError(path string, err error) error {
 	case errors.Is(err, errEmptyFile):
 		return fmt.Errorf("store %s is an empty file, as a failed copy leaves one: %s", path, remedy)
 	case errors.As(err, &damage):
-		return fmt.Errorf("store %s is damaged or is not flink-bp's (%w), and was left untouched: %s", path, err, remedy)
+		return fmt.Errorf("store %s is damaged or is not flink-bp's (%w), and was left untouched: %s",
+			path, err, remedy)
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return fmt.Errorf("store %s: %w: let this user write to it, or choose another data_dir", path, err)
 	}

@@ -22,8 +22,8 @@ const (
 )
 
 type diagnoseCmd struct {
-	Job    []string `arg:"" help:"The job's name, cluster/name, id, the start of its id, or a link to it in Flink's web UI."`
-	Flink  string   `help:"Address of Flink's web UI and REST API. Without this or --config: http://localhost:8081." placeholder:"URL"`
+	Job    []string `arg:"" help:"The job's name, cluster/name, id, start of its id, or link in Flink's web UI."`
+	Flink  string   `help:"Flink's REST address. Without this or --config: http://localhost:8081." placeholder:"URL"`
 	Config string   `help:"Take clusters, credentials and rule settings from a configuration file." placeholder:"FILE"`
 	Quick  bool     `help:"Stop after the first look: about a second, without stack samples."`
 
@@ -41,7 +41,8 @@ func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if err != nil {
 		lines := explainFailure(con.words, err)
 		if unnamed {
-			lines = append(lines, con.words.Say(diagnose.NewNote("cli.default-flink", diagnose.Text("url", localFlink))))
+			hint := diagnose.NewNote("cli.default-flink", diagnose.Text("url", localFlink))
+			lines = append(lines, con.words.Say(hint))
 		}
 		return errors.New(strings.Join(lines, "\n"))
 	}
@@ -57,13 +58,15 @@ func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
 }
 
 func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Target) (*diagnose.Snapshot, error) {
-	stop := con.working("cli.reading", diagnose.Text("job", target.Job.Name), diagnose.Text("cluster", target.Job.Cluster))
+	stop := con.working("cli.reading",
+		diagnose.Text("job", target.Job.Name), diagnose.Text("cluster", target.Job.Cluster))
 	defer func() { stop() }()
 	return target.Client.Collect(ctx, target.Job.ID, flink.CollectOptions{
 		Quick: c.Quick,
 		FirstLook: func(look *diagnose.Snapshot) {
 			stop()
-			con.tell("cli.first-look", diagnose.Text("verdict", con.words.Say(rules.Diagnose(look, target.Settings).Verdict)))
+			verdict := rules.Diagnose(look, target.Settings).Verdict
+			con.tell("cli.first-look", diagnose.Text("verdict", con.words.Say(verdict)))
 			stop = con.working("cli.sampling")
 		},
 	})
@@ -95,7 +98,8 @@ func explainUnresolved(w render.Words, e *flink.ResolveError) []string {
 	for _, job := range e.Matches[:min(len(e.Matches), maxListedJobs)] {
 		jobs = append(jobs, render.Clean(fmt.Sprintf("  %s  %-10s %s/%s", job.ID, job.State, job.Cluster, job.Name)))
 	}
-	heading := w.Say(diagnose.NewNote(id, diagnose.Text("query", e.Query), exact("count", len(e.Matches)), diagnose.Text("near", strings.Join(jobs, ""))))
+	heading := w.Say(diagnose.NewNote(id,
+		diagnose.Text("query", e.Query), exact("count", len(e.Matches)), diagnose.Text("near", strings.Join(jobs, ""))))
 	if more := len(e.Matches) - len(jobs); more > 0 {
 		jobs = append(jobs, "  "+w.Say(diagnose.NewNote("report.more", exact("count", more))))
 	}

@@ -29,7 +29,8 @@ func (c *explainCmd) Run(con *console) error {
 		return err
 	}
 	var message strings.Builder
-	fmt.Fprintln(&message, con.words.Say(diagnose.NewNote("cli.no-such-rule", diagnose.Text("rule", typed), exact("near", len(near)))))
+	fmt.Fprintln(&message, con.words.Say(diagnose.NewNote("cli.no-such-rule",
+		diagnose.Text("rule", typed), exact("near", len(near)))))
 	if err := listRules(&message, near, lang); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type cli struct {
 	Version  versionCmd  `cmd:"" help:"Print the version."`
 
 	Lang        render.Lang      `help:"Language of reports: en or zh." placeholder:"LANG"`
-	Font        string           `help:"Font for Chinese text in pictures. By default the system's is used." placeholder:"FILE" type:"path"`
+	Font        string           `help:"Chinese font for pictures, if not the system's." placeholder:"FILE" type:"path"`
 	ShowVersion kong.VersionFlag `name:"version" hidden:""`
 }
 

@@ -19,7 +19,7 @@ import (
 const maxSnapshotMiB = 128
 
 type replayCmd struct {
-	Snapshot string `arg:"" help:"A snapshot.json, plain or gzipped, the folder that holds it, or - for standard input."`
+	Snapshot string `arg:"" help:"A snapshot.json, plain or gzipped, its folder, or - for standard input."`
 	outputFlags
 }
 

@@ -55,7 +55,9 @@ func (c *chain) chooseMetrics(listed map[string]bool) {
 			c.scopes[i] = ""
 			continue
 		}
-		for _, name := range []string{"numRecordsIn", "numRecordsOut", inGauge, outGauge, "pendingRecords", "cache.hitCount", "cache.missCount"} {
+		for _, name := range []string{
+			"numRecordsIn", "numRecordsOut", inGauge, outGauge, "pendingRecords", "cache.hitCount", "cache.missCount",
+		} {
 			c.metrics = append(c.metrics, scope+name)
 		}
 	}

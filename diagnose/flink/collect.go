@@ -89,7 +89,8 @@ func (col *collection) firstReading(ctx context.Context) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	if col.interval = refreshInterval(col.cluster.Config); col.interval == 0 {
+	col.interval = refreshInterval(col.cluster.Config)
+	if col.interval == 0 {
 		return col.read(ctx, stale), nil
 	}
 	// A reading must not straddle two refreshes, so let one that is nearly due happen.
@@ -114,7 +115,8 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 	}
 	wait := first.untilNext(col.interval) - time.Since(first.seen)
 	if wait > longestWindow {
-		return unconfirmed(diagnose.NewNote("gap.slow-refresh", diagnose.Number("interval", diagnose.UnitMillis, float64(col.interval.Milliseconds()))))
+		return unconfirmed(diagnose.NewNote("gap.slow-refresh",
+			diagnose.Number("interval", diagnose.UnitMillis, float64(col.interval.Milliseconds()))))
 	}
 	if first.surveyed != nil {
 		confirmed, reason := col.confirmAllCaches(ctx, first)

@@ -55,7 +55,8 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 	}
 	err := c.get(ctx, path+"/config", &config)
 	// A job without a checkpoint coordinator answers 404.
-	if refused := (*Error)(nil); errors.As(err, &refused) && refused.Status == http.StatusNotFound || err == nil && config.Interval == math.MaxInt64 {
+	refused, _ := errors.AsType[*Error](err)
+	if refused != nil && refused.Status == http.StatusNotFound || err == nil && config.Interval == math.MaxInt64 {
 		return &diagnose.Checkpoints{Backend: config.Backend}, nil
 	}
 	var stats struct {
@@ -78,7 +79,8 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 	}
 
 	all := &diagnose.Checkpoints{
-		Enabled: true, Interval: config.Interval, Timeout: config.Timeout, MinPause: config.MinPause, MaxConcurrent: config.MaxConcurrent,
+		Enabled: true, Interval: config.Interval, Timeout: config.Timeout,
+		MinPause: config.MinPause, MaxConcurrent: config.MaxConcurrent,
 		AtLeastOnce: config.Mode == "at_least_once", Unaligned: config.Unaligned, Backend: config.Backend,
 		Completed: stats.Counts.Completed, Failed: stats.Counts.Failed,
 	}
@@ -105,7 +107,8 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 // growth, and by subtask the latest that completed, failed or is overdue.
 func (col *collection) readCheckpointDetails(ctx context.Context, r *reading, all *diagnose.Checkpoints) {
 	bySubtask := map[*diagnose.Checkpoint]bool{}
-	if i := slices.IndexFunc(all.Recent, func(c diagnose.Checkpoint) bool { return c.Status == diagnose.CheckpointCompleted }); i >= 0 {
+	completed := func(c diagnose.Checkpoint) bool { return c.Status == diagnose.CheckpointCompleted }
+	if i := slices.IndexFunc(all.Recent, completed); i >= 0 {
 		bySubtask[&all.Recent[i]] = false
 	}
 	seen := map[string]bool{}
@@ -140,7 +143,8 @@ func (col *collection) readCheckpoint(ctx context.Context, c *diagnose.Checkpoin
 	}
 	for id, t := range details.Tasks {
 		c.Vertices = append(c.Vertices, diagnose.VertexCheckpoint{
-			VertexID: id, Duration: max(t.Duration, 0), Size: t.Size, Written: t.Written, InFlight: t.InFlight, Missing: t.Subtasks - t.Acknowledged,
+			VertexID: id, Duration: max(t.Duration, 0), Size: t.Size, Written: t.Written, InFlight: t.InFlight,
+			Missing: t.Subtasks - t.Acknowledged,
 		})
 	}
 	slices.SortFunc(c.Vertices, func(a, b diagnose.VertexCheckpoint) int { return cmp.Compare(a.VertexID, b.VertexID) })
@@ -149,7 +153,8 @@ func (col *collection) readCheckpoint(ctx context.Context, c *diagnose.Checkpoin
 	}
 	for _, v := range col.phaseVertices(c) {
 		var err error
-		if v.Subtasks, err = col.readPhases(ctx, path+"/subtasks/"+url.PathEscape(v.VertexID)); err != nil {
+		v.Subtasks, err = col.readPhases(ctx, path+"/subtasks/"+url.PathEscape(v.VertexID))
+		if err != nil {
 			return err
 		}
 	}
@@ -171,7 +176,7 @@ func (col *collection) phaseVertices(c *diagnose.Checkpoint) (picked []*diagnose
 		return picked
 	}
 	largest := slices.MaxFunc(picked, func(a, b *diagnose.VertexCheckpoint) int { return cmp.Compare(a.Size, b.Size) })
-	// What a vertex adds to the time of its inputs is its own doing.
+	// Rank each vertex by the time that it adds to that of its inputs.
 	added := func(v *diagnose.VertexCheckpoint) diagnose.Millis {
 		own := v.Duration
 		if v.Missing > 0 || v == largest {
@@ -220,7 +225,8 @@ func (c *Client) readPhases(ctx context.Context, path string) (subtasks []diagno
 		// Flink writes -1 for a phase that it did not time.
 		subtasks = append(subtasks, diagnose.SubtaskCheckpoint{
 			Index: s.Index, Duration: s.Duration, Size: max(s.Size-s.Alignment.Persisted, 0), Unaligned: s.Unaligned,
-			StartDelay: max(s.StartDelay, 0), Alignment: max(s.Alignment.Duration, 0), Sync: max(s.Checkpoint.Sync, 0), Async: max(s.Checkpoint.Async, 0),
+			StartDelay: max(s.StartDelay, 0), Alignment: max(s.Alignment.Duration, 0),
+			Sync: max(s.Checkpoint.Sync, 0), Async: max(s.Checkpoint.Async, 0),
 		})
 	}
 	return subtasks, nil

@@ -32,7 +32,9 @@ func (c *Client) readCluster(ctx context.Context) (cluster diagnose.Cluster) {
 		func(ctx context.Context) { _ = c.get(ctx, "/overview", &overview) },
 		func(ctx context.Context) { _ = c.get(ctx, "/jobmanager/config", &settings) },
 	)
-	cluster = diagnose.Cluster{Version: overview.Version, FreeSlots: overview.FreeSlots.Reading, Config: map[string]string{}}
+	cluster = diagnose.Cluster{
+		Version: overview.Version, FreeSlots: overview.FreeSlots.Reading, Config: map[string]string{},
+	}
 	for _, s := range settings {
 		if knowledge.IsCollected(s.Key) {
 			cluster.Config[s.Key] = s.Value
@@ -104,7 +106,8 @@ func (c *Client) jvmMetricNames(ctx context.Context, path string) ([]string, err
 	names := []string{heapUsedMetric, heapMaxMetric, cpuMetric}
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
 		// "All" repeats the others, and the "Cycles" of ZGC and Shenandoah are no pauses.
-		if strings.HasPrefix(name, gcPrefix) && strings.HasSuffix(name, ".Time") && name != gcPrefix+"All.Time" && !strings.Contains(name, "Cycles") {
+		isGCTime := strings.HasPrefix(name, gcPrefix) && strings.HasSuffix(name, ".Time")
+		if isGCTime && name != gcPrefix+"All.Time" && !strings.Contains(name, "Cycles") {
 			names = append(names, name)
 		}
 	}

@@ -29,7 +29,9 @@ func (col *collection) readOnTime(ctx context.Context, fresh refresh, polls int)
 	var round []func(context.Context)
 	for _, v := range r.vertices {
 		if v.catchUpWithRows() {
-			round = append(round, func(ctx context.Context) { r.failed(diagnose.DataMetrics, v.detail.ID, col.readAggregates(ctx, v)) })
+			round = append(round, func(ctx context.Context) {
+				r.failed(diagnose.DataMetrics, v.detail.ID, col.readAggregates(ctx, v))
+			})
 		}
 	}
 	inParallel(ctx, round...)
@@ -68,11 +70,12 @@ func (col *collection) awaitLate(ctx context.Context, r *reading, polls int) boo
 	return false
 }
 
-// hasLate reports whether a task's own clock is further behind its age than this
-// refresh is old.
+// hasLate reports whether some task's counters are older than this refresh, going by
+// the task's own clock.
 func (r refresh) hasLate(rows []subtaskDetail) bool {
 	return r.began > 0 && slices.ContainsFunc(rows, func(row subtaskDetail) bool {
 		clock := row.Counters.clock()
-		return row.Status == "RUNNING" && clock.Known && float64(row.Spent.Running)-clock.Value > float64(r.job.Now-r.began+lateMillis)
+		return row.Status == "RUNNING" && clock.Known &&
+			float64(row.Spent.Running)-clock.Value > float64(r.job.Now-r.began+lateMillis)
 	})
 }

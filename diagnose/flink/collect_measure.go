@@ -131,7 +131,7 @@ func (m measurement) fill(v *diagnose.Vertex) {
 	m.fillSubtasks(v)
 }
 
-// meterCorrection undoes that Flink's rates divide by 60 s however young the task.
+// meterCorrection corrects the rates of a young task, which Flink still divides by 60 s.
 func (m measurement) meterCorrection() float64 {
 	const tick, minute = 5000.0, 60000.0
 	age := float64(m.now.detail.Duration)

@@ -161,7 +161,9 @@ func (col *collection) readSuspect(ctx context.Context, v *vertexReading) {
 
 func (col *collection) readPerSubtask(ctx context.Context, v *vertexReading) (err error) {
 	path, c := vertexPath(col.jobID, v.detail.ID), col.chains[v.detail.ID]
-	if v.perSubtask, err = col.metricValues(ctx, path+"/metrics", forSubtasks(v.detail.Parallelism, c.outputWatermarkMetric(), c.sourceMetric())); err != nil || c.isSource() {
+	names := forSubtasks(v.detail.Parallelism, c.outputWatermarkMetric(), c.sourceMetric())
+	v.perSubtask, err = col.metricValues(ctx, path+"/metrics", names)
+	if err != nil || c.isSource() {
 		return err
 	}
 	var watermarks []metric

@@ -59,7 +59,9 @@ type simulated struct {
 
 func simulate(t *testing.T, test func(t *testing.T, flink *simulated, c *Client)) {
 	synctest.Test(t, func(t *testing.T) {
-		flink := &simulated{started: time.Now().Add(-2 * time.Hour), lateness: [2]time.Duration{300 * time.Millisecond, 300 * time.Millisecond}}
+		flink := &simulated{
+			started: time.Now().Add(-2 * time.Hour), lateness: [2]time.Duration{300 * time.Millisecond, 300 * time.Millisecond},
+		}
 		test(t, flink, wiredClient(t, func(r *http.Request) (*http.Response, error) {
 			if strings.HasSuffix(r.URL.Path, "/thread-dump") {
 				time.Sleep(flink.dumpTakes)
@@ -106,21 +108,26 @@ func (f *simulated) answer(path string) string {
 	}
 	age := now.Sub(started).Milliseconds()
 	row := func(i int) string {
-		return fmt.Sprintf(`{"subtask":%d,"status":"RUNNING","taskmanager-id":"tm%[1]d","start-time":%d,"status-duration":{"RUNNING":%d},"metrics":%s}`,
+		return fmt.Sprintf(`{"subtask":%d,"status":"RUNNING","taskmanager-id":"tm%[1]d",`+
+			`"start-time":%d,"status-duration":{"RUNNING":%d},"metrics":%s}`,
 			i, started.UnixMilli(), age, simulatedCounters(f.seen(i)))
 	}
 	switch last := path[strings.LastIndexByte(path, '/')+1:]; {
 	case path == "/jobs/overview":
 		return `{"jobs":[{"jid":"ours","name":"ours","state":"RUNNING"},{"jid":"twin","name":"twin","state":"RUNNING"}]}`
 	case last == "ours" || last == "twin":
-		return fmt.Sprintf(`{"jid":%q,"name":%[1]q,"state":"RUNNING","now":%d,"plan":{"nodes":[{"id":"v","inputs":[{"id":"gone","ship_strategy":"HASH"}]}]},
-			"vertices":[{"id":"v","name":"Map","status":"RUNNING","parallelism":2,"duration":%d,"metrics":%s}]}`, last, now.UnixMilli(), age, simulatedCounters(f.seen(0), f.seen(1)))
+		return fmt.Sprintf(`{"jid":%q,"name":%[1]q,"state":"RUNNING","now":%d,`+
+			`"plan":{"nodes":[{"id":"v","inputs":[{"id":"gone","ship_strategy":"HASH"}]}]},
+			"vertices":[{"id":"v","name":"Map","status":"RUNNING","parallelism":2,"duration":%d,"metrics":%s}]}`,
+			last, now.UnixMilli(), age, simulatedCounters(f.seen(0), f.seen(1)))
 	case last == "v":
 		return `{"subtasks":[` + row(0) + "," + row(1) + `]}`
 	case last == "backpressure" && f.seen(0)+f.seen(1) == 0:
 		return `{"status":"deprecated"}`
 	case last == "backpressure":
-		return fmt.Sprintf(`{"end-timestamp":%d,"subtasks":[{"subtask":0,"ratio":0,"busyRatio":0.95},{"subtask":1,"ratio":0,"busyRatio":0.95}]}`, f.refreshes[len(f.refreshes)-1].UnixMilli())
+		return fmt.Sprintf(`{"end-timestamp":%d,`+
+			`"subtasks":[{"subtask":0,"ratio":0,"busyRatio":0.95},{"subtask":1,"ratio":0,"busyRatio":0.95}]}`,
+			f.refreshes[len(f.refreshes)-1].UnixMilli())
 	case last == "flamegraph":
 		return `{"endTimestamp":-2}`
 	case last == "thread-dump":
@@ -134,7 +141,8 @@ func (f *simulated) dump() string {
 	var threads []dumpedThread
 	add := func(id int, class string) {
 		for _, name := range []string{"Map (1/2)#0", "Map (2/2)#0"} {
-			threads = append(threads, dumpedThread{name, fmt.Sprintf("%q Id=%d RUNNABLE\n\tat com.acme.%s.map(X.java:1)\n", name, id, class)})
+			stack := fmt.Sprintf("%q Id=%d RUNNABLE\n\tat com.acme.%s.map(X.java:1)\n", name, id, class)
+			threads = append(threads, dumpedThread{name, stack})
 		}
 	}
 	add(50, "Ours")
@@ -167,7 +175,9 @@ func assertTrueLoad(t *testing.T, s *diagnose.Snapshot) {
 }
 
 func TestFreshMetricsWhateverTheLastVisitorLeft(t *testing.T) {
-	for name, ago := range map[string]time.Duration{"cold": 0, "stale": time.Hour, "recent": 4 * time.Second, "nearly due": 9800 * time.Millisecond} {
+	for name, ago := range map[string]time.Duration{
+		"cold": 0, "stale": time.Hour, "recent": 4 * time.Second, "nearly due": 9800 * time.Millisecond,
+	} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(t *testing.T, flink *simulated, c *Client) {
 				if ago > 0 {
@@ -252,14 +262,16 @@ func TestProfileOfAnUnknownSubtask(t *testing.T) {
 
 func TestRefreshInterval(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"": 10 * time.Second, "5000": 5 * time.Second, "30 s": 30 * time.Second, "1min": time.Minute, "500 ms": time.Second / 2, "0": 0, "soon": 10 * time.Second,
+		"": 10 * time.Second, "5000": 5 * time.Second, "30 s": 30 * time.Second, "1min": time.Minute,
+		"500 ms": time.Second / 2, "0": 0, "soon": 10 * time.Second,
 	} {
 		assert.Equal(t, want, refreshInterval(map[string]string{refreshIntervalKey: text}), text)
 	}
 }
 
 func TestJobNamesAreMasked(t *testing.T) {
-	c := wiredClient(t, answers(http.StatusOK, `{"jobs":[{"jid":"1","state":"RUNNING","name":"cdc jdbc:mysql://app:hunter2@db"},{"jid":"2","state":"RUNNING","name":"token-refresh"}]}`))
+	c := wiredClient(t, answers(http.StatusOK, `{"jobs":[{"jid":"1","state":"RUNNING","name":"cdc jdbc:mysql://app:hunter2@db"},`+
+		`{"jid":"2","state":"RUNNING","name":"token-refresh"}]}`))
 	jobs, err := c.Jobs(t.Context())
 	require.NoError(t, err)
 	assert.NotContains(t, jobs[0].Name, "hunter2")

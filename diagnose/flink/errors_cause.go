@@ -54,7 +54,8 @@ func transportCause(err error) cause {
 		return certRejected
 	case errors.Is(err, http.ErrSchemeMismatch), isA[tls.RecordHeaderError](err):
 		return notTLS
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		return hungUp
 	}
 	return unreachable
@@ -104,7 +105,8 @@ func innermostMessage(trace string) string {
 	for line := range strings.Lines(trace) {
 		if inner, ok := strings.CutPrefix(line, "Caused by: "); ok {
 			message = inner
-		} else if !javaPackage.MatchString(message) && (message == "" || javaPackage.MatchString(line)) && line[0] != '\t' {
+		} else if !javaPackage.MatchString(message) && (message == "" || javaPackage.MatchString(line)) &&
+			line[0] != '\t' {
 			message = line
 		}
 	}

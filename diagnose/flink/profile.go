@@ -117,7 +117,9 @@ func (s *sampler) sample(ctx context.Context, targets []target) {
 // catchUp takes a few quick thread dumps for the targets that have no samples yet.
 func (s *sampler) catchUp(ctx context.Context, targets []target) {
 	missing := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
-		gaveUp := slices.ContainsFunc(s.gaps, func(g diagnose.Gap) bool { return g.Data == diagnose.DataStacks && g.VertexID == t.vertexID })
+		gaveUp := slices.ContainsFunc(s.gaps, func(g diagnose.Gap) bool {
+			return g.Data == diagnose.DataStacks && g.VertexID == t.vertexID
+		})
 		return gaveUp || slices.ContainsFunc(s.profiles, t.servedBy)
 	})
 	s.dumpThreads(ctx, missing, quickDumps, s.window/8)
@@ -129,7 +131,9 @@ func (s *sampler) catchUp(ctx context.Context, targets []target) {
 func (s *sampler) add(t target, source diagnose.ProfileSource, tree *callTree) {
 	s.profilesMu.Lock()
 	defer s.profilesMu.Unlock()
-	s.profiles = append(s.profiles, diagnose.Profile{VertexID: t.vertexID, Subtask: t.subtask, Source: source, Root: tree.frame("")})
+	s.profiles = append(s.profiles, diagnose.Profile{
+		VertexID: t.vertexID, Subtask: t.subtask, Source: source, Root: tree.frame(""),
+	})
 }
 
 // callTree is a Profile's tree while samples are being added to it.

@@ -11,7 +11,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-// A thread dump pauses a whole TaskManager for a moment, so they are rationed.
+// A thread dump pauses a whole TaskManager for a moment, so their number is limited.
 const (
 	fullDumps             = 20
 	quickDumps            = 10
@@ -46,7 +46,8 @@ func (s *sampler) dumpThreads(ctx context.Context, targets []target, n int, spre
 		}
 		for _, row := range rows[t.vertexID] {
 			wanted := row.Index == t.subtask || t.subtask == diagnose.AllSubtasks && len(threads[i]) < maxDumpedSubtasks
-			if wanted && row.Status == "RUNNING" && (byHost[row.TaskManager] != nil || len(byHost) < maxDumpedTaskManagers) {
+			hasRoom := byHost[row.TaskManager] != nil || len(byHost) < maxDumpedTaskManagers
+			if wanted && row.Status == "RUNNING" && hasRoom {
 				th := s.threadOf(t, row)
 				threads[i] = append(threads[i], th)
 				byHost[row.TaskManager] = append(byHost[row.TaskManager], th)
@@ -153,7 +154,8 @@ func (s *sampler) rankAmongNamesakes(ctx context.Context, th *thread) (rank, nam
 			}
 		}
 		for _, v := range detail.Vertices {
-			if v.Name != th.vertex.Name || v.Parallelism != th.vertex.Parallelism || job.ID == s.job.ID && v.ID == th.vertex.ID {
+			isOwn := job.ID == s.job.ID && v.ID == th.vertex.ID
+			if v.Name != th.vertex.Name || v.Parallelism != th.vertex.Parallelism || isOwn {
 				continue
 			}
 			rows, err := s.subtaskRows(ctx, job.ID, v.ID)
@@ -161,11 +163,13 @@ func (s *sampler) rankAmongNamesakes(ctx context.Context, th *thread) (rank, nam
 				return 0, 0, err
 			}
 			for _, row := range rows {
-				if row.Index != th.row.Index || row.Attempt != th.row.Attempt || row.TaskManager != th.row.TaskManager || row.Status != "RUNNING" {
+				if row.Index != th.row.Index || row.Attempt != th.row.Attempt ||
+					row.TaskManager != th.row.TaskManager || row.Status != "RUNNING" {
 					continue
 				}
 				// A task's thread starts on deployment, a legacy source's after the restore.
-				apart, apartRestored := th.row.Started-row.Started, th.row.Started+th.row.Spent.Initializing-row.Started-row.Spent.Initializing
+				apart := th.row.Started - row.Started
+				apartRestored := apart + th.row.Spent.Initializing - row.Spent.Initializing
 				if min(apart, apartRestored) > tooCloseMillis {
 					rank++
 				} else if max(apart, apartRestored) > -tooCloseMillis {

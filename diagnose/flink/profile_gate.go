@@ -10,10 +10,9 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-// A dump stops the JVM while it walks the heap. So a TaskManager is left alone for
-// some times as long as its last dump took, which caps what sampling costs the jobs
-// there and how much it bends what is being measured. The first few, without which
-// no cause can be named, come sooner.
+// A thread dump pauses the JVM. After each, the collector waits this many times as long
+// as the dump took, which limits the cost to the jobs and the effect on the measurements.
+// The first few dumps have the short wait, since no cause can be named without them.
 const (
 	shortRest = 2
 	longRest  = 7

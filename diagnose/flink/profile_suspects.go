@@ -36,14 +36,19 @@ func (t target) servedBy(p diagnose.Profile) bool {
 // busy time only stacks can show.
 func suspects(s *diagnose.Snapshot, also []string) (targets []target) {
 	vertices := slices.Clone(s.Vertices)
-	slices.SortStableFunc(vertices, func(a, b diagnose.Vertex) int { return cmp.Compare(b.Peak.Busy.Value, a.Peak.Busy.Value) })
+	slices.SortStableFunc(vertices, func(a, b diagnose.Vertex) int {
+		return cmp.Compare(b.Peak.Busy.Value, a.Peak.Busy.Value)
+	})
 	var busy, holding, legacy int
 	for _, v := range vertices {
 		isLegacy := len(v.Inputs) == 0 && v.Peak.Backpressured.Known && !v.Peak.Busy.Known
 		ranked := slices.DeleteFunc(slices.Clone(v.Subtasks), func(sub diagnose.Subtask) bool { return sub.Finished })
 		// Among subtasks that are all fully busy, the one that moves least is the odd one.
 		slices.SortStableFunc(ranked, func(a, b diagnose.Subtask) int {
-			return cmp.Or(cmp.Compare(min(b.Busy.Value, 0.98), min(a.Busy.Value, 0.98)), cmp.Compare(a.In.Value, b.In.Value))
+			return cmp.Or(
+				cmp.Compare(min(b.Busy.Value, 0.98), min(a.Busy.Value, 0.98)),
+				cmp.Compare(a.In.Value, b.In.Value),
+			)
 		})
 		switch late := holdingCheckpoint(s, &v); {
 		case len(ranked) == 0:
@@ -85,10 +90,12 @@ func holdingCheckpoint(s *diagnose.Snapshot, v *diagnose.Vertex) int {
 		}
 		late, inputsLate := -1, false
 		for _, part := range c.Vertices {
-			if i := slices.IndexFunc(part.Subtasks, func(sub diagnose.SubtaskCheckpoint) bool { return sub.Missing }); i >= 0 && part.VertexID == v.ID {
+			i := slices.IndexFunc(part.Subtasks, func(sub diagnose.SubtaskCheckpoint) bool { return sub.Missing })
+			if i >= 0 && part.VertexID == v.ID {
 				late = part.Subtasks[i].Index
 			}
-			inputsLate = inputsLate || part.Missing > 0 && slices.ContainsFunc(v.Inputs, func(in diagnose.Input) bool { return in.From == part.VertexID })
+			isInput := slices.ContainsFunc(v.Inputs, func(in diagnose.Input) bool { return in.From == part.VertexID })
+			inputsLate = inputsLate || part.Missing > 0 && isInput
 		}
 		if late >= 0 && !inputsLate {
 			return late

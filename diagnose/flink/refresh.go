@@ -23,7 +23,7 @@ const (
 	settledMillis = 1000
 )
 
-// refresh is the job's details under one generation of metrics.
+// refresh is the job's details as of one refresh of the metrics.
 type refresh struct {
 	job *jobDetail
 	// began is on the JobManager's clock; 0 if it has no metrics for the job.

@@ -43,7 +43,8 @@ func (e *ResolveError) Error() string {
 	}
 	switch {
 	case e.Ambiguous:
-		return fmt.Sprintf("%q fits %d jobs; give the id of one: %s", e.Query, len(e.Matches), strings.Join(names, ", "))
+		return fmt.Sprintf("%q fits %d jobs; give the id of one: %s",
+			e.Query, len(e.Matches), strings.Join(names, ", "))
 	case len(names) > 0:
 		return fmt.Sprintf("no job matches %q; the nearest are %s", e.Query, strings.Join(names, ", "))
 	}
@@ -127,7 +128,9 @@ func currentRuns(jobs []diagnose.Job) []diagnose.Job {
 			current[k] = j
 		}
 	}
-	return filterJobs(jobs, func(j diagnose.Job) bool { return !j.Ended() || current[key{j.Cluster, j.Name}].ID == j.ID })
+	return filterJobs(jobs, func(j diagnose.Job) bool {
+		return !j.Ended() || current[key{j.Cluster, j.Name}].ID == j.ID
+	})
 }
 
 func nearestJobs(query string, jobs []diagnose.Job) []diagnose.Job {
@@ -150,7 +153,11 @@ func nearestJobs(query string, jobs []diagnose.Job) []diagnose.Job {
 		near = append(near, candidate{j, distance})
 	}
 	slices.SortFunc(near, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(a.distance, b.distance), cmp.Compare(a.job.Name, b.job.Name), cmp.Compare(a.job.Cluster, b.job.Cluster))
+		return cmp.Or(
+			cmp.Compare(a.distance, b.distance),
+			cmp.Compare(a.job.Name, b.job.Name),
+			cmp.Compare(a.job.Cluster, b.job.Cluster),
+		)
 	})
 	var nearest []diagnose.Job
 	for _, c := range near[:min(len(near), maxNearest)] {

@@ -83,7 +83,9 @@ func (c *Client) readSample(ctx context.Context, job *jobDetail, run *sampledRun
 	r := &sampleReading{at: job.Now, vertices: make([]vertexSample, len(job.Vertices))}
 	var wg sync.WaitGroup
 	for i, v := range job.Vertices {
-		r.vertices[i] = vertexSample{status: v.Status, started: v.Started, age: v.Duration, counters: v.Counters, in: v.Counters.Read}
+		r.vertices[i] = vertexSample{
+			status: v.Status, started: v.Started, age: v.Duration, counters: v.Counters, in: v.Counters.Read,
+		}
 		if job.measurable() && v.Status == "RUNNING" && v.Counters.complete() {
 			wg.Go(func() { c.readVertexSample(ctx, r, run, i) })
 		}
@@ -98,7 +100,8 @@ func (c *Client) readSample(ctx context.Context, job *jobDetail, run *sampledRun
 		r.checkpoints, err = c.checkpointSummary(ctx, job.ID, job.Now)
 		r.failed(diagnose.DataCheckpoints, "", err)
 		if latest := r.checkpoints.LatestCompleted(); latest != nil {
-			r.failed(diagnose.DataPhases, "", (&collection{Client: c, jobID: job.ID}).readCheckpoint(ctx, latest, false))
+			col := &collection{Client: c, jobID: job.ID}
+			r.failed(diagnose.DataPhases, "", col.readCheckpoint(ctx, latest, false))
 		}
 	})
 	wg.Wait()
@@ -119,7 +122,9 @@ func (c *Client) readVertexSample(ctx context.Context, r *sampleReading, run *sa
 	}
 }
 
-func (c *Client) readSource(ctx context.Context, path string, vertex *sampledVertex, sample *vertexSample, now int64) error {
+func (c *Client) readSource(
+	ctx context.Context, path string, vertex *sampledVertex, sample *vertexSample, now int64,
+) error {
 	if vertex.scope == "" || now-vertex.listed >= relistMillis || sample.age < relistMillis/4 {
 		listed, err := c.metricNames(ctx, path)
 		if err != nil {
@@ -136,7 +141,7 @@ func (c *Client) readSource(ctx context.Context, path string, vertex *sampledVer
 		return err
 	}
 	if len(values) == 0 {
-		// One name has gone, and Flink then answers for none.
+		// If one of the names is no longer known, Flink returns no values at all.
 		vertex.listed, sample.unlisted = 0, true
 	}
 	sample.setPeaks(values, vertex.scope+outGauge)
@@ -147,7 +152,8 @@ func (c *Client) readSource(ctx context.Context, path string, vertex *sampledVer
 	// A refresh may have arrived since the job's details, and time per record
 	// needs both from the same one.
 	if idle, backpressured := values[idleTotal].Sum, values[backpressuredTotal].Sum; idle.Known && backpressured.Known {
-		sample.counters.Busy, sample.counters.Idle, sample.counters.Backpressured = values[busyTotal].Sum, idle, backpressured
+		sample.counters.Busy = values[busyTotal].Sum
+		sample.counters.Idle, sample.counters.Backpressured = idle, backpressured
 	}
 	return nil
 }
@@ -181,7 +187,8 @@ func (r *sampleReading) windowSince(before *sampleReading) float64 {
 func (r *sampleReading) restartedSince(before *sampleReading) bool {
 	for i, v := range r.vertices {
 		old := before.vertices[i]
-		if v.status == "RUNNING" && (v.started != old.started || v.in.Known && v.in.Value < old.in.Value || v.counters.Idle.Value < old.counters.Idle.Value) {
+		wentBack := v.in.Known && v.in.Value < old.in.Value || v.counters.Idle.Value < old.counters.Idle.Value
+		if v.status == "RUNNING" && (v.started != old.started || wentBack) {
 			return true
 		}
 	}
@@ -192,7 +199,8 @@ func (r *sampleReading) restartedSince(before *sampleReading) bool {
 // A task's clock moves even while it does nothing.
 func (r *sampleReading) frozenSince(before *sampleReading) bool {
 	for i, v := range r.vertices {
-		if clock := v.counters.clock(); v.status == "RUNNING" && clock.Known && clock == before.vertices[i].counters.clock() {
+		clock := v.counters.clock()
+		if v.status == "RUNNING" && clock.Known && clock == before.vertices[i].counters.clock() {
 			return true
 		}
 	}
@@ -221,8 +229,10 @@ func (v vertexSample) fill(out *diagnose.Vertex, before vertexSample, window, wa
 		return diagnose.Measured(min(max(now.Value-before.Value, 0)/(window*tasks), 1))
 	}
 	out.Total = diagnose.Load{
-		Busy: spent(old.Busy, now.Busy), Idle: spent(old.Idle, now.Idle), Backpressured: spent(old.Backpressured, now.Backpressured),
-		In: scale(growth(before.in, v.in), 1000/window), Out: scale(growth(old.Written, now.Written), 1000/window),
+		Busy: spent(old.Busy, now.Busy), Idle: spent(old.Idle, now.Idle),
+		Backpressured: spent(old.Backpressured, now.Backpressured),
+		In:            scale(growth(before.in, v.in), 1000/window),
+		Out:           scale(growth(old.Written, now.Written), 1000/window),
 	}
 	out.Peak = out.Total
 	if out.Parallelism > 1 {

@@ -22,7 +22,8 @@ const blockedThread = `"say "hi" (1/2)#0" prio=5 Id=73 BLOCKED on java.lang.Obje
 
 func TestParseThread(t *testing.T) {
 	assert.Equal(t, threadStack{id: 73, frames: []string{
-		"java.lang.Thread.sleep:-2", "com.acme.Job$1.map:113", "org.apache.flink.Task$$Lambda.run:-1", "org.apache.flink.Old$$Lambda.run:-1",
+		"java.lang.Thread.sleep:-2", "com.acme.Job$1.map:113",
+		"org.apache.flink.Task$$Lambda.run:-1", "org.apache.flink.Old$$Lambda.run:-1",
 	}}, parseThread(blockedThread))
 	assert.True(t, parseThread(`"t" daemon prio=5 Id=1 RUNNABLE (in native)`).runnable)
 }

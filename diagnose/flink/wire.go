@@ -81,7 +81,8 @@ func (c counters) plus(other counters) counters {
 	return counters{
 		Read: add(c.Read, other.Read), ReadComplete: c.ReadComplete && other.ReadComplete,
 		Written: add(c.Written, other.Written), WriteComplete: c.WriteComplete && other.WriteComplete,
-		Busy: add(c.Busy, other.Busy), Idle: add(c.Idle, other.Idle), Backpressured: add(c.Backpressured, other.Backpressured),
+		Busy: add(c.Busy, other.Busy), Idle: add(c.Idle, other.Idle),
+		Backpressured: add(c.Backpressured, other.Backpressured),
 	}
 }
 

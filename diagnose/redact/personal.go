@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-var email = regexp.MustCompile(`(://)?([\p{Latin}\d._%+-]+(?:'\p{Latin}+)?)(?:@|%40)((?:[\p{Latin}\d-]+\.)+[A-Za-z]{2,})\b`)
+var email = regexp.MustCompile(`(://)?([\p{Latin}\d._%+-]+(?:'\p{Latin}+)?)` +
+	`(?:@|%40)((?:[\p{Latin}\d-]+\.)+[A-Za-z]{2,})\b`)
 
 // hideEmails leaves a user in a URL, as in pekko.tcp://flink@host, and a Kerberos principal.
 func hideEmails(text string) string {
@@ -82,7 +83,8 @@ func numberEnd(text string, from int) (end, digits int) {
 func isTechnicalNumber(text string, number span) bool {
 	before, after := behind(text, number.from, contextLength), ahead(text, number.to, contextLength)
 	inToken := func(c byte) bool { return isWord(c) || c == ':' }
-	token := before[skipBack(before, len(before), inToken):] + text[number.from:number.to] + after[:skip(after, 0, isWord)]
+	token := before[skipBack(before, len(before), inToken):] +
+		text[number.from:number.to] + after[:skip(after, 0, isWord)]
 	isFraction := byteAt(text, number.from-1) == '.' && isDigit(byteAt(text, number.from-2))
 	if isFraction || dateOrAddress.MatchString(text[number.from:number.to]) || beforeOffset.MatchString(before) ||
 		systemID.MatchString(strings.TrimRight(token, ".")) {

@@ -47,7 +47,8 @@ var (
 	beforeSetting  = regexp.MustCompile(`^ (?:variable|option|property|parameter|setting|config)`)
 	xmlElement     = regexp.MustCompile(`^<[\w:?][^<>]*>.*(?:</[\w:]+>|/>)`)
 	// notRecord is what may follow "record:" and is no record.
-	notRecord = regexp.MustCompile(`^(?:[\w$.]+(?:Exception|Error)\b|\d{1,6}(?:$|, [a-z])|["'{\[(]|[+-][IUD][\[(]|\w+[{(\[])`)
+	notRecord = regexp.MustCompile(`^(?:[\w$.]+(?:Exception|Error)\b|\d{1,6}(?:$|, [a-z])` +
+		`|["'{\[(]|[+-][IUD][\[(]|\w+[{(\[])`)
 
 	// bareValueMessage has the messages of Java, Scala, Avro and fastjson that end in a value with no quotes.
 	bareValueMessage = regexp.MustCompile(`(No enum constant (?:[a-z]\w*\.)*[A-Z][\w$]*\.|Exception: Duplicate key |` +

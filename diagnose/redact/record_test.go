@@ -24,7 +24,7 @@ func TestExceptionsLoseTheirRecords(t *testing.T) {
 		`cannot write (7,Ann)`:                                              `cannot write (***)`,
 		`ConsumerRecord(topic = orders, offset = 5, key = a, value = Ann)`:  `ConsumerRecord(topic = orders, offset = 5, ***)`,
 		`Duplicate entry 'Ann' for key 'users.name'`:                        `Duplicate entry '***' for key 'users.name'`,
-		`violates constraint "users_pk" Detail: Key (name)=(Ann) exists`:    `violates constraint "users_pk" Detail: Key (name)=(***) exists`,
+		`constraint "users_pk" Detail: Key (name)=(Ann) exists`:             `constraint "users_pk" Detail: Key (name)=(***) exists`,
 		`INSERT INTO users VALUES ('Ann', 7) was aborted`:                   `INSERT INTO users VALUES (***) was aborted`,
 		`Bad row: 7;Ann;Elm Street`:                                         `Bad row: ***`,
 		`cannot parse '"7","Ann"' here`:                                     `cannot parse '***' here`,
@@ -101,8 +101,10 @@ func TestLevels(t *testing.T) {
 }
 
 func TestPlansLoseOnlyPersonalLiterals(t *testing.T) {
-	const plan = "Calc(select=[CAST(id AS VARCHAR(2147483647)), 'EUR' AS unit], where=[(mail = 'a@example.com' OR card = 4111111111111111)])"
-	assert.Equal(t, "Calc(select=[CAST(id AS VARCHAR(2147483647)), 'EUR' AS unit], where=[(mail = '***' OR card = ***)])", Redacted.Plan(plan))
+	const plan = "Calc(select=[CAST(id AS VARCHAR(2147483647)), 'EUR' AS unit], " +
+		"where=[(mail = 'a@example.com' OR card = 4111111111111111)])"
+	want := strings.NewReplacer("a@example.com", Hidden, "4111111111111111", Hidden).Replace(plan)
+	assert.Equal(t, want, Redacted.Plan(plan))
 	assert.Equal(t, plan, Full.Plan(plan))
 	for _, text := range []string{
 		"Window(TumblingEventTimeWindows(604800000), ProcessingTimeTrigger)",

@@ -15,7 +15,8 @@ const (
 
 // Each of these matches from the end of a key to the start of its value.
 var (
-	assigned = regexp.MustCompile(`^` + anyQuote + `?\]?[ \t]*(?:=>|[:=!]?=|<>|:|%(?:25)?3[ADad]|&#61;|\\u003[dD]|：|＝)` +
+	assigned = regexp.MustCompile(`^` + anyQuote + `?\]?[ \t]*` +
+		`(?:=>|[:=!]?=|<>|:|%(?:25)?3[ADad]|&#61;|\\u003[dD]|：|＝)` +
 		`(?:[ \t]|%20)*(?:[|>]-?\s+)?`)
 	// <password>x, <name>password</name><value>x, {"key": "password", "value": x and name="password" value=x.
 	tagged = regexp.MustCompile(`^(?:(?: [^<>]*)?>|&gt;|</\w+>\s*<value>)\s*(?:<!\[CDATA\[)?`)

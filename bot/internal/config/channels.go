@@ -75,7 +75,8 @@ func (ch Channel) SeesCluster(name string) bool {
 // Searches reports whether the cluster could have a job that the channel sees.
 func (ch Channel) Searches(name string) bool {
 	listed := ch.Clusters == nil || slices.ContainsFunc(ch.Clusters, func(g glob) bool { return g.matches(name) })
-	return listed && (ch.Jobs == nil || slices.ContainsFunc(ch.Jobs, func(p pattern) bool { return p.cluster.matches(name) }))
+	inCluster := func(p pattern) bool { return p.cluster.matches(name) }
+	return listed && (ch.Jobs == nil || slices.ContainsFunc(ch.Jobs, inCluster))
 }
 
 // RouteFor returns the first route that matches the job and whose channel may

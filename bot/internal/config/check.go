@@ -25,7 +25,8 @@ var (
 func (c *Config) check(d *document) {
 	_, port, _ := net.SplitHostPort(c.Listen)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		d.failf("listen", `%q is not an address; write host:port, like 127.0.0.1:8080, or ":8080" for every interface`, c.Listen)
+		d.failf("listen", `%q is not an address; `+
+			`write host:port, like 127.0.0.1:8080, or ":8080" for every interface`, c.Listen)
 	}
 	checkChannelID(d, "channel", c.Channel)
 	checkLanguage(d, "language", &c.Language)
@@ -55,7 +56,8 @@ func (c *Config) check(d *document) {
 
 func checkChannelID(d *document, at, id string) {
 	if id != "" && !channelID.MatchString(id) {
-		d.failf(at, "%q is not a channel id; Slack shows the id, like C0123456789, at the bottom of the channel's details", id)
+		d.failf(at, "%q is not a channel id; "+
+			"Slack shows the id, like C0123456789, at the bottom of the channel's details", id)
 	}
 }
 
@@ -88,7 +90,8 @@ func checkChannels(d *document, channels []Channel) {
 func (r Route) check(d *document, at, defaultChannel string) {
 	checkChannelID(d, at+".channel", r.Channel)
 	if r.Owner != "" && !ownerID.MatchString(r.Owner) {
-		d.failf(at+".owner", `%q is not the id of a Slack user or user group; use "Copy member ID" in the profile, which gives one like U0123456789`, r.Owner)
+		d.failf(at+".owner", `%q is not the id of a Slack user or user group; `+
+			`use "Copy member ID" in the profile, which gives one like U0123456789`, r.Owner)
 	}
 	if len(r.Jobs) == 0 {
 		d.failf(at, `needs "jobs", such as "orders-*" or "prod/*"`)
@@ -108,7 +111,8 @@ func checkClusters(d *document, clusters []Cluster) {
 		case len(c.URLs) == 0:
 			d.failf(at, `needs a "url", such as http://flink.example.com:8081`)
 		case seen[c.Name]:
-			d.failf(at+".name", `%q is used twice; rename one, or list both addresses under one "url" if they are one cluster`, c.Name)
+			d.failf(at+".name", `%q is used twice; `+
+				`rename one, or list both addresses under one "url" if they are one cluster`, c.Name)
 		}
 		seen[c.Name] = true
 		c.check(d, at)
@@ -133,7 +137,8 @@ func checkClusterName(d *document, at, name string) {
 // checkLink is for an address that is shown to people or extended with a path.
 func checkLink(d *document, at, link string) {
 	u, err := url.Parse(link)
-	if link != "" && (err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Scheme != "http" && u.Scheme != "https") {
+	isWeb := err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+	if link != "" && (!isWeb || u.User != nil || u.RawQuery != "") {
 		d.failf(at, "must start with http:// or https:// and a host, and have no password or query in it")
 	}
 }
@@ -186,12 +191,13 @@ func (k Kubernetes) check(d *document, at string) {
 	checkLink(d, at+".url", k.URL)
 	k.Access.check(d, at)
 	at += ".cluster"
-	if k.Cluster.Name != "" && !strings.Contains(k.Cluster.Name, "{name}") && !strings.Contains(k.Cluster.Name, "{service}") {
+	if name := k.Cluster.Name; name != "" && !strings.Contains(name, "{name}") && !strings.Contains(name, "{service}") {
 		d.failf(at+".name", "must contain {name}, or all the clusters would share one name")
 	}
 	sample := k.Fill("orders", "default", "orders-rest", 8081)
 	if unknown := placeholder.FindString(fmt.Sprint(sample.Name, sample.URLs, sample.PublicURL)); unknown != "" {
-		d.failf(at, "unknown placeholder %s; %s", unknown, suggest(unknown, []string{"{name}", "{namespace}", "{service}", "{port}"}))
+		d.failf(at, "unknown placeholder %s; %s", unknown,
+			suggest(unknown, []string{"{name}", "{namespace}", "{service}", "{port}"}))
 	}
 	sample.check(d, at)
 }

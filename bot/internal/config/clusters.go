@@ -25,7 +25,7 @@ type Cluster struct {
 	Access
 }
 
-// Access is what it takes to be let in to a server.
+// Access is the credentials and TLS settings for a server.
 type Access struct {
 	Auth    Auth              `yaml:"auth"`
 	Headers map[string]Header `yaml:"headers"`
@@ -78,7 +78,9 @@ type Kubernetes struct {
 // Fill returns the cluster behind one service. Its name has nothing that a
 // redeploy changes.
 func (k Kubernetes) Fill(name, namespace, service string, port int) Cluster {
-	fill := strings.NewReplacer("{name}", name, "{namespace}", namespace, "{service}", service, "{port}", strconv.Itoa(port)).Replace
+	fill := strings.NewReplacer(
+		"{name}", name, "{namespace}", namespace, "{service}", service, "{port}", strconv.Itoa(port),
+	).Replace
 	c := k.Cluster
 	c.Name, c.PublicURL, c.URLs = fill(cmp.Or(c.Name, "{name}.{namespace}")), fill(c.PublicURL), nil
 	for _, pattern := range k.Cluster.URLs {

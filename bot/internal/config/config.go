@@ -16,7 +16,7 @@ type Config struct {
 	// DataDir, unlike other paths, starts from the working directory: the
 	// configuration's folder is often read-only.
 	DataDir string `yaml:"data_dir"`
-	// Channel is the home of whatever no route claims. It may be empty.
+	// Channel gets the news of jobs that match no route. It may be empty.
 	Channel  string `yaml:"channel"`
 	Language string `yaml:"language"`
 	// Font is a file with Chinese glyphs; empty means the system's.

@@ -90,7 +90,7 @@ func TestErrorsGiveLineKeyAndWayOut(t *testing.T) {
 		"clusters:\n  - url: x":                                             `c.yaml:2: clusters[0]: needs a "name"`,
 		"clusters:\n  - http://x":                                           `c.yaml:2: clusters[0]: expected lines of "key: value"`,
 		cluster + "  - name: a\n    url: y":                                 `c.yaml:4: clusters[1].name: "a" is used twice`,
-		cluster + "    auth: {token: hunter2}":                              `c.yaml:4: clusters[0].auth.token: a secret does not go in this file`,
+		cluster + "    auth: {token: hunter2}":                              `c.yaml:4: clusters[0].auth.token: a secret does not go in`,
 		cluster + "    auth: {token: {env: EMPTY}}":                         `the environment variable EMPTY is empty or not set`,
 		cluster + "    auth: {username: a}":                                 `"username" and "password" go together`,
 		cluster + "    tls: {ca: none.pem}":                                 `c.yaml:4: clusters[0].tls: ca: open none.pem`,
@@ -305,7 +305,9 @@ func TestThresholdsAsPeopleWriteThem(t *testing.T) {
 		require.NoError(t, err)
 		assert.InDelta(t, tc.want, got, 1e-9, tc.text)
 	}
-	for text, unit := range map[string]diagnose.Unit{"1,5GiB": diagnose.UnitBytes, "NaN": diagnose.UnitFactor, "-1": diagnose.UnitCount, "0,9": diagnose.UnitShare} {
+	for text, unit := range map[string]diagnose.Unit{
+		"1,5GiB": diagnose.UnitBytes, "NaN": diagnose.UnitFactor, "-1": diagnose.UnitCount, "0,9": diagnose.UnitShare,
+	} {
 		_, err := parseLimit(text, unit)
 		assert.Error(t, err, text)
 	}

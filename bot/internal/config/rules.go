@@ -61,7 +61,8 @@ func (o *RuleOverride) check(d *document, at string) {
 	for name, text := range o.Thresholds {
 		unit, known := units[name]
 		if !known {
-			d.failf(at+".thresholds."+name, "unknown threshold %q; %s", name, suggest(name, slices.Sorted(maps.Keys(units))))
+			d.failf(at+".thresholds."+name, "unknown threshold %q; %s",
+				name, suggest(name, slices.Sorted(maps.Keys(units))))
 			continue
 		}
 		limit, err := parseLimit(text, unit)

@@ -93,7 +93,8 @@ type Zone struct{ *time.Location }
 func (z *Zone) UnmarshalText(text []byte) error {
 	zone, err := time.LoadLocation(strings.ReplaceAll(string(text), " ", "_"))
 	if err != nil {
-		return fmt.Errorf("unknown time zone %q; write an IANA name such as Asia/Shanghai, America/New_York or UTC", text)
+		return fmt.Errorf("unknown time zone %q; "+
+			"write an IANA name such as Asia/Shanghai, America/New_York or UTC", text)
 	}
 	z.Location = zone
 	return nil

@@ -32,7 +32,8 @@ func checkClusters(ctx context.Context, cfg *config.Config) []result {
 	case found > 0:
 		results = append(results, pass("discovery", fmt.Sprint("clusters found: ", found)))
 	case cfg.Discovery.Enabled():
-		results = append(results, warn("discovery", "found no clusters", "if Flink is running there, check the namespaces, selector or queue"))
+		results = append(results, warn("discovery", "found no clusters",
+			"if Flink is running there, check the namespaces, selector or queue"))
 	}
 	each := make([][]result, len(clusters))
 	var group errgroup.Group
@@ -58,13 +59,15 @@ func checkCluster(ctx context.Context, c *fleet.Cluster) []result {
 	if err != nil {
 		return []result{warn(subject, "lists its jobs, but not its version and settings", explain(err))}
 	}
-	results := []result{checkVersion(subject, about.Version, fmt.Sprintf("Flink %s at %s, running jobs: %d", about.Version, c.Client.URL(), running))}
+	found := fmt.Sprintf("Flink %s at %s, running jobs: %d", about.Version, c.Client.URL(), running)
+	results := []result{checkVersion(subject, about.Version, found)}
 	if about.MetricRefresh == 0 {
 		results = append(results, fail(subject, "its REST API has no metrics, so load cannot be measured",
 			"remove metrics.fetcher.update-interval: 0 from Flink's configuration, and restart the JobManager"))
 	}
 	if !about.FlameGraphs {
-		return append(results, warn(subject, "flame graphs are off, so reports use thread dumps, which give fewer samples",
+		return append(results, warn(subject,
+			"flame graphs are off, so reports use thread dumps, which give fewer samples",
 			"set rest.flamegraph.enabled: true in Flink's configuration, and restart the JobManager"))
 	}
 	return append(results, pass(subject, "flame graphs are on"))

@@ -1,5 +1,5 @@
-// Package doctor checks that the bot could do its work, and says how to mend
-// whatever is in the way.
+// Package doctor checks that the bot could do its work, and says how to fix
+// each problem.
 package doctor
 
 import (

@@ -30,7 +30,10 @@ type setup struct {
 
 func examine(t *testing.T, change func(*setup)) (string, bool) {
 	t.Helper()
-	s := &setup{slack: slacktest.New(t), config: "channel: " + slacktest.Channel, dataDir: filepath.Join(t.TempDir(), "data"), answers: map[string]string{}}
+	s := &setup{
+		slack: slacktest.New(t), config: "channel: " + slacktest.Channel,
+		dataDir: filepath.Join(t.TempDir(), "data"), answers: map[string]string{},
+	}
 	s.Slack = Slack{BotToken: slacktest.BotToken, AppToken: slacktest.AppToken, APIURL: s.slack.APIURL()}
 	recording, err := flinktest.Load("2.2.0/healthy")
 	require.NoError(t, err)
@@ -58,7 +61,10 @@ func TestSoundInstallationPassesAndIsLeftAsItWas(t *testing.T) {
 	var seen *setup
 	out, ok := examine(t, func(s *setup) { seen = s })
 	assert.True(t, ok, out)
-	for _, want := range []string{"Slack bot token: @flink-bp", "Slack scopes", "Slack channel C0OPS", "cluster default: Flink 2.2.0", "cluster default: flame graphs are on", "store:"} {
+	for _, want := range []string{
+		"Slack bot token: @flink-bp", "Slack scopes", "Slack channel C0OPS",
+		"cluster default: Flink 2.2.0", "cluster default: flame graphs are on", "store:",
+	} {
 		assert.Contains(t, out, "ok    "+want)
 	}
 	assert.NoDirExists(t, seen.dataDir)
@@ -70,20 +76,41 @@ func TestEachProblemComesWithItsFix(t *testing.T) {
 		change func(*setup)
 		want   string
 	}{
-		"typo":            {func(s *setup) { s.config = "chanel: C1" }, `FAIL  configuration: .*c.yaml:1: .*did you mean "channel"`},
-		"no token":        {func(s *setup) { s.Slack.BotToken = "" }, `FAIL  Slack bot token: not set\s+Fix: set SLACK_BOT_TOKEN`},
-		"revoked token":   {func(s *setup) { s.Slack.BotToken = "xoxb-old" }, `FAIL  Slack bot token: Slack says invalid_auth\s+Fix: set SLACK_BOT_TOKEN`},
-		"swapped token":   {func(s *setup) { s.Slack.AppToken = slacktest.BotToken }, `FAIL  Slack commands: Slack says not_allowed_token_type\s+Fix: set SLACK_APP_TOKEN`},
-		"no transport":    {func(s *setup) { s.Slack.AppToken = "" }, `FAIL  Slack commands: cannot arrive\s+Fix: .*SLACK_SIGNING_SECRET`},
-		"wrong API":       {func(s *setup) { s.Slack.APIURL += "v9/" }, `FAIL  Slack bot token: .*\s+Fix: .*SLACK_API_URL`},
-		"scope":           {func(s *setup) { s.slack.Grant("commands", "chat:write") }, `FAIL  Slack scopes: missing .*files:write\s+Fix: .*reinstall`},
-		"not a member":    {func(s *setup) { s.config += "\nroutes: {jobs: a, channel: C0ABSENT}" }, `FAIL  Slack channel C0ABSENT: .*\s+Fix: type /invite @flink-bp`},
+		"typo":     {func(s *setup) { s.config = "chanel: C1" }, `FAIL  configuration: .*c.yaml:1: .*did you mean "channel"`},
+		"no token": {func(s *setup) { s.Slack.BotToken = "" }, `FAIL  Slack bot token: not set\s+Fix: set SLACK_BOT_TOKEN`},
+		"revoked token": {
+			func(s *setup) { s.Slack.BotToken = "xoxb-old" },
+			`FAIL  Slack bot token: Slack says invalid_auth\s+Fix: set SLACK_BOT_TOKEN`,
+		},
+		"swapped token": {
+			func(s *setup) { s.Slack.AppToken = slacktest.BotToken },
+			`FAIL  Slack commands: Slack says not_allowed_token_type\s+Fix: set SLACK_APP_TOKEN`,
+		},
+		"no transport": {func(s *setup) { s.Slack.AppToken = "" }, `FAIL  Slack commands: cannot arrive\s+Fix: .*SLACK_SIGNING_SECRET`},
+		"wrong API":    {func(s *setup) { s.Slack.APIURL += "v9/" }, `FAIL  Slack bot token: .*\s+Fix: .*SLACK_API_URL`},
+		"scope": {
+			func(s *setup) { s.slack.Grant("commands", "chat:write") },
+			`FAIL  Slack scopes: missing .*files:write\s+Fix: .*reinstall`,
+		},
+		"not a member": {
+			func(s *setup) { s.config += "\nroutes: {jobs: a, channel: C0ABSENT}" },
+			`FAIL  Slack channel C0ABSENT: .*\s+Fix: type /invite @flink-bp`,
+		},
 		"private channel": {func(s *setup) { s.config = "channel: G0PRIVATE" }, `FAIL  Slack channel G0PRIVATE: .*\s+Fix: check the id`},
 		"archived":        {func(s *setup) { s.slack.Archive(slacktest.Channel) }, `FAIL  Slack channel C0OPS: .*\s+Fix: unarchive`},
 		"no channel":      {func(s *setup) { s.config = "" }, `warn  Slack channel: there is no default one`},
-		"login page":      {func(s *setup) { s.answers["/jobs/overview"] = "<html>" }, `FAIL  cluster default: .*login page. Set the cluster's auth`},
-		"old Flink":       {func(s *setup) { s.answers["/overview"] = `{"flink-version":"1.9.3"}` }, `warn  cluster default: Flink 1.9.3.*\s+Fix: upgrade`},
-		"no flame graphs": {func(s *setup) { s.answers["/jobmanager/config"] = "[]" }, `warn  .*flame graphs are off.*\s+Fix: set rest.flamegraph.enabled`},
+		"login page": {
+			func(s *setup) { s.answers["/jobs/overview"] = "<html>" },
+			`FAIL  cluster default: .*login page. Set the cluster's auth`,
+		},
+		"old Flink": {
+			func(s *setup) { s.answers["/overview"] = `{"flink-version":"1.9.3"}` },
+			`warn  cluster default: Flink 1.9.3.*\s+Fix: upgrade`,
+		},
+		"no flame graphs": {
+			func(s *setup) { s.answers["/jobmanager/config"] = "[]" },
+			`warn  .*flame graphs are off.*\s+Fix: set rest.flamegraph.enabled`,
+		},
 		"no metrics": {
 			func(s *setup) {
 				s.answers["/jobmanager/config"] = `[{"key":"metrics.fetcher.update-interval","value":"0"}]`

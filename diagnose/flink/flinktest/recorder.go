@@ -38,7 +38,8 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	uri := req.URL.RequestURI()
 	earlier := r.answers[uri]
 	// A replay need not wait as long for a flame graph as Flink took.
-	stillSampling := strings.HasSuffix(req.URL.Path, "/flamegraph") && len(earlier) > 0 && bytes.Equal(earlier[len(earlier)-1].Body, body)
+	stillSampling := strings.HasSuffix(req.URL.Path, "/flamegraph") &&
+		len(earlier) > 0 && bytes.Equal(earlier[len(earlier)-1].Body, body)
 	if !stillSampling && json.Valid(body) {
 		r.answers[uri] = append(earlier, Answer{resp.StatusCode, trim(req.URL.Path, body)})
 	}
@@ -73,7 +74,9 @@ func trim(path string, body []byte) []byte {
 		return edit(body, func(dump *struct {
 			Threads []dumpedThread `json:"threadInfos"`
 		}) {
-			dump.Threads = slices.DeleteFunc(dump.Threads, func(t dumpedThread) bool { return !strings.Contains(t.Name, ")#") })
+			dump.Threads = slices.DeleteFunc(dump.Threads, func(t dumpedThread) bool {
+				return !strings.Contains(t.Name, ")#")
+			})
 		})
 	}
 	return body

@@ -98,7 +98,8 @@ func (c *Cluster) answer(uri string) Answer {
 		}
 		return answer
 	}
-	return Answer{http.StatusNotFound, []byte(`{"errors":["org.apache.flink.runtime.rest.NotFoundException: Not found."]}`)}
+	const notFound = `{"errors":["org.apache.flink.runtime.rest.NotFoundException: Not found."]}`
+	return Answer{http.StatusNotFound, []byte(notFound)}
 }
 
 // overview lists the recorded jobs, without others that ran beside them.
@@ -108,7 +109,8 @@ func (c *Cluster) overview() Answer {
 		for _, answer := range p.Answers["/jobs/overview"][:min(len(p.Answers["/jobs/overview"]), 1)] {
 			var listed struct{ Jobs []json.RawMessage }
 			_ = json.Unmarshal(answer.Body, &listed)
-			jobs = append(jobs, slices.DeleteFunc(listed.Jobs, func(job json.RawMessage) bool { return !strings.Contains(string(job), p.JobID) })...)
+			another := func(job json.RawMessage) bool { return !strings.Contains(string(job), p.JobID) }
+			jobs = append(jobs, slices.DeleteFunc(listed.Jobs, another)...)
 		}
 	}
 	body, _ := json.Marshal(map[string][]json.RawMessage{"jobs": jobs})
