@@ -3,7 +3,7 @@
 
 listen: 127.0.0.1:8080 # health, metrics, alerts, and Slack in HTTP mode
 data_dir: ./data
-channel: C0123456789 # the home of digests, regressions and alerts that no route claims
+channel: C0123456789 # for digests, and for incidents that match no route
 language: en # or zh
 # font: /usr/share/fonts/truetype/droid/DroidSansFallbackFull.ttf
 
@@ -17,6 +17,7 @@ clusters:
       - https://jm-2.example.com/flink
     public_url: https://flink-ui.example.com # for the "Open in Flink" button
     exception_text: class # or redacted, the default, or full
+    # The keys headers, auth and tls also work under kubernetes, its cluster, and yarn.
     headers:
       X-Tenant: payments
     # A secret is {env: NAME} or {file: PATH}, never the text itself.
@@ -33,14 +34,20 @@ clusters:
 #   kubernetes:
 #     - namespaces: [streaming]
 #       selector: team=payments
+#       url: https://kubernetes.example.com:6443 # the API server; leave it out inside a pod
 #       cluster:
 #         name: "{name}.{namespace}"
+#         url: http://{service}.{namespace}.svc:{port}
 #         public_url: https://flink.example.com/{namespace}/{name}
+#         exception_text: redacted
 #   yarn:
 #     - url: [http://rm-1.example.com:8088, http://rm-2.example.com:8088]
 #       queue: realtime
 #       types: [Apache Flink, StreamPark Flink]
 #       prefix: yarn.
+#       proxy_url: http://proxy.example.com:9046 # if the web proxy does not run in the ResourceManagers
+#       public_url: https://yarn.example.com
+#       exception_text: redacted
 #       auth:
 #         username: flink-bp
 #         password: {file: yarn-password}

@@ -61,18 +61,65 @@ func TestShippedFilesLoad(t *testing.T) {
 	}
 }
 
-func TestCommentedPartsOfTheExampleLoadToo(t *testing.T) {
+func uncommentedExample(t *testing.T) string {
 	text, err := os.ReadFile(examplePath)
 	require.NoError(t, err)
+	return regexp.MustCompile(`(?m)^( *)# ( *(- )?[a-z_]+:)`).ReplaceAllString(string(text), "$1$2")
+}
+
+// keyPaths lists the keys of a section and of those in it, such as "clusters.tls.ca".
+func keyPaths(at string, section reflect.Type) (paths []string) {
+	switch section.Kind() {
+	case reflect.Slice:
+		return keyPaths(at, section.Elem())
+	case reflect.Struct:
+		for key, field := range fieldsOf(section) {
+			paths = append(append(paths, join(at, key)), keyPaths(join(at, key), field.Type)...)
+		}
+	}
+	return paths
+}
+
+func TestTheExampleShowsEveryKey(t *testing.T) {
+	// These three are alike wherever they stand, so the example shows them once.
+	shared := regexp.MustCompile(`^.*\.(auth|headers|tls)\b`)
+	listIndex := regexp.MustCompile(`\[\d+\]`)
+	shown := map[string]bool{}
+	for path := range decode("c.yaml", []byte(uncommentedExample(t)), Default()).lines {
+		shown[shared.ReplaceAllString(listIndex.ReplaceAllString(path, ""), "$1")] = true
+	}
+	paths := keyPaths("", reflect.TypeFor[Config]())
+	require.Contains(t, paths, "discovery.kubernetes.cluster.url")
+	for _, path := range paths {
+		assert.True(t, shown[shared.ReplaceAllString(path, "$1")], "deploy/config.example.yaml lacks %s", path)
+	}
+}
+
+func TestShippedBackupsGoWhereTheBotCanWrite(t *testing.T) {
+	example, err := Load(examplePath, "")
+	require.NoError(t, err)
+	assert.Equal(t, filepath.Dir(example.StoreFile()), filepath.Dir(example.BackupFile()), "a configuration's folder is read-only")
+
+	for dir, manifest := range map[string]string{"compose": "compose.yaml", "kubernetes": "deployment.yaml"} {
+		dir = filepath.Join(filepath.Dir(examplePath), dir)
+		c, err := Load(filepath.Join(dir, "config.yaml"), "")
+		require.NoError(t, err)
+		mounts, err := os.ReadFile(filepath.Join(dir, manifest))
+		require.NoError(t, err)
+		assert.False(t, c.Backup.Schedule.Off())
+		assert.Regexp(t, `backups(:|, mountPath: )`+filepath.Dir(c.BackupFile())+`\}?\n`, string(mounts))
+	}
+}
+
+func TestCommentedPartsOfTheExampleLoadToo(t *testing.T) {
 	for _, name := range []string{"FLINK_TOKEN", alertTokenEnv, "ALERT_PASSWORD", "GRAFANA_HMAC_SECRET"} {
 		t.Setenv(name, "set")
 	}
 	dir := t.TempDir()
 	write(t, dir, "yarn-password", "set")
 	writeCertificate(t, dir)
-	uncommented := regexp.MustCompile(`(?m)^( *)# ( *(- )?[a-z_]+:)`).ReplaceAllString(string(text), "$1$2")
 
-	c, err := Load(write(t, dir, "config.yaml", uncommented), "")
+	c, err := Load(write(t, dir, "config.yaml", uncommentedExample(t)), "")
 	require.NoError(t, err)
 	assert.Equal(t, []string{filepath.Join(dir, "clusters.yaml")}, c.Discovery.Files)
 	assert.Equal(t, "Bearer set", c.Clusters[1].Header().Get("Authorization"))
@@ -331,17 +378,8 @@ func FuzzParse(f *testing.F) {
 func TestEveryKeyIsDocumented(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/configuration.md")
 	require.NoError(t, err)
-	var walk func(reflect.Type)
-	walk = func(section reflect.Type) {
-		switch section.Kind() {
-		case reflect.Slice:
-			walk(section.Elem())
-		case reflect.Struct:
-			for key, field := range fieldsOf(section) {
-				assert.True(t, regexp.MustCompile("[`. \n]"+key+"[`.:]").Match(manual), "docs/configuration.md lacks %s", key)
-				walk(field.Type)
-			}
-		}
+	for _, path := range keyPaths("", reflect.TypeFor[Config]()) {
+		key := path[strings.LastIndex(path, ".")+1:]
+		assert.True(t, regexp.MustCompile("[`. \n]"+key+"[`.:]").Match(manual), "docs/configuration.md lacks %s", path)
 	}
-	walk(reflect.TypeFor[Config]())
 }
