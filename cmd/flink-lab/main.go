@@ -22,12 +22,13 @@ type commands struct {
 
 // flinkFlag is shared by the commands that start Flink.
 type flinkFlag struct {
-	FlinkVersion string `env:"FLINK_LAB_VERSION" placeholder:"V" help:"Flink version to fetch from conda-forge. Default: the Flink in FLINK_HOME, or else 2.2.0."`
+	FlinkVersion string `env:"FLINK_LAB_VERSION" placeholder:"V" help:"Flink to fetch. Default: FLINK_HOME, or 2.2.0."`
 }
 
 func main() {
 	// With SIGPIPE caught, a reader that goes away still lets the lab clean up.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP,
+		syscall.SIGPIPE)
 	defer stop()
 	cli := kong.Parse(&commands{},
 		kong.Name("flink-lab"),

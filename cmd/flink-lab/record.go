@@ -42,8 +42,8 @@ func (l listCommand) Run() error {
 type recordCommand struct {
 	flinkFlag
 	selection
-	Snapshots string `default:"cmd/flink-lab/testdata" placeholder:"DIR" help:"Where snapshots go. Default: ${default}."`
-	Traffic   string `default:"diagnose/flink/flinktest/recordings" placeholder:"DIR" help:"Where REST traffic goes, for the scenarios that keep it. Default: ${default}."`
+	Snapshots string `default:"cmd/flink-lab/testdata" placeholder:"DIR" help:"Where snapshots go."`
+	Traffic   string `default:"diagnose/flink/flinktest/recordings" placeholder:"DIR" help:"Where REST traffic goes."`
 }
 
 func (r recordCommand) Run(ctx context.Context) error {

@@ -26,7 +26,8 @@ type runCommand struct {
 const consoleUsage = "submit SCENARIO [name=JOBNAME] [key=value...], cancel JOB, kill-taskmanager N, restart-jobmanager"
 
 func (runCommand) Help() string {
-	return "Runs until a signal, or the end of a pipe on standard input. Each line of input is a command, answered by ok or error: " + consoleUsage + "."
+	return "Runs until a signal, or the end of a pipe on standard input. " +
+		"Each line of input is a command, answered by ok or error: " + consoleUsage + "."
 }
 
 func (r runCommand) Run(ctx context.Context) error {

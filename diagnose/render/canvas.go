@@ -93,7 +93,9 @@ func (c *canvas) roundRect(b box, radius float64, fill color.RGBA) {
 	radius = min(radius, b.w/2, b.h/2)
 	inner := b.grown(-radius)
 	var outline []point
-	for i, corner := range []point{{inner.right(), inner.bottom()}, {inner.x, inner.bottom()}, {inner.x, inner.y}, {inner.right(), inner.y}} {
+	for i, corner := range []point{
+		{inner.right(), inner.bottom()}, {inner.x, inner.bottom()}, {inner.x, inner.y}, {inner.right(), inner.y},
+	} {
 		outline = append(outline, arc(corner, radius, float64(i)*math.Pi/2, math.Pi/2)...)
 	}
 	c.fill(fill, outline)
@@ -125,7 +127,10 @@ func (c *canvas) stroke(points []point, width float64, fill color.RGBA) {
 		from := points[i-1]
 		scale := width / 2 / math.Hypot(to.x-from.x, to.y-from.y)
 		dx, dy := (to.y-from.y)*scale, (from.x-to.x)*scale
-		pieces = append(pieces, []point{{from.x + dx, from.y + dy}, {to.x + dx, to.y + dy}, {to.x - dx, to.y - dy}, {from.x - dx, from.y - dy}})
+		pieces = append(pieces,
+			[]point{
+				{from.x + dx, from.y + dy}, {to.x + dx, to.y + dy}, {to.x - dx, to.y - dy}, {from.x - dx, from.y - dy},
+			})
 	}
 	c.fill(fill, pieces...)
 }

@@ -116,7 +116,8 @@ func (c *canvas) fit(text string, width float64, style textStyle) string {
 		if used+ellipsis <= width {
 			cut = i
 		}
-		if used += c.advance(r, style); used > width {
+		used += c.advance(r, style)
+		if used > width {
 			return strings.TrimRight(text[:cut], " ") + "…"
 		}
 	}

@@ -24,7 +24,9 @@ var phases = []struct {
 	color color.RGBA
 	of    func(diagnose.SubtaskCheckpoint) diagnose.Millis
 }{
-	{"picture.phase.start-delay", backpressuredColor, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.StartDelay }},
+	{"picture.phase.start-delay", backpressuredColor, func(s diagnose.SubtaskCheckpoint) diagnose.Millis {
+		return s.StartDelay
+	}},
 	{"picture.phase.alignment", amber, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.Alignment }},
 	{"picture.phase.sync", purple, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.Sync }},
 	{"picture.phase.upload", blue, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.Async }},
@@ -44,9 +46,10 @@ func (p Painter) checkpointPhases(s *diagnose.Snapshot) Picture {
 		detailed, rows, total := slowestSubtasks(s)
 		f := figure{
 			name: "checkpoint-phases", title: c.text("picture.checkpoints"),
-			subtitle: c.text("picture.checkpoints.settings", span("interval", settings.Interval), span("timeout", settings.Timeout)),
-			finding:  c.text("picture.checkpoints.alt", span("longest", longestCheckpoint(recent))),
-			height:   durationsHeight,
+			subtitle: c.text("picture.checkpoints.settings", diagnose.Span("interval", settings.Interval),
+				diagnose.Span("timeout", settings.Timeout)),
+			finding: c.text("picture.checkpoints.alt", diagnose.Span("longest", longestCheckpoint(recent))),
+			height:  durationsHeight,
 		}
 		if len(rows) > 0 {
 			f.height += 40 + float64(len(rows))*phaseRowHeight
@@ -57,22 +60,20 @@ func (p Painter) checkpointPhases(s *diagnose.Snapshot) Picture {
 			}
 		}
 		if len(rows) < total {
-			f.footnotes = []string{c.text("picture.checkpoints.cropped", exact("shown", len(rows)), exact("total", total))}
+			f.footnotes = []string{c.text("picture.checkpoints.cropped", diagnose.Exact("shown", len(rows)),
+				diagnose.Exact("total", total))}
 		}
 		f.body = func(area box) {
 			c.checkpointDurations(box{area.x, area.y, area.w, durationsHeight}, recent, settings)
 			if len(rows) > 0 {
 				top := area.y + durationsHeight + 14
-				c.writeLines(area.x, top, []string{c.text("picture.checkpoints.phases", exact("id", int(detailed.ID)))}, strongText)
+				c.writeLines(area.x, top,
+					[]string{c.text("picture.checkpoints.phases", diagnose.Exact("id", int(detailed.ID)))}, strongText)
 				c.phaseBars(box{area.x, top + 26, area.w, 0}, rows, detailed.Duration)
 			}
 		}
 		return f
 	})
-}
-
-func span(name string, m diagnose.Millis) diagnose.Value {
-	return diagnose.Number(name, diagnose.UnitMillis, float64(m))
 }
 
 func longestCheckpoint(checkpoints []diagnose.Checkpoint) diagnose.Millis {
@@ -83,7 +84,9 @@ func longestCheckpoint(checkpoints []diagnose.Checkpoint) diagnose.Millis {
 // returns it, its slowest subtasks, and how many it has.
 func slowestSubtasks(s *diagnose.Snapshot) (detailed diagnose.Checkpoint, rows []phaseRow, total int) {
 	for _, checkpoint := range s.Checkpoints.Recent {
-		hasSubtasks := slices.ContainsFunc(checkpoint.Vertices, func(v diagnose.VertexCheckpoint) bool { return len(v.Subtasks) > 0 })
+		hasSubtasks := slices.ContainsFunc(checkpoint.Vertices, func(v diagnose.VertexCheckpoint) bool {
+			return len(v.Subtasks) > 0
+		})
 		if hasSubtasks && checkpoint.Duration >= detailed.Duration {
 			detailed = checkpoint
 		}
@@ -114,7 +117,10 @@ func (c *canvas) checkpointDurations(area box, recent []diagnose.Checkpoint, set
 	limits := []struct {
 		id    string
 		value float64
-	}{{"picture.checkpoints.timeout", float64(settings.Timeout)}, {"picture.checkpoints.interval", float64(settings.Interval)}}
+	}{
+		{"picture.checkpoints.timeout", float64(settings.Timeout)},
+		{"picture.checkpoints.interval", float64(settings.Interval)},
+	}
 	if settings.Interval > settings.Timeout {
 		slices.Reverse(limits) // labels are placed from the top down
 	}
@@ -163,7 +169,8 @@ func (c *canvas) phaseBars(area box, rows []phaseRow, whole diagnose.Millis) {
 	full := float64(max(whole, rows[0].Duration, 1))
 	for i, row := range rows {
 		y := area.y + float64(i)*phaseRowHeight
-		label := c.text("picture.one-subtask", diagnose.Text("vertex", row.vertex), exact("subtask", row.Index))
+		label := c.text("picture.one-subtask", diagnose.Text("vertex", row.vertex),
+			diagnose.Exact("subtask", row.Index))
 		c.write(point{area.x, y + 8}, c.fit(label, area.w, smallText), smallText)
 		bar := box{area.x, y + 18, area.w - totalWidth, 19}
 		if row.Missing {
@@ -173,7 +180,10 @@ func (c *canvas) phaseBars(area box, rows []phaseRow, whole diagnose.Millis) {
 		}
 		end := bar.x
 		for _, phase := range phases {
-			part := box{end, bar.y, min(bar.w*clampShare(float64(phase.of(row.SubtaskCheckpoint))/full), bar.right()-end), bar.h}
+			part := box{
+				end, bar.y, min(bar.w*clampShare(float64(phase.of(row.SubtaskCheckpoint))/full), bar.right()-end),
+				bar.h,
+			}
 			c.rect(part, phase.color)
 			text := c.text(phase.id) + " " + c.duration(float64(phase.of(row.SubtaskCheckpoint)))
 			if c.measure(text, smallText)+12 <= part.w {

@@ -109,9 +109,13 @@ func (w Words) Document(s *diagnose.Snapshot, r *diagnose.Report) *Document {
 		Verdict:     w.Say(r.Verdict),
 		Bottlenecks: mapped(r.Bottlenecks, w.bottleneck),
 		Findings:    mapped(r.Findings, w.finding),
-		Analyses:    mapped(r.Analyses, func(a diagnose.Analysis) Analysis { return Analysis{a.Topic, w.sayAll(a.Lines)} }),
-		NotChecked:  mapped(r.NotChecked, func(s diagnose.Skipped) Skipped { return Skipped{s.Rule, w.title(s.Reason)} }),
-		words:       w, window: s.Window,
+		Analyses: mapped(r.Analyses, func(a diagnose.Analysis) Analysis {
+			return Analysis{a.Topic, w.sayAll(a.Lines)}
+		}),
+		NotChecked: mapped(r.NotChecked, func(s diagnose.Skipped) Skipped {
+			return Skipped{s.Rule, w.title(s.Reason)}
+		}),
+		words: w, window: s.Window,
 	}
 	if f := r.Forecast; f != nil {
 		d.Forecast = &Forecast{
@@ -137,7 +141,8 @@ func (w Words) bottleneck(b diagnose.Bottleneck) Bottleneck {
 func (w Words) finding(f diagnose.Finding) Finding {
 	return Finding{
 		Rule: f.Rule, Severity: f.Severity, VertexID: Clean(f.VertexID), Vertex: Clean(f.Vertex), Subtasks: f.Subtasks,
-		Summary: w.title(f.Summary), Evidence: w.sayAll(f.Evidence), WontHelp: w.sayAll(f.WontHelp), CausedBy: f.CausedBy,
+		Summary: w.title(f.Summary), Evidence: w.sayAll(f.Evidence), WontHelp: w.sayAll(f.WontHelp),
+		CausedBy: f.CausedBy,
 		Advice: mapped(f.Advice, func(a diagnose.Advice) Advice {
 			a.Snippet.Code = cleanLines(a.Snippet.Code)
 			return Advice{Action: w.Say(a.Action), Risk: w.Say(a.Risk), Snippet: a.Snippet}

@@ -48,14 +48,21 @@ func hotKeyReport() (*diagnose.Snapshot, *diagnose.Report) {
 				Advice:   []diagnose.Advice{rebalance, {Action: verbatim("Salt the key.")}},
 				WontHelp: notes("Raising the whole job's parallelism will not help."),
 			},
-			{Rule: "checkpoint/barrier-delay", Severity: diagnose.Warning, Summary: verbatim("Barriers are late"), Evidence: notes("By 40 s."), Advice: []diagnose.Advice{rebalance}, CausedBy: "skew/hot-key"},
+			{
+				Rule: "checkpoint/barrier-delay", Severity: diagnose.Warning, Summary: verbatim("Barriers are late"),
+				Evidence: notes("By 40 s."), Advice: []diagnose.Advice{rebalance}, CausedBy: "skew/hot-key",
+			},
 			{Rule: "state/growth", Severity: diagnose.Warning, Summary: verbatim("State keeps growing")},
 		},
 		Analyses: []diagnose.Analysis{{Topic: diagnose.TopicBackpressure, Lines: notes("The source is backpressured.", "So is Filter.")}},
 		NotChecked: []diagnose.Skipped{
-			{Rule: "regression/cost", Reason: verbatim("No history.")}, {Rule: "host/gc", Reason: verbatim("No metrics.")}, {Rule: "regression/state", Reason: verbatim("No history.")},
+			{Rule: "regression/cost", Reason: verbatim("No history.")}, {Rule: "host/gc", Reason: verbatim("No metrics.")},
+			{Rule: "regression/state", Reason: verbatim("No history.")},
 		},
-		Forecast: &diagnose.Forecast{Rule: "skew/hot-key", VertexID: "v", Parallelism: 8, Now: 900, Expected: diagnose.Measured(3000), Lines: notes("Expect about 3k records/s.", "The sink saturates next.")},
+		Forecast: &diagnose.Forecast{
+			Rule: "skew/hot-key", VertexID: "v", Parallelism: 8, Now: 900, Expected: diagnose.Measured(3000),
+			Lines: notes("Expect about 3k records/s.", "The sink saturates next."),
+		},
 	}
 }
 
@@ -119,7 +126,8 @@ func TestRootSaysWhatTheReportRestsOn(t *testing.T) {
 func TestLongListsSayWhatTheyLeftOut(t *testing.T) {
 	s, r := hotKeyReport()
 	for i := range 40 {
-		r.Findings = append(r.Findings, diagnose.Finding{Rule: "code/cpu", Severity: diagnose.Warning, Summary: verbatim(fmt.Sprint("Problem ", i))})
+		r.Findings = append(r.Findings,
+			diagnose.Finding{Rule: "code/cpu", Severity: diagnose.Warning, Summary: verbatim(fmt.Sprint("Problem ", i))})
 		r.Findings[0].Evidence = append(r.Findings[0].Evidence, verbatim("More."))
 	}
 	d := worded(t, s, r)
@@ -176,7 +184,8 @@ func TestFoldedStacks(t *testing.T) {
 	profile.Subtask = 3
 	profile.Root.Children[0].OffCPU, profile.Root.OffCPU = 1, 1
 	var folded strings.Builder
-	require.NoError(t, WriteFolded(&folded, &diagnose.Snapshot{Vertices: []diagnose.Vertex{{ID: "v", Name: "Map\n"}}, Profiles: []diagnose.Profile{*profile}}))
+	require.NoError(t, WriteFolded(&folded,
+		&diagnose.Snapshot{Vertices: []diagnose.Vertex{{ID: "v", Name: "Map\n"}}, Profiles: []diagnose.Profile{*profile}}))
 	assert.Equal(t, `Map ;subtask 3;a.Main.run:1;a.B,C.map:2 5
 Map ;subtask 3;a.Main.run:1 1
 Map ;subtask 3;a.Main.run:9 2

@@ -54,7 +54,9 @@ func (p Painter) paint(compose func(*canvas) figure) Picture {
 	// Encoding fails only for an empty image or a failing writer.
 	_ = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, c.image)
 	alt := append([]string{f.title, shorten(f.subtitle, maxAlt/4), f.finding}, f.footnotes...)
-	picture := Picture{Name: f.name + ".png", Title: f.title, Alt: shorten(sentences(alt), maxAlt), PNG: encoded.Bytes()}
+	picture := Picture{
+		Name: f.name + ".png", Title: f.title, Alt: shorten(sentences(alt), maxAlt), PNG: encoded.Bytes(),
+	}
 	if c.missingGlyphs {
 		picture.Warning = p.Words.text("picture.missing-glyphs")
 	}
@@ -96,7 +98,8 @@ func (c *canvas) draw(f figure) {
 	f.body(body)
 	for i, at := range legend {
 		c.roundRect(box{margin + at.x, legendTop + at.y + 2, swatchSize, swatchSize}, 3, f.legend[i].color)
-		c.write(point{margin + at.x + swatchSize + 5, legendTop + at.y + 2 + swatchSize/2}, f.legend[i].label, smallText.in(ink))
+		c.write(point{margin + at.x + swatchSize + 5, legendTop + at.y + 2 + swatchSize/2}, f.legend[i].label,
+			smallText.in(ink))
 	}
 	c.writeLines(margin, footTop, footnotes, smallText)
 }

@@ -101,7 +101,9 @@ func stack(samples int, names ...string) diagnose.Frame {
 }
 
 func profileOf(stacks ...diagnose.Frame) *diagnose.Profile {
-	p := &diagnose.Profile{VertexID: "v", Subtask: diagnose.AllSubtasks, Source: diagnose.FromFlameGraph, Root: diagnose.Frame{Children: stacks}}
+	p := &diagnose.Profile{
+		VertexID: "v", Subtask: diagnose.AllSubtasks, Source: diagnose.FromFlameGraph, Root: diagnose.Frame{Children: stacks},
+	}
 	for _, s := range stacks {
 		p.Root.OnCPU, p.Root.OffCPU = p.Root.OnCPU+s.OnCPU, p.Root.OffCPU+s.OffCPU
 	}
@@ -119,11 +121,13 @@ func slowedHistory() *diagnose.History {
 		}
 		at, noise := noon.Add(time.Duration(hour)*time.Hour), 1+0.04*math.Sin(float64(hour*hour))
 		usual := 4000 + 1500*math.Cos(float64(hour)*math.Pi/12)
-		throughput.Points = append(throughput.Points, diagnose.Point{At: at, Value: usual * noise, Baseline: diagnose.Band{Low: usual * 0.8, Usual: usual, High: usual * 1.2}})
+		throughput.Points = append(throughput.Points,
+			diagnose.Point{At: at, Value: usual * noise, Baseline: diagnose.Band{Low: usual * 0.8, Usual: usual, High: usual * 1.2}})
 		if at.After(redeployed) {
 			noise *= 2
 		}
-		cost.Points = append(cost.Points, diagnose.Point{At: at, Value: 0.4 * noise, Baseline: diagnose.Band{Low: 0.33, Usual: 0.4, High: 0.47}})
+		cost.Points = append(cost.Points,
+			diagnose.Point{At: at, Value: 0.4 * noise, Baseline: diagnose.Band{Low: 0.33, Usual: 0.4, High: 0.47}})
 	}
 	return &diagnose.History{
 		Series:  []diagnose.Series{throughput, cost},

@@ -111,7 +111,10 @@ func (c *canvas) flameBars(area box, layout *flameLayout, look func(flameBar) (c
 		c.write(area.center(), c.text("picture.flame.empty"), bodyText.in(muted).aligned(alignCenter))
 	}
 	for _, bar := range layout.bars {
-		b := box{area.x + bar.start*area.w, area.bottom() - float64(bar.row+1)*flameRowHeight + 2, bar.share*area.w - 1, flameRowHeight - 2}
+		b := box{
+			area.x + bar.start*area.w, area.bottom() - float64(bar.row+1)*flameRowHeight + 2, bar.share*area.w - 1,
+			flameRowHeight - 2,
+		}
 		fill, figure := look(bar)
 		c.roundRect(b, 3, fill)
 		style := bodyText.in(inkOn(fill))
@@ -120,7 +123,8 @@ func (c *canvas) flameBars(area box, layout *flameLayout, look func(flameBar) (c
 		if bar.kind == omittedFrames {
 			name = c.text("picture.flame.omitted")
 		}
-		if figureWidth := c.measure(figure, style) + padding; room >= figureWidth+min(c.measure(name, style), 5*leastName) {
+		figureWidth := c.measure(figure, style) + padding
+		if room >= figureWidth+min(c.measure(name, style), 5*leastName) {
 			c.write(point{b.right() - padding, b.center().y}, figure, style.aligned(alignRight))
 			room -= figureWidth
 		}
@@ -134,7 +138,7 @@ func (w Words) profileSubject(vertex string, profile *diagnose.Profile) string {
 	if profile.Subtask == diagnose.AllSubtasks {
 		return w.text("picture.all-subtasks", diagnose.Text("vertex", vertex))
 	}
-	return w.text("picture.one-subtask", diagnose.Text("vertex", vertex), exact("subtask", profile.Subtask))
+	return w.text("picture.one-subtask", diagnose.Text("vertex", vertex), diagnose.Exact("subtask", profile.Subtask))
 }
 
 func (w Words) sampleSource(profile *diagnose.Profile, shown int) string {
@@ -146,14 +150,16 @@ func (w Words) sampleSource(profile *diagnose.Profile, shown int) string {
 	if shown < profile.Root.Samples() {
 		id = "picture.flame.some-samples"
 	}
-	return w.text(id, exact("shown", shown), exact("count", profile.Root.Samples()), nested("source", diagnose.NewNote(source)))
+	return w.text(id, diagnose.Exact("shown", shown), diagnose.Exact("count", profile.Root.Samples()),
+		diagnose.Nested("source", diagnose.NewNote(source)))
 }
 
 func (w Words) narrowNote(layout *flameLayout) string {
 	if layout.narrow == 0 {
 		return ""
 	}
-	return w.text("picture.flame.narrow", exact("count", layout.narrow), diagnose.Number("share", diagnose.UnitShare, minFlameShare))
+	return w.text("picture.flame.narrow", diagnose.Exact("count", layout.narrow),
+		diagnose.Share("share", minFlameShare))
 }
 
 // hottest names the innermost user frame of the widest stack, or else its top.
@@ -167,10 +173,6 @@ func (w Words) hottest(root *flame) string {
 	if named == nil {
 		return w.text("picture.flame.empty")
 	}
-	return w.text("picture.flame.alt", frameValue(named.name),
-		diagnose.Number("share", diagnose.UnitShare, named.shareOf(root)))
-}
-
-func frameValue(frame string) diagnose.Value {
-	return diagnose.Value{Name: "frame", Unit: diagnose.UnitFrame, Text: frame}
+	return w.text("picture.flame.alt", diagnose.FrameName("frame", named.name),
+		diagnose.Share("share", named.shareOf(root)))
 }

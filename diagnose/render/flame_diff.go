@@ -35,9 +35,12 @@ func (p Painter) differential(s *diagnose.Snapshot, r *diagnose.Report) []Pictur
 // flameDiff draws the present profile, coloured by how much each call's time per
 // record has changed. Shares alone would not do: when the only busy call gets
 // twice as slow, its share stays the same.
-func (p Painter) flameDiff(vertex string, profile *diagnose.Profile, cost float64, reference *diagnose.Reference) Picture {
+func (p Painter) flameDiff(
+	vertex string, profile *diagnose.Profile, cost float64, reference *diagnose.Reference,
+) Picture {
 	return p.paint(func(c *canvas) figure {
-		now, before := (&collapser{comparing: true}).collapse(profile), (&collapser{comparing: true}).collapse(&reference.Profile)
+		now := (&collapser{comparing: true}).collapse(profile)
+		before := (&collapser{comparing: true}).collapse(&reference.Profile)
 		growth := map[*flame]float64{}
 		var compare func(call, earlier *flame)
 		compare = func(call, earlier *flame) {
@@ -63,18 +66,20 @@ func (p Painter) flameDiff(vertex string, profile *diagnose.Profile, cost float6
 			return mix(missingColor, alarm, 2*change), "+" + c.duration(growth[b.flame])
 		}
 		costs := []diagnose.Value{
-			diagnose.Number("before", diagnose.UnitMillis, reference.Cost), diagnose.Number("after", diagnose.UnitMillis, cost),
-			moment("taken", reference.Taken), exact("samples", reference.Profile.Root.Samples()),
+			diagnose.Span("before", reference.Cost), diagnose.Span("after", cost),
+			diagnose.Time("taken", reference.Taken), diagnose.Exact("samples", reference.Profile.Root.Samples()),
 		}
 		return figure{
 			name: "flame-graph-diff", title: c.text("picture.diff"), subtitle: c.profileSubject(vertex, profile),
 			finding: c.grewMost(graph, growth),
 			legend: []swatch{
-				{alarm, c.text("picture.diff.grew")}, {flinkColor, c.text("picture.diff.same")}, {paleBlue, c.text("picture.diff.shrank")},
+				{alarm, c.text("picture.diff.grew")}, {flinkColor, c.text("picture.diff.same")},
+				{paleBlue, c.text("picture.diff.shrank")},
 			},
-			footnotes: nonEmpty(c.text("picture.diff.reference", costs...), c.sampleSource(profile, now.samples()), c.narrowNote(graph)),
-			height:    graph.height(),
-			body:      func(area box) { c.flameBars(area, graph, look) },
+			footnotes: nonEmpty(c.text("picture.diff.reference", costs...), c.sampleSource(profile, now.samples()),
+				c.narrowNote(graph)),
+			height: graph.height(),
+			body:   func(area box) { c.flameBars(area, graph, look) },
 		}
 	})
 }
@@ -96,5 +101,5 @@ func (w Words) grewMost(graph *flameLayout, growth map[*flame]float64) string {
 	if name == "" {
 		return ""
 	}
-	return w.text("picture.diff.alt", frameValue(name), diagnose.Number("growth", diagnose.UnitMillis, most))
+	return w.text("picture.diff.alt", diagnose.FrameName("frame", name), diagnose.Span("growth", most))
 }

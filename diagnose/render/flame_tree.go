@@ -107,7 +107,8 @@ func (c *collapser) visit(frame *diagnose.Frame, stack []call, from caller) {
 	if crosses && !from.kept && from.kind == flinkFrame {
 		stack = append(stack, from.call)
 	}
-	here.kept = here.kind == userFrame || crosses && (here.kind != flinkFrame || from.kind == userFrame || len(stack) == 0) ||
+	here.kept = here.kind == userFrame ||
+		crosses && (here.kind != flinkFrame || from.kind == userFrame || len(stack) == 0) ||
 		isOperator(here.name)
 	if here.kept {
 		stack = append(stack, here.call)
@@ -144,7 +145,8 @@ const (
 )
 
 func isOperator(method string) bool {
-	return strings.Contains(method, ".operators.") && strings.HasSuffix(strings.TrimRight(method, "12"), ".processElement")
+	return strings.Contains(method, ".operators.") &&
+		strings.HasSuffix(strings.TrimRight(method, "12"), ".processElement")
 }
 
 var generatedNumber = regexp.MustCompile(`\$\d+`)
@@ -187,7 +189,8 @@ func libraryOf(method string) string {
 	}
 	for i, r := range method {
 		if r == '.' {
-			if parts--; parts == 0 {
+			parts--
+			if parts == 0 {
 				return method[:i]
 			}
 		}

@@ -23,9 +23,12 @@ func (p Painter) jobGraph(s *diagnose.Snapshot, r *diagnose.Report) Picture {
 			footnotes: []string{c.text("picture.graph.peak")},
 			height:    c.stackRows(g),
 		}
-		f.finding = c.text("picture.graph.alt", exact("count", len(s.Vertices)), diagnose.Text("bottleneck", first(r.Bottlenecks).Vertex))
+		f.finding = c.text("picture.graph.alt", diagnose.Exact("count", len(s.Vertices)),
+			diagnose.Text("bottleneck", first(r.Bottlenecks).Vertex))
 		if g.shown < len(s.Vertices) {
-			f.footnotes = append(f.footnotes, c.text("picture.graph.cropped", exact("shown", g.shown), exact("total", len(s.Vertices))))
+			f.footnotes = append(f.footnotes,
+				c.text("picture.graph.cropped", diagnose.Exact("shown", g.shown),
+					diagnose.Exact("total", len(s.Vertices))))
 		}
 		f.body = func(area box) { c.graph(g, area.y, r.Bottlenecks) }
 		return f
@@ -51,7 +54,8 @@ func graphFocus(s *diagnose.Snapshot, r *diagnose.Report) []string {
 
 func (w Words) loadLegend() []swatch {
 	return []swatch{
-		{busyColor, w.text("picture.busy")}, {backpressuredColor, w.text("picture.backpressured")}, {idleColor, w.text("picture.idle")},
+		{busyColor, w.text("picture.busy")}, {backpressuredColor, w.text("picture.backpressured")},
+		{idleColor, w.text("picture.idle")},
 	}
 }
 
@@ -64,7 +68,8 @@ func (c *canvas) stackRows(g *graphLayout) float64 {
 		for _, n := range row {
 			if n.vertex != nil {
 				name, facts := c.nodeText(n)
-				height = max(height, float64(len(name))*strongText.lineHeight()+float64(len(facts))*smallText.lineHeight()+2*nodePadding+2)
+				text := float64(len(name))*strongText.lineHeight() + float64(len(facts))*smallText.lineHeight()
+				height = max(height, text+2*nodePadding+2)
 			}
 		}
 		for _, n := range row {
@@ -87,7 +92,8 @@ func (c *canvas) nodeText(n *node) (name, facts []string) {
 	if v.Peak.Backpressured.Value > v.Peak.Busy.Value {
 		larger = backpressured
 	}
-	parallelism, records := exact("n", v.Parallelism), diagnose.Text("rate", c.withUnit("unit.rate", c.reading(diagnose.UnitCount, rate)))
+	parallelism := diagnose.Exact("n", v.Parallelism)
+	records := diagnose.Text("rate", c.withUnit("unit.rate", c.reading(diagnose.UnitCount, rate)))
 	fitting := func(long, short string) string {
 		if c.measure(long, smallText) <= width {
 			return long
@@ -96,7 +102,8 @@ func (c *canvas) nodeText(n *node) (name, facts []string) {
 	}
 	return c.paragraph(Clean(v.Name), width, 2, strongText), []string{
 		fitting(busy+"  ·  "+backpressured, larger),
-		fitting(c.text("picture.graph.size", parallelism, records), c.text("picture.graph.size-short", parallelism, records)),
+		fitting(c.text("picture.graph.size", parallelism, records),
+			c.text("picture.graph.size-short", parallelism, records)),
 	}
 }
 

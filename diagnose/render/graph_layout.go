@@ -213,7 +213,10 @@ func placeRow(row []*node) {
 				break
 			}
 			blocks = blocks[:len(blocks)-1]
-			b = block{before.first, before.count + b.count, before.wantedLeft + b.wantedLeft - float64(b.count)*before.width, before.width + b.width}
+			b = block{
+				before.first, before.count + b.count, before.wantedLeft + b.wantedLeft - float64(b.count)*before.width,
+				before.width + b.width,
+			}
 		}
 		blocks = append(blocks, b)
 	}

@@ -15,7 +15,9 @@ import (
 // graphOf makes a job from each vertex's id followed by the ids of its inputs.
 func graphOf(vertices ...[]string) *diagnose.Snapshot {
 	return &diagnose.Snapshot{Vertices: mapped(vertices, func(ids []string) diagnose.Vertex {
-		return diagnose.Vertex{ID: ids[0], Name: ids[0], Inputs: mapped(ids[1:], func(from string) diagnose.Input { return diagnose.Input{From: from} })}
+		return diagnose.Vertex{ID: ids[0], Name: ids[0], Inputs: mapped(ids[1:], func(from string) diagnose.Input {
+			return diagnose.Input{From: from}
+		})}
 	})}
 }
 

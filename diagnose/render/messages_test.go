@@ -47,7 +47,9 @@ func TestEveryRecordingIsWordedInEveryLanguage(t *testing.T) {
 			t.Parallel()
 			recording, err := flinktest.Load(name)
 			require.NoError(t, err)
-			client, err := flink.New(flink.Options{Name: "lab", URLs: []string{"http://flink.invalid"}, Transport: flinktest.Replay(recording)})
+			client, err := flink.New(flink.Options{
+				Name: "lab", URLs: []string{"http://flink.invalid"}, Transport: flinktest.Replay(recording),
+			})
 			require.NoError(t, err)
 			check := func(s *diagnose.Snapshot) { rendertest.CheckNotes(t, rules.Diagnose(s, diagnose.Settings{}), s.Gaps) }
 			confirmed, err := client.Collect(t.Context(), recording.JobID, flink.CollectOptions{FirstLook: check})

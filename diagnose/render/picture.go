@@ -54,7 +54,9 @@ func (p Painter) Report(s *diagnose.Snapshot, r *diagnose.Report) []Picture {
 		return w.historyCharts(s.History, first(r.Bottlenecks).VertexID, chartsInReport)
 	}
 	if len(charts(p.Words)) > 0 {
-		pictures = append(pictures, p.paint(func(c *canvas) figure { return c.trend(c.text("picture.trend"), s.Job.Name, charts(c.Words)) }))
+		pictures = append(pictures, p.paint(func(c *canvas) figure {
+			return c.trend(c.text("picture.trend"), s.Job.Name, charts(c.Words))
+		}))
 	}
 	return pictures
 }
@@ -71,8 +73,10 @@ func (p Painter) flameGraphs(r *diagnose.Report) (pictures []Picture) {
 			mixed.Name = "flame-graph-" + strconv.Itoa(drawn) + ".png"
 		}
 		pictures = append(pictures, mixed)
-		if root := b.Profile.Root; drawn == 1 && float64(min(root.OnCPU, root.OffCPU)) >= splitShare*float64(root.Samples()) {
-			pictures = append(pictures, p.FlameGraph(b.Vertex, b.Profile, OnCPU), p.FlameGraph(b.Vertex, b.Profile, OffCPU))
+		root := b.Profile.Root
+		if drawn == 1 && float64(min(root.OnCPU, root.OffCPU)) >= splitShare*float64(root.Samples()) {
+			pictures = append(pictures, p.FlameGraph(b.Vertex, b.Profile, OnCPU),
+				p.FlameGraph(b.Vertex, b.Profile, OffCPU))
 		}
 	}
 	return pictures
@@ -98,6 +102,8 @@ func loadedVertex(s *diagnose.Snapshot, r *diagnose.Report) (*diagnose.Vertex, [
 // hasProblem reports whether a rule with one of the prefixes found more than info.
 func hasProblem(r *diagnose.Report, prefixes ...string) bool {
 	return slices.ContainsFunc(r.Findings, func(f diagnose.Finding) bool {
-		return f.Severity != diagnose.Info && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(f.Rule), prefix) })
+		return f.Severity != diagnose.Info && slices.ContainsFunc(prefixes, func(prefix string) bool {
+			return strings.HasPrefix(string(f.Rule), prefix)
+		})
 	})
 }

@@ -52,7 +52,8 @@ const (
 )
 
 func TestFlameGraphCollapsesFrameworkFrames(t *testing.T) {
-	sleeping := stack(0, "java.lang.Thread.run:840", taskRun, mailboxLoop, mailboxLoop, streamMap, "com.acme.Job$$Lambda$7/0x08.map:-1", "com.acme.Job.map:7",
+	sleeping := stack(0, "java.lang.Thread.run:840", taskRun, mailboxLoop, mailboxLoop, streamMap, "com.acme.Job$$Lambda$7/0x08.map:-1",
+		"com.acme.Job.map:7",
 		"java.util.concurrent.TimeUnit.sleep:446", "java.lang.Thread.sleep:344", "java.lang.Thread.sleep0:-2")
 	for f := &sleeping; f != nil; f = first(mapped(f.Children, func(diagnose.Frame) *diagnose.Frame { return &f.Children[0] })) {
 		f.OffCPU = 75
@@ -93,12 +94,14 @@ func TestDeepStackKeepsBothEnds(t *testing.T) {
 func TestEmptyProfileSaysSo(t *testing.T) {
 	profile := profileOf(stack(3, taskRun))
 	profile.Source = diagnose.FromThreadDumps
-	assert.Contains(t, painter.FlameGraph("Map", profile, OffCPU).Alt, "No samples of this kind. 0 of 3 stack samples from TaskManager thread dumps")
+	assert.Contains(t, painter.FlameGraph("Map", profile, OffCPU).Alt,
+		"No samples of this kind. 0 of 3 stack samples from TaskManager thread dumps")
 }
 
 func TestDifferentialComparesTimePerRecord(t *testing.T) {
 	// Parse takes 0.2 ms both times although its share fell and its line moved.
-	before := profileOf(stack(10, streamMap, "com.acme.Parse.map:11"), stack(10, streamMap, "com.acme.Enrich.map:31"), stack(80, mailboxTake))
+	before := profileOf(stack(10, streamMap, "com.acme.Parse.map:11"), stack(10, streamMap, "com.acme.Enrich.map:31"),
+		stack(80, mailboxTake))
 	now := profileOf(stack(25, streamMap, "com.acme.Parse.map:14"), stack(75, streamMap, "com.acme.Enrich.map:40"))
 	history := slowedHistory()
 	history.References = []diagnose.Reference{{Taken: noon.Add(-24 * time.Hour), Cost: 0.4, Profile: *before}}
@@ -111,7 +114,8 @@ func TestDifferentialComparesTimePerRecord(t *testing.T) {
 	require.Equal(t, []string{"flame-graph-diff.png", "trend.png"}, namesOf(pictures))
 	assert.Contains(t, pictures[0].Alt, "Enrich.map grew most, by 0.4 ms per record. A record now takes 0.8 ms; it took 0.4 ms")
 	assert.InDelta(t, bodyWidth/4*(flameRowHeight-2), area(t, pictures[0], flinkColor), 600, "Parse is drawn as unchanged")
-	assert.Regexp(t, `Busy time per record: Enrich -> Sink latest 0.8 ms, Records per second latest`, pictures[1].Alt, "what regressed comes first")
+	assert.Regexp(t, `Busy time per record: Enrich -> Sink latest 0.8 ms, Records per second latest`, pictures[1].Alt,
+		"what regressed comes first")
 	assert.Greater(t, area(t, pictures[1], bandColor), 5000)
 }
 
@@ -120,7 +124,9 @@ func namesOf(pictures []Picture) []string {
 }
 
 func TestTrendBreaksAtGapsButNotWhereSpacingChanges(t *testing.T) {
-	points := mapped([]int{0, 60, 120, 125, 130, 135, 200, 205}, func(minute int) Point { return Point{At: noon.Add(time.Duration(minute) * time.Minute)} })
+	points := mapped([]int{0, 60, 120, 125, 130, 135, 200, 205}, func(minute int) Point {
+		return Point{At: noon.Add(time.Duration(minute) * time.Minute)}
+	})
 	assert.Equal(t, [][]Point{points[:6], points[6:]}, unbroken(points))
 }
 

@@ -34,7 +34,7 @@ type Field struct {
 func (d *Document) Root() Root {
 	root := Root{Headline: d.headline(), Notices: d.notices()}
 	add := func(label string, lines ...string) {
-		if lines = nonEmpty(lines...); len(lines) > 0 {
+		if lines := nonEmpty(lines...); len(lines) > 0 {
 			root.Fields = append(root.Fields, Field{d.words.text(label), lines})
 		}
 	}
@@ -52,7 +52,8 @@ func (d *Document) Root() Root {
 	add("root.hot-spot", bottleneck.HotSpot)
 	if main != nil && len(main.Advice) > 0 {
 		advice := main.Advice[0]
-		add("root.do-this", slices.Concat([]string{advice.Action}, d.outlook(advice), []string{first(main.WontHelp)})...)
+		add("root.do-this", slices.Concat([]string{advice.Action}, d.outlook(advice),
+			[]string{first(main.WontHelp)})...)
 	}
 	add("root.also", d.otherCauses()...)
 	return root
@@ -64,7 +65,8 @@ func (d *Document) headline() string {
 		id = "root.headline-no-cluster"
 	}
 	job := shorten(cmp.Or(d.Job.Name, d.Job.ID), maxJobName)
-	return d.words.text(id, diagnose.Text("job", job), diagnose.Text("cluster", d.Job.Cluster), diagnose.Text("verdict", d.Verdict))
+	return d.words.text(id, diagnose.Text("job", job), diagnose.Text("cluster", d.Job.Cluster),
+		diagnose.Text("verdict", d.Verdict))
 }
 
 func (d *Document) notices() []string {
@@ -78,8 +80,8 @@ func (d *Document) notices() []string {
 		notices = append(notices, d.words.text("notice.first-look"))
 	case !d.Synthetic:
 		notices = append(notices, d.words.text("notice.measured",
-			diagnose.Number("window", diagnose.UnitMillis, float64(d.window)),
-			diagnose.Number("time", diagnose.UnitTime, float64(d.Taken.UnixMilli())),
+			diagnose.Span("window", d.window),
+			diagnose.Time("time", d.Taken),
 			diagnose.Text("version", d.FlinkVersion)))
 	}
 	return notices
@@ -133,7 +135,7 @@ func (d *Document) capped(lines []string, limit int) []string {
 	if len(lines) <= limit+1 {
 		return lines
 	}
-	return append(lines[:limit:limit], d.words.text("report.more", exact("count", len(lines)-limit)))
+	return append(lines[:limit:limit], d.words.text("report.more", diagnose.Exact("count", len(lines)-limit)))
 }
 
 func first[T any](items []T) (item T) {

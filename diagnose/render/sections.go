@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
 // These keep a section inside one Slack message. The JSON is never cut.
@@ -47,7 +48,7 @@ func (d *Document) Sections() []Section {
 	var sections []Section
 	add := func(kind SectionKind, items []Item) {
 		if len(items) > maxItems {
-			more := d.words.text("report.more-in-json", exact("count", len(items)-maxItems))
+			more := d.words.text("report.more-in-json", diagnose.Exact("count", len(items)-maxItems))
 			items = append(items[:maxItems], Item{Title: more})
 		}
 		if len(items) > 0 {
@@ -66,7 +67,8 @@ func (d *Document) evidence() []Item {
 	if d.Health != diagnose.Healthy {
 		for _, a := range d.Analyses {
 			if len(a.Lines) > 0 {
-				items = append(items, Item{Title: d.words.text("topic." + string(a.Topic)), Lines: d.capped(a.Lines, maxItemLines)})
+				items = append(items,
+					Item{Title: d.words.text("topic." + string(a.Topic)), Lines: d.capped(a.Lines, maxItemLines)})
 			}
 		}
 	}
@@ -88,14 +90,14 @@ func (d *Document) advice() []Item {
 	// What cures a cause comes before what only eases a symptom.
 	cures := func(f Finding) bool { return f.CausedBy == "" && f.Severity != diagnose.Info }
 	eases := func(f Finding) bool { return !cures(f) }
-	for _, f := range slices.Concat(slices.DeleteFunc(slices.Clone(d.Findings), eases), slices.DeleteFunc(slices.Clone(d.Findings), cures)) {
+	for _, f := range slices.Concat(list.Filter(d.Findings, cures), list.Filter(d.Findings, eases)) {
 		for j, a := range f.Advice {
 			if seen[a.Action] {
 				continue
 			}
 			seen[a.Action] = true
 			item := Item{Rule: f.Rule, Snippet: a.Snippet, Lines: nonEmpty(d.risk(a))}
-			item.Title = d.words.text("report.step", exact("number", len(items)+1)) + " " + a.Action
+			item.Title = d.words.text("report.step", diagnose.Exact("number", len(items)+1)) + " " + a.Action
 			if fc := d.Forecast; j == 0 && fc != nil && fc.Rule == f.Rule && fc.VertexID == f.VertexID {
 				item.Lines = slices.Concat(d.capped(fc.Lines, maxItemLines), item.Lines)
 			}

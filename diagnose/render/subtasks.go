@@ -21,7 +21,8 @@ func (p Painter) subtaskLoad(v *diagnose.Vertex, marked []int) Picture {
 		busiest := slices.MinFunc(v.Subtasks, busiestFirst)
 		f := figure{
 			name: "subtask-load", title: c.text("picture.load"), subtitle: Clean(v.Name),
-			finding: c.text("picture.load.alt", exact("subtask", busiest.Index), exact("total", len(v.Subtasks)),
+			finding: c.text("picture.load.alt", diagnose.Exact("subtask", busiest.Index),
+				diagnose.Exact("total", len(v.Subtasks)),
 				diagnose.Text("busy", c.reading(diagnose.UnitShare, busiest.Busy)),
 				diagnose.Text("rate", c.reading(diagnose.UnitCount, busiest.In))),
 			legend: c.loadLegend(),
@@ -29,7 +30,8 @@ func (p Painter) subtaskLoad(v *diagnose.Vertex, marked []int) Picture {
 			body:   func(area box) { c.subtaskBars(area, rows, v.Subtasks, marked) },
 		}
 		if len(rows) < len(v.Subtasks) {
-			f.footnotes = []string{c.text("picture.load.cropped", exact("busiest", len(rows)-2), exact("total", len(v.Subtasks)))}
+			f.footnotes = []string{c.text("picture.load.cropped", diagnose.Exact("busiest", len(rows)-2),
+				diagnose.Exact("total", len(v.Subtasks)))}
 		}
 		return f
 	})
@@ -77,7 +79,8 @@ func (c *canvas) subtaskBars(area box, rows, all []diagnose.Subtask, marked []in
 
 		bar := box{timeX, y + 1, timeWidth, barRowHeight - 6}
 		c.rect(bar, wash)
-		c.stackedBar(bar, segment{s.Busy.Value, busyColor}, segment{s.Backpressured.Value, backpressuredColor}, segment{s.Idle.Value, idleColor})
+		c.stackedBar(bar, segment{s.Busy.Value, busyColor}, segment{s.Backpressured.Value, backpressuredColor},
+			segment{s.Idle.Value, idleColor})
 		c.write(point{bar.right() + 8, middle}, c.reading(diagnose.UnitShare, s.Busy), style)
 
 		label, end := c.reading(diagnose.UnitCount, s.In), rateX-6

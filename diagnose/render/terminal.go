@@ -133,7 +133,9 @@ func (s *screen) paragraph(indent, label, labelStyle, text, textStyle string) {
 	hang := columns(indent + label)
 	lines := []string{text}
 	if s.Columns > 0 {
-		lines = wrap(text, float64(max(s.Columns-hang, narrowest)), func(t string) float64 { return float64(columns(t)) })
+		lines = wrap(text, float64(max(s.Columns-hang, narrowest)), func(t string) float64 {
+			return float64(columns(t))
+		})
 	}
 	prefix := indent + s.styled(label, labelStyle)
 	for _, line := range lines {

@@ -78,11 +78,12 @@ func (c *canvas) trend(title, subtitle string, charts []Chart) figure {
 	f.finding = c.join(latest)
 	f.legend = []swatch{{blue, c.text("picture.trend.measured")}}
 	if slices.ContainsFunc(all, Point.hasBand) {
-		f.legend = append(f.legend, swatch{bandColor, c.text("picture.trend.band")}, swatch{alarm, c.text("picture.trend.outside")})
+		f.legend = append(f.legend, swatch{bandColor, c.text("picture.trend.band")},
+			swatch{alarm, c.text("picture.trend.outside")})
 	}
-	f.footnotes = []string{c.text("picture.trend.period", moment("from", from), moment("to", to))}
+	f.footnotes = []string{c.text("picture.trend.period", diagnose.Time("from", from), diagnose.Time("to", to))}
 	if leftOut > 0 {
-		f.footnotes = append(f.footnotes, c.text("picture.trend.cropped", exact("count", leftOut)))
+		f.footnotes = append(f.footnotes, c.text("picture.trend.cropped", diagnose.Exact("count", leftOut)))
 	}
 	f.height = float64(len(charts))*chartHeight - 10
 	f.body = func(area box) {
@@ -91,10 +92,6 @@ func (c *canvas) trend(title, subtitle string, charts []Chart) figure {
 		}
 	}
 	return f
-}
-
-func moment(name string, t time.Time) diagnose.Value {
-	return diagnose.Number(name, diagnose.UnitTime, float64(t.UnixMilli()))
 }
 
 func (chart Chart) points() []Point {
@@ -161,7 +158,8 @@ func (c *canvas) chartHeading(area box, chart Chart) {
 	place(c.latest(chart), bodyText)
 	if len(chart.Lines) > 1 {
 		for i, series := range slices.Backward(chart.Lines) {
-			place(c.fit(Clean(series.Label), area.w*0.6/float64(len(chart.Lines)), strongText), strongText.in(seriesColors[i]))
+			place(c.fit(Clean(series.Label), area.w*0.6/float64(len(chart.Lines)), strongText),
+				strongText.in(seriesColors[i]))
 		}
 	}
 	c.write(point{area.x, middle}, c.fit(Clean(chart.Title), right-area.x, strongText), strongText)
@@ -222,7 +220,10 @@ func (c *canvas) marks(plot box, marks []Mark, from, to time.Time, x func(time.T
 // timeAxis labels round times in the reader's zone.
 func (c *canvas) timeAxis(plot box, from, to time.Time, x func(time.Time) float64) {
 	const day, maxTicks = 24 * time.Hour, 7
-	steps := []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour}
+	steps := []time.Duration{
+		time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour,
+		12 * time.Hour,
+	}
 	step := (to.Sub(from)/maxTicks/day + 1) * day
 	if i := slices.IndexFunc(steps, func(s time.Duration) bool { return to.Sub(from) <= maxTicks*s }); i >= 0 {
 		step = steps[i]

@@ -25,7 +25,9 @@ func (w Words) historyCharts(h *diagnose.History, vertexID string, limit int) []
 	}
 	wanted := mapped(h.Shifts, func(s diagnose.Shift) *diagnose.Series { return h.Find(s.Measure, s.VertexID) })
 	wanted = append(wanted, h.Find(diagnose.MeasureThroughput, ""), h.Find(diagnose.MeasureCost, vertexID))
-	for _, m := range []diagnose.Measure{diagnose.MeasureBackpressure, diagnose.MeasureCheckpoint, diagnose.MeasureState, diagnose.MeasureLag} {
+	for _, m := range []diagnose.Measure{
+		diagnose.MeasureBackpressure, diagnose.MeasureCheckpoint, diagnose.MeasureState, diagnose.MeasureLag,
+	} {
 		wanted = append(wanted, h.Find(m, ""))
 	}
 	var charts []Chart
@@ -35,8 +37,11 @@ func (w Words) historyCharts(h *diagnose.History, vertexID string, limit int) []
 			continue
 		}
 		if slices.ContainsFunc(series.Points, func(p diagnose.Point) bool { return p.Value != 0 }) {
-			title := w.text("picture.trend.measure", nested("measure", diagnose.NewNote("measure."+string(series.Measure))), diagnose.Text("vertex", series.Vertex))
-			charts = append(charts, Chart{title, series.Measure.Unit(), []Series{{Points: mapped(series.Points, chartPoint)}}, marks})
+			title := w.text("picture.trend.measure",
+				diagnose.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))),
+				diagnose.Text("vertex", series.Vertex))
+			charts = append(charts,
+				Chart{title, series.Measure.Unit(), []Series{{Points: mapped(series.Points, chartPoint)}}, marks})
 		}
 	}
 	return charts
@@ -45,7 +50,8 @@ func (w Words) historyCharts(h *diagnose.History, vertexID string, limit int) []
 func busiestOnRecord(h *diagnose.History) (vertexID string) {
 	highest := -1.0
 	for _, s := range h.Series {
-		if s.Measure == diagnose.MeasureBusy && s.VertexID != "" && len(s.Points) > 0 && s.Points[len(s.Points)-1].Value > highest {
+		if s.Measure == diagnose.MeasureBusy && s.VertexID != "" && len(s.Points) > 0 &&
+			s.Points[len(s.Points)-1].Value > highest {
 			vertexID, highest = s.VertexID, s.Points[len(s.Points)-1].Value
 		}
 	}

@@ -161,9 +161,9 @@ func (w Words) subtasks(indexes []int) string {
 	}
 	list := w.join(ranges)
 	if next < len(indexes) {
-		list = w.text("unit.and-more", diagnose.Text("list", list), exact("more", len(indexes)-next))
+		list = w.text("unit.and-more", diagnose.Text("list", list), diagnose.Exact("more", len(indexes)-next))
 	}
-	return w.text("unit.subtasks", exact("count", len(indexes)), diagnose.Text("list", list))
+	return w.text("unit.subtasks", diagnose.Exact("count", len(indexes)), diagnose.Text("list", list))
 }
 
 // join writes a list with the language's own comma.
@@ -172,12 +172,4 @@ func (w Words) join(items []string) string {
 		return strings.Join(items, "、")
 	}
 	return strings.Join(items, ", ")
-}
-
-func exact(name string, n int) diagnose.Value {
-	return diagnose.Number(name, diagnose.UnitID, float64(n))
-}
-
-func nested(name string, n diagnose.Note) diagnose.Value {
-	return diagnose.Value{Name: name, Unit: diagnose.UnitNote, Note: &n}
 }

@@ -29,14 +29,19 @@ func TestParseLang(t *testing.T) {
 
 func TestNumbersAreWrittenByUnit(t *testing.T) {
 	for unit, cases := range map[diagnose.Unit]map[float64]string{
-		diagnose.UnitCount:  {0: "0", 1: "1", 10: "10", 9.99: "10", 2.54: "2.5", 999: "999", 999.7: "1k", 3400: "3.4k", 12e6: "12M", -1500: "-1.5k"},
+		diagnose.UnitCount: {
+			0: "0", 1: "1", 10: "10", 9.99: "10", 2.54: "2.5", 999: "999", 999.7: "1k", 3400: "3.4k", 12e6: "12M", -1500: "-1.5k",
+		},
 		diagnose.UnitID:     {1042: "1042", 0.5: "0.5"},
 		diagnose.UnitShare:  {0.97: "97%", 0.004: "0.4%", 0: "0%", 1: "100%"},
 		diagnose.UnitFactor: {2.5: "2.5x"},
 		diagnose.UnitRate:   {1200: "1.2k records/s", 0.034: "0.034 records/s"},
 		diagnose.UnitBytes:  {0: "0 B", 3.1 * (1 << 20): "3.1 MiB", 1 << 30: "1 GiB", -2048: "-2 KiB"},
-		diagnose.UnitMillis: {0: "0 ms", 0.002: "2 µs", 0.25: "0.25 ms", 3200: "3.2 s", 90e3: "90 s", 240e3: "4 min", 3 * 86400e3: "3 days", math.MaxInt64: "never"},
-		diagnose.UnitTime:   {1700000000000: "2023-11-14 22:13 UTC"},
+		diagnose.UnitMillis: {
+			0: "0 ms", 0.002: "2 µs", 0.25: "0.25 ms", 3200: "3.2 s", 90e3: "90 s", 240e3: "4 min", 3 * 86400e3: "3 days",
+			math.MaxInt64: "never",
+		},
+		diagnose.UnitTime: {1700000000000: "2023-11-14 22:13 UTC"},
 	} {
 		for number, want := range cases {
 			assert.Equal(t, want, In(English).amount(unit, number))
@@ -80,16 +85,16 @@ x.jobs: {one: "one job", other: "{{.count}} jobs"}
 	assert.Equal(t, en.Say(hostile), zh.Say(hostile), "falls back to English")
 	assert.Error(t, zh.Check(hostile))
 
-	assert.Equal(t, "one job", en.text("x.jobs", exact("count", 1)))
-	assert.Equal(t, "2 jobs", en.text("x.jobs", exact("count", 2)))
-	assert.Equal(t, "1 个作业", zh.text("x.jobs", exact("count", 1)))
-	assert.NoError(t, en.Check(diagnose.NewNote("x.plain", exact("count", 1))))
+	assert.Equal(t, "one job", en.text("x.jobs", diagnose.Exact("count", 1)))
+	assert.Equal(t, "2 jobs", en.text("x.jobs", diagnose.Exact("count", 2)))
+	assert.Equal(t, "1 个作业", zh.text("x.jobs", diagnose.Exact("count", 1)))
+	assert.NoError(t, en.Check(diagnose.NewNote("x.plain", diagnose.Exact("count", 1))))
 
-	assert.Equal(t, "x.gone n=3", en.text("x.gone", exact("n", 3)))
+	assert.Equal(t, "x.gone n=3", en.text("x.gone", diagnose.Exact("n", 3)))
 	assert.ErrorContains(t, en.Check(diagnose.NewNote("x.hello")), `no entry for key "name"`)
 	assert.Empty(t, en.Say(diagnose.Note{}))
 
-	assert.Equal(t, "One job", en.title(diagnose.NewNote("x.jobs", exact("count", 1))))
+	assert.Equal(t, "One job", en.title(diagnose.NewNote("x.jobs", diagnose.Exact("count", 1))))
 	assert.Equal(t, "geo-locate seen", en.title(diagnose.NewNote("x.plain", diagnose.Text("count", "geo-locate"))))
 }
 

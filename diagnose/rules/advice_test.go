@@ -78,7 +78,10 @@ func scalingCases() []adviceCase {
 		{rule, "in SQL", saturatedKeyed(2).planned("a", "[2]:Calc(select=[id])")},
 		{rule, "in SQL, behind a rebalance", snapshotOf(blockedSource(2), chainOf(2, "a").from("source", "REBALANCE").busy(1)).
 			planned("a", "[2]:Calc(select=[id])")},
-		{"capacity/source-lag", "in SQL", snapshotOf(chainOf(2, "source").lag(9000, 100)).planned("source", "[1]:TableSourceScan(table=[t])")},
+		{
+			"capacity/source-lag", "in SQL",
+			snapshotOf(chainOf(2, "source").lag(9000, 100)).planned("source", "[1]:TableSourceScan(table=[t])"),
+		},
 		{rule, "up to max parallelism", saturatedKeyed(4).after(maxParallelism(5))},
 		{rule, "a vertex that cannot be parallel", saturatedKeyed(1).after(maxParallelism(1))},
 		{rule, "with few free slots", saturatedKeyed(2).after(func(s *testJob) { s.Cluster.FreeSlots = diagnose.Measured(1) })},

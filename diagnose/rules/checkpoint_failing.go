@@ -10,7 +10,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
-// One failure that a later checkpoint made good is no finding: healthy jobs have one from start-up.
+// One failure that is followed by a completed checkpoint is no finding: healthy jobs have one from start-up.
 var failingCheckpoints = rule{
 	id:         "checkpoint/failing",
 	needs:      []diagnose.Data{diagnose.DataCheckpoints},

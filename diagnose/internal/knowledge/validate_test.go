@@ -87,7 +87,9 @@ func TestFixesUseOnlyListedOptions(t *testing.T) {
 				assert.True(t, fix.Since.AtLeast(option.Since), "%s needs since: %s", fix.ID, option.Since)
 			}
 		}
-		for _, text := range []string{fix.Action.English, fix.Action.Chinese, fix.Risk.English, fix.Risk.Chinese, fix.Java.Source, fix.SQL.Source} {
+		for _, text := range []string{
+			fix.Action.English, fix.Action.Chinese, fix.Risk.English, fix.Risk.Chinese, fix.Java.Source, fix.SQL.Source,
+		} {
 			for _, key := range rendertest.KeysIn(text) {
 				if option := knowledge.OptionOf(key); option != nil {
 					assert.Empty(t, option.Formerly.Key, "%s: %s differs by version, so it belongs under set", fix.ID, key)

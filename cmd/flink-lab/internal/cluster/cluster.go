@@ -65,13 +65,16 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Version: flink.version, options: options, flink: flink}
-	if c.serverJar, err = flink.compile(ctx, "server"); err != nil {
+	c.serverJar, err = flink.compile(ctx, "server")
+	if err != nil {
 		return nil, err
 	}
-	if c.jobsJar, err = flink.compile(ctx, "jobs", "flink"+flink.version[:1]); err != nil {
+	c.jobsJar, err = flink.compile(ctx, "jobs", "flink"+flink.version[:1])
+	if err != nil {
 		return nil, err
 	}
-	if c.Dir, err = os.MkdirTemp("", "flink-lab"); err != nil {
+	c.Dir, err = os.MkdirTemp("", "flink-lab")
+	if err != nil {
 		return nil, err
 	}
 	if err := c.boot(ctx); err != nil {
@@ -108,7 +111,8 @@ func (c *Cluster) boot(ctx context.Context) error {
 		own["taskmanager.resource-id"] = name
 		// A TaskManager that is up before the JobManager would wait 10 s to try again.
 		own["cluster.registration.error-delay"] = "500"
-		c.taskManagers[i], err = c.startJVM(name, "org.apache.flink.runtime.taskexecutor.TaskManagerRunner", c.options.heapMiB(), own)
+		c.taskManagers[i], err = c.startJVM(name, "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
+			c.options.heapMiB(), own)
 		if err != nil {
 			return err
 		}
@@ -119,7 +123,8 @@ func (c *Cluster) boot(ctx context.Context) error {
 	return await(ctx, "the TaskManagers to register", func() (bool, error) {
 		var overview struct{ TaskManagers int }
 		err := c.get(ctx, "/overview", &overview)
-		return err == nil && overview.TaskManagers == taskManagers, errors.Join(c.taskManagers[0].crash(), c.taskManagers[1].crash())
+		return err == nil && overview.TaskManagers == taskManagers, errors.Join(c.taskManagers[0].crash(),
+			c.taskManagers[1].crash())
 	})
 }
 
@@ -132,7 +137,8 @@ func (c *Cluster) reporter(n int) settings {
 }
 
 func (c *Cluster) startJobManager(ctx context.Context) (err error) {
-	c.jobManager, err = c.startJVM("jobmanager", "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", 512, c.reporter(0))
+	c.jobManager, err = c.startJVM("jobmanager",
+		"org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", 512, c.reporter(0))
 	if err != nil {
 		return err
 	}

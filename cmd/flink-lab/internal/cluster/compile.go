@@ -34,7 +34,9 @@ func (i installation) compile(ctx context.Context, folders ...string) (string, e
 		return jar, nil
 	}
 	classes := filepath.Join(work, "classes")
-	flags := []string{"--release", "11", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-cp", i.classPath(), "-d", classes}
+	flags := []string{
+		"--release", "11", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-cp", i.classPath(), "-d", classes,
+	}
 	if err := runTool(ctx, "javac", append(flags, sources...)...); err != nil {
 		return "", fmt.Errorf("cannot compile the lab's jobs, which takes a JDK (11 or 17): %w", err)
 	}

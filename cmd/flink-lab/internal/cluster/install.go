@@ -42,7 +42,8 @@ func install(ctx context.Context, version string) (installation, error) {
 	}
 	if err := runTool(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
 		"--channel", "conda-forge", "--no-deps", "apache-flink-libraries="+version); err != nil {
-		return installation{}, fmt.Errorf("cannot fetch Flink %s (set FLINK_HOME to use a copy of your own): %w", version, err)
+		return installation{}, fmt.Errorf("cannot fetch Flink %s (set FLINK_HOME to use a copy of your own): %w",
+			version, err)
 	}
 	return installedAt(home)
 }

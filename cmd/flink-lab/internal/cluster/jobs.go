@@ -30,7 +30,8 @@ func (c *Cluster) Submit(ctx context.Context, name string, params []string) (str
 		Args  []string `json:"programArgsList"`
 	}{"flinkbp.lab.Main", append([]string{"pipeline.name=" + name}, params...)}
 	var reply struct{ JobID string }
-	if err := check(c.rest.R().SetContext(ctx).SetBody(request).SetResult(&reply).Post("/jars/" + c.jarID + "/run")); err != nil {
+	run := c.rest.R().SetContext(ctx).SetBody(request).SetResult(&reply)
+	if err := check(run.Post("/jars/" + c.jarID + "/run")); err != nil {
 		return "", fmt.Errorf("submitting %s: %w", name, err)
 	}
 	return reply.JobID, c.awaitJob(ctx, reply.JobID, "start", func(j jobSummary) bool {
@@ -87,7 +88,8 @@ func (c *Cluster) jobs(ctx context.Context) ([]jobSummary, error) {
 
 func (c *Cluster) upload(ctx context.Context) error {
 	var reply struct{ Filename string }
-	if err := check(c.rest.R().SetContext(ctx).SetFile("jarfile", c.jobsJar).SetResult(&reply).Post("/jars/upload")); err != nil {
+	upload := c.rest.R().SetContext(ctx).SetFile("jarfile", c.jobsJar).SetResult(&reply)
+	if err := check(upload.Post("/jars/upload")); err != nil {
 		return fmt.Errorf("uploading the jobs: %w", err)
 	}
 	c.jarID = url.PathEscape(path.Base(filepath.ToSlash(reply.Filename)))

@@ -69,10 +69,14 @@ func (c *Cluster) enableTLS(ctx context.Context) error {
 	keystore := filepath.Join(c.Dir, "rest.p12")
 	c.CAFile = filepath.Join(c.Dir, "ca.pem")
 	for _, args := range [][]string{
-		{"-genkeypair", "-keyalg", "RSA", "-dname", "CN=flink-lab", "-ext", "SAN=ip:" + loopback + ",dns:localhost", "-ext", "bc:c"},
+		{
+			"-genkeypair", "-keyalg", "RSA", "-dname", "CN=flink-lab", "-ext", "SAN=ip:" + loopback + ",dns:localhost",
+			"-ext", "bc:c",
+		},
 		{"-exportcert", "-rfc", "-file", c.CAFile},
 	} {
-		if err := runTool(ctx, "keytool", append(args, "-alias", "rest", "-keystore", keystore, "-storepass", password)...); err != nil {
+		if err := runTool(ctx, "keytool",
+			append(args, "-alias", "rest", "-keystore", keystore, "-storepass", password)...); err != nil {
 			return err
 		}
 	}

@@ -17,9 +17,15 @@ type figure struct {
 const mebibyte = 1 << 20
 
 var (
-	checkpointDuration = ofLastCheckpoint("checkpoint, ms", func(c diagnose.Checkpoint) float64 { return float64(c.Duration) })
-	checkpointWritten  = ofLastCheckpoint("uploaded, MiB", func(c diagnose.Checkpoint) float64 { return float64(c.Written) / mebibyte })
-	stateSize          = ofLastCheckpoint("state, MiB", func(c diagnose.Checkpoint) float64 { return float64(c.Size) / mebibyte })
+	checkpointDuration = ofLastCheckpoint("checkpoint, ms", func(c diagnose.Checkpoint) float64 {
+		return float64(c.Duration)
+	})
+	checkpointWritten = ofLastCheckpoint("uploaded, MiB", func(c diagnose.Checkpoint) float64 {
+		return float64(c.Written) / mebibyte
+	})
+	stateSize = ofLastCheckpoint("state, MiB", func(c diagnose.Checkpoint) float64 {
+		return float64(c.Size) / mebibyte
+	})
 )
 
 func ofLastCheckpoint(name string, read func(diagnose.Checkpoint) float64) figure {

@@ -52,7 +52,8 @@ func pasteSettings() fix {
 // ifAdvised applies a parameter that stands for the advice whose snippet has the given text.
 func ifAdvised(text, param string) fix {
 	return func(advice []diagnose.Advice, _ diagnose.Forecast) ([]string, error) {
-		if !slices.ContainsFunc(advice, func(a diagnose.Advice) bool { return strings.Contains(a.Snippet.Code, text) }) {
+		if !slices.ContainsFunc(advice,
+			func(a diagnose.Advice) bool { return strings.Contains(a.Snippet.Code, text) }) {
 			return nil, fmt.Errorf("no advice has %s", text)
 		}
 		return []string{param}, nil

@@ -50,7 +50,8 @@ func All() []Proof {
 		},
 		{
 			// Once enrich has room, the one reader's decoding limits the job, short of the demand.
-			Name: "next-bottleneck", scenario: "unequal-parallelism", params: "rate=600 decode=3", rule: "capacity/under-provisioned",
+			Name: "next-bottleneck", scenario: "unequal-parallelism", params: "rate=600 decode=3",
+			rule:  "capacity/under-provisioned",
 			apply: parallelismAs("enrichers"), figure: rateInto("enrich"), promise: expected,
 		},
 		{

@@ -54,7 +54,9 @@ func TestWhenAProofHolds(t *testing.T) {
 		{size, 80, 0, 10, ""},
 		{size, 80, 0, 200, "no improvement"},
 	} {
-		o := Outcome{Proof: c.proof, before: diagnose.Measured(c.before), forecast: diagnose.Measured(c.forecast), after: diagnose.Measured(c.after)}
+		o := Outcome{
+			Proof: c.proof, before: diagnose.Measured(c.before), forecast: diagnose.Measured(c.forecast), after: diagnose.Measured(c.after),
+		}
 		if c.failure == "" {
 			assert.NoError(t, o.Err())
 		} else {

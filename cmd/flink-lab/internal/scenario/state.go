@@ -8,8 +8,10 @@ import (
 
 const (
 	tolerant = " execution.checkpointing.tolerable-failed-checkpoints=1000"
-	restarts = " restart-strategy.type=fixed-delay restart-strategy.fixed-delay.attempts=1000 restart-strategy.fixed-delay.delay=1s"
-	// A lab slot's share of managed memory is below one arena block, and RocksDB in Flink 1.x then flushes on every write.
+	restarts = " restart-strategy.type=fixed-delay restart-strategy.fixed-delay.attempts=1000" +
+		" restart-strategy.fixed-delay.delay=1s"
+	// A lab slot's share of managed memory is below one arena block, and RocksDB in Flink 1.x then
+	// flushes on every write.
 	rocksDB = " state.backend.type=rocksdb state.backend.rocksdb.memory.fixed-per-slot=48m"
 	// incremental uses the spelling that every version accepts.
 	incremental = " state.backend.incremental=true"
@@ -60,7 +62,8 @@ var checkpoints = []Scenario{
 	},
 	{
 		Name: "async-holds-barriers", About: "A full async queue holds up even unaligned checkpoints",
-		Params:    "job=async parallelism=1 rate=50 items=200 capacity=5 checkpoints=1s execution.checkpointing.unaligned.enabled=true",
+		Params: "job=async parallelism=1 rate=50 items=200 capacity=5 checkpoints=1s" +
+			" execution.checkpointing.unaligned.enabled=true",
 		Faults:    []Fault{slow("code/async-capacity", "fetch-price", "", 0)},
 		Also:      rules{"checkpoint/barrier-delay", "checkpoint/back-to-back"},
 		NearMiss:  rules{"code/stuck"},
@@ -86,7 +89,8 @@ var checkpoints = []Scenario{
 	},
 	{
 		Name: "one-failed-checkpoint", About: "Only the first checkpoint expires",
-		Params:   "job=orders rate=40 work=flush flush=3000 flushes=1 checkpoints=4s execution.checkpointing.timeout=2500ms" + tolerant,
+		Params: "job=orders rate=40 work=flush flush=3000 flushes=1 checkpoints=4s" +
+			" execution.checkpointing.timeout=2500ms" + tolerant,
 		NearMiss: rules{"checkpoint/failing", "checkpoint/sync"},
 	},
 	{
@@ -123,7 +127,8 @@ var states = []Scenario{
 	},
 	{
 		Name: "buffering-window", About: "A day-long window keeps every record",
-		Params: "job=window window=1d keep-all=true keys=200 rate=170 payload=16384" + narrowLink, Load: 3, Warm: 40 * time.Second,
+		Params: "job=window window=1d keep-all=true keys=200 rate=170 payload=16384" + narrowLink, Load: 3,
+		Warm:   40 * time.Second,
 		Faults: []Fault{{Cause: "state/window", In: "latest-click"}},
 		Also:   rules{"state/full-checkpoints", "checkpoint/upload", "checkpoint/back-to-back"},
 	},
@@ -134,7 +139,8 @@ var states = []Scenario{
 	},
 	{
 		Name: "rocksdb-reads", About: "Each record reads many pages, from more state than RocksDB's cache holds",
-		Params: "job=profiles parallelism=1 rate=500 keys=40 pages=250 reads=500" + rocksDB + incremental, Load: oneCore,
+		Params:   "job=profiles parallelism=1 rate=500 keys=40 pages=250 reads=500" + rocksDB + incremental,
+		Load:     oneCore,
 		Faults:   []Fault{slow("state/rocksdb", "remember", "ProfilesJob$Remember.map", 0)},
 		Also:     rules{evenLoad},
 		NearMiss: rules{"code/cpu"},
@@ -147,12 +153,14 @@ var states = []Scenario{
 	},
 	{
 		Name: "incremental-checkpoints", About: "The same state, checkpointed incrementally",
-		Params: largeState + rocksDB + incremental + tight + storage + "up-12-down-100/checkpoints", Warm: 45 * time.Second,
+		Params:   largeState + rocksDB + incremental + tight + storage + "up-12-down-100/checkpoints",
+		Warm:     45 * time.Second,
 		NearMiss: rules{"state/full-checkpoints", "state/rocksdb", "state/growth", "skew/state", "checkpoint/upload"},
 	},
 	{
 		Name: "slow-restore", About: "After each of two failures, large state takes 20 s to download",
-		Params: largeState + " checkpoints=3s crash-after=700 crashes=2" + restarts + storage + "up-200-down-2/checkpoints", Warm: 90 * time.Second, Load: 2,
+		Params: largeState + " checkpoints=3s crash-after=700 crashes=2" + restarts + storage + "up-200-down-2/checkpoints",
+		Warm:   90 * time.Second, Load: 2,
 		Faults:   []Fault{{Cause: "state/recovery", In: "remember"}},
 		NearMiss: rules{"job/restart-loop"},
 	},
@@ -172,7 +180,8 @@ var queries = []Scenario{
 	},
 	{
 		Name: "sql-join-ttl", About: "The same join with a state TTL, which REST does not show",
-		Params: "job=sql query=join rate=80 payload=16384 table.exec.state.ttl=10s checkpoints=2s", Warm: 40 * time.Second, Load: 2,
+		Params: "job=sql query=join rate=80 payload=16384 table.exec.state.ttl=10s checkpoints=2s",
+		Warm:   40 * time.Second, Load: 2,
 		NearMiss: rules{"state/unbounded-sql"},
 	},
 	{
@@ -210,7 +219,8 @@ var queries = []Scenario{
 	},
 }
 
-const miniBatch = " table.exec.mini-batch.enabled=true table.exec.mini-batch.allow-latency=1s table.exec.mini-batch.size=1000"
+const miniBatch = " table.exec.mini-batch.enabled=true table.exec.mini-batch.allow-latency=1s" +
+	" table.exec.mini-batch.size=1000"
 
 var failures = []Scenario{
 	{

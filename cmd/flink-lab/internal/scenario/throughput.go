@@ -15,7 +15,9 @@ var graphs = []Scenario{
 	{
 		Name: "healthy", About: "A keyed pipeline with room to spare",
 		Params: "job=orders shuffle=hash", Core: true, Traffic: true,
-		NearMiss: rules{bottleneck, waiting, "capacity/source-lag", "checkpoint/disabled", "watermark/stalled", "job/not-running"},
+		NearMiss: rules{
+			bottleneck, waiting, "capacity/source-lag", "checkpoint/disabled", "watermark/stalled", "job/not-running",
+		},
 	},
 	{
 		Name: "orders", About: "A healthy pipeline, to be run with another rate, cost or parallelism",
@@ -159,7 +161,8 @@ var skews = []Scenario{
 	},
 	{
 		Name: "heap-leak", About: "A leak on one TaskManager makes its subtasks look skewed",
-		Params: "job=orders parallelism=4 rate=300 work=leak cost=2", Cluster: cluster.Options{SmallHeap: true}, Load: Alone,
+		Params: "job=orders parallelism=4 rate=300 work=leak cost=2", Cluster: cluster.Options{SmallHeap: true},
+		Load:     Alone,
 		Faults:   []Fault{{Cause: "host/gc", In: "enrich", Bottleneck: true}},
 		NearMiss: rules{"skew/hot-key", "skew/slow-subtask"},
 	},
@@ -206,7 +209,8 @@ var slowCode = []Scenario{
 	},
 	{
 		Name: "hung-sink", About: "One sink subtask waits for ever on a queue",
-		Params: "job=orders hung-writer=1 execution.checkpointing.timeout=6s" + tolerant, Cluster: threadDumpsOnly, Load: 2,
+		Params: "job=orders hung-writer=1 execution.checkpointing.timeout=6s" + tolerant, Cluster: threadDumpsOnly,
+		Load:     2,
 		Faults:   []Fault{slow("code/stuck", "warehouse", write, 1)},
 		Also:     rules{"checkpoint/failing"},
 		NearMiss: rules{"sink/slow", "skew/slow-subtask", evenLoad},
@@ -219,7 +223,8 @@ var slowCode = []Scenario{
 		NearMiss: rules{"code/stuck"},
 	},
 	{
-		Name: "slow-sink-thread-dumps", About: "A slow sink, in a chain named like its neighbours', without the flame graph",
+		Name:   "slow-sink-thread-dumps",
+		About:  "A slow sink, in a chain named like its neighbours', without the flame graph",
 		Params: "job=orders rate=400 cost=0 write=10", Cluster: threadDumpsOnly, Load: 2,
 		Faults: []Fault{slow("sink/slow", "warehouse", write, 0, 1)},
 		Also:   rules{evenLoad},

@@ -33,7 +33,8 @@ func Judge(s scenario.Scenario, report *diagnose.Report) Mistakes {
 		}
 	}
 	for _, b := range report.Bottlenecks {
-		if !slices.ContainsFunc(s.Faults, func(f scenario.Fault) bool { return f.Bottleneck && strings.Contains(b.Vertex, f.In) }) {
+		if !slices.ContainsFunc(s.Faults,
+			func(f scenario.Fault) bool { return f.Bottleneck && strings.Contains(b.Vertex, f.In) }) {
 			m.Location = append(m.Location, fmt.Sprintf("%q is no bottleneck", b.Vertex))
 		}
 	}
@@ -93,7 +94,10 @@ func (m *Mistakes) judgeFindings(s scenario.Scenario, report *diagnose.Report) {
 	for _, f := range report.Findings {
 		if f.Severity == diagnose.Info {
 			noted = append(noted, f.Rule)
-		} else if warned = append(warned, f.Rule); !slices.Contains(wanted, f.Rule) {
+		} else {
+			warned = append(warned, f.Rule)
+		}
+		if f.Severity != diagnose.Info && !slices.Contains(wanted, f.Rule) {
 			m.Surplus = append(m.Surplus, fmt.Sprintf("surplus %s", f.Rule))
 		}
 		for _, advice := range f.Advice {

@@ -10,7 +10,9 @@ import (
 )
 
 var hotKey = scenario.Scenario{
-	Faults:    []scenario.Fault{{Cause: "skew/hot-key", In: "enrich", Bottleneck: true, Operator: "enrich", Frame: "Job.map", Subtasks: []int{2}}},
+	Faults: []scenario.Fault{{
+		Cause: "skew/hot-key", In: "enrich", Bottleneck: true, Operator: "enrich", Frame: "Job.map", Subtasks: []int{2},
+	}},
 	Info:      []diagnose.RuleID{"checkpoint/disabled"},
 	NearMiss:  []diagnose.RuleID{"skew/few-keys"},
 	BadAdvice: "unaligned",
@@ -44,13 +46,15 @@ func TestJudgeCatchesEachKindOfMistake(t *testing.T) {
 		`"Source" is no bottleneck`: func(r *diagnose.Report) {
 			r.Bottlenecks = append(r.Bottlenecks, diagnose.Bottleneck{Vertex: "Source"})
 		},
-		"skew/hot-key is not given as a cause":      func(r *diagnose.Report) { r.Findings[0].CausedBy = "host/gc" },
-		"the report leads with checkpoint/disabled": func(r *diagnose.Report) { r.Findings[0], r.Findings[2] = r.Findings[2], r.Findings[0] },
-		"surplus code/cpu":                          add("code/cpu", diagnose.Warning),
-		"near miss sets off skew/few-keys as info":  add("skew/few-keys", diagnose.Info),
-		"missing backpressure/bottleneck":           func(r *diagnose.Report) { r.Findings[1].Severity = diagnose.Info },
-		"missing checkpoint/disabled as info":       func(r *diagnose.Report) { r.Findings = r.Findings[:2] },
-		"health is healthy":                         func(r *diagnose.Report) { r.Health = diagnose.Healthy },
+		"skew/hot-key is not given as a cause": func(r *diagnose.Report) { r.Findings[0].CausedBy = "host/gc" },
+		"the report leads with checkpoint/disabled": func(r *diagnose.Report) {
+			r.Findings[0], r.Findings[2] = r.Findings[2], r.Findings[0]
+		},
+		"surplus code/cpu":                         add("code/cpu", diagnose.Warning),
+		"near miss sets off skew/few-keys as info": add("skew/few-keys", diagnose.Info),
+		"missing backpressure/bottleneck":          func(r *diagnose.Report) { r.Findings[1].Severity = diagnose.Info },
+		"missing checkpoint/disabled as info":      func(r *diagnose.Report) { r.Findings = r.Findings[:2] },
+		"health is healthy":                        func(r *diagnose.Report) { r.Health = diagnose.Healthy },
 		`skew/hot-key advises "unaligned"`: func(r *diagnose.Report) {
 			r.Findings[0].Advice = []diagnose.Advice{{Snippet: diagnose.Snippet{Code: "unaligned.enabled: true"}}}
 		},

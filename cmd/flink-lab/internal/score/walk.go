@@ -53,7 +53,9 @@ func walkMarks(s scenario.Scenario, snapshot *diagnose.Snapshot) marks {
 	stops := walk(snapshot)
 	m := marks{located: true, explained: true, alarmed: len(stops) > 0}
 	for _, fault := range s.Faults {
-		i := slices.IndexFunc(stops, func(v diagnose.Vertex) bool { return fault.In != "" && strings.Contains(v.Name, fault.In) })
+		i := slices.IndexFunc(stops, func(v diagnose.Vertex) bool {
+			return fault.In != "" && strings.Contains(v.Name, fault.In)
+		})
 		m.located = m.located && (i >= 0 || fault.In == "")
 		m.explained = m.explained && i >= 0 && walkExplains(stops[i], fault.Cause)
 	}

@@ -64,7 +64,8 @@ func Load(dir string, scenarios []scenario.Scenario) ([]Result, error) {
 		}
 	}
 	if len(results) == 0 {
-		return nil, fmt.Errorf("%s has no snapshot of these scenarios; they are looked for in VERSION/SCENARIO%s", dir, extension)
+		return nil, fmt.Errorf("%s has no snapshot of these scenarios; they are looked for in VERSION/SCENARIO%s", dir,
+			extension)
 	}
 	return results, nil
 }

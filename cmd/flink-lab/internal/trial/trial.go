@@ -116,7 +116,9 @@ func connect(lab *cluster.Cluster, transport http.RoundTripper) (*flink.Client, 
 }
 
 // observe lets the job warm up, collects it once and cancels it.
-func observe(ctx context.Context, lab *cluster.Cluster, client *flink.Client, s scenario.Scenario, jobID string) (Result, error) {
+func observe(
+	ctx context.Context, lab *cluster.Cluster, client *flink.Client, s scenario.Scenario, jobID string,
+) (Result, error) {
 	result := Result{Scenario: s, Version: lab.Version}
 	err := cluster.Sleep(ctx, s.WarmUp())
 	if err != nil {
@@ -142,7 +144,8 @@ func (r *Result) collectWithTraffic(ctx context.Context, lab *cluster.Cluster, j
 	if _, err := client.Jobs(ctx); err != nil {
 		return err
 	}
-	if r.Snapshot, err = client.Collect(ctx, jobID, flink.CollectOptions{}); err != nil {
+	r.Snapshot, err = client.Collect(ctx, jobID, flink.CollectOptions{})
+	if err != nil {
 		return err
 	}
 	r.Traffic = recorder.Recording(jobID, r.Scenario.Name)
