@@ -53,8 +53,7 @@ func (f *finding) adviseParallelism(v *analysis.Node, parallelism int) bool {
 		id, name = "advice.scale-keyed", origin.Name+" … "+v.Name
 	}
 	return f.advise(id, diagnose.Text("vertex", name), diagnose.Exact("from", v.Parallelism),
-		diagnose.Exact("to", parallelism),
-		diagnose.Exact("groups", origin.MaxParallelism), diagnose.Nested("slots", room))
+		diagnose.Exact("to", parallelism), diagnose.Nested("slots", room))
 }
 
 // adviseRebalance spreads a slow operator that holds no keyed state over all

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
 // sweeps is a series whose baseline is usual, give or take a tenth, and that ends in the given values.
@@ -66,6 +67,12 @@ func TestThresholdsAndDisabledRulesApplyToSweeps(t *testing.T) {
 	assert.Len(t, s.signs(), 1)
 	assert.Empty(t, s.signsWith(diagnose.Settings{Thresholds: map[string]float64{"regression-cost": 1.5}}))
 	assert.Empty(t, s.signsWith(diagnose.Settings{Disabled: []diagnose.RuleID{"regression/cost"}}))
+}
+
+func TestTheBaselineLineNamesWhatIsWorse(t *testing.T) {
+	analyses := costing(4, 4).report().Analyses
+	assert.Equal(t, "Worse than usual, but not confirmed yet. parse takes 4 ms per record; usually 2 ms.",
+		render.In(render.English).Say(analyses[len(analyses)-1].Lines[0]))
 }
 
 func TestARegressionNearItsLimitDoesNotFlap(t *testing.T) {

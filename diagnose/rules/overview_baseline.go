@@ -17,7 +17,7 @@ func baselineLines(j *analysis.Job) (lines []diagnose.Note) {
 	if h.Samples < h.Needed {
 		return oneLine("history.learning", diagnose.Count("samples", h.Samples), diagnose.Count("needed", h.Needed))
 	}
-	outside := 0
+	var worse []diagnose.Note
 	compare := func(m diagnose.Measure, v *diagnose.Vertex) {
 		id, name := "", ""
 		if v != nil {
@@ -28,11 +28,13 @@ func baselineLines(j *analysis.Job) (lines []diagnose.Note) {
 			return
 		}
 		baseline := s.Points[len(s.Points)-1].Baseline
+		line := diagnose.NewNote("history.compare."+string(m), diagnose.Text("vertex", name),
+			diagnose.Number("now", m.Unit(), now.Value), diagnose.Number("usual", m.Unit(), baseline.Usual))
 		if j.IsWorseThanBaseline(m, diagnose.Point{Value: now.Value, Baseline: baseline}) {
-			outside++
+			worse = append(worse, line)
+		} else {
+			lines = append(lines, line)
 		}
-		lines = append(lines, diagnose.NewNote("history.compare."+string(m), diagnose.Text("vertex", name),
-			diagnose.Number("now", m.Unit(), now.Value), diagnose.Number("usual", m.Unit(), baseline.Usual)))
 	}
 	compare(diagnose.MeasureThroughput, nil)
 	for _, v := range costsWorthShowing(j) {
@@ -43,16 +45,18 @@ func baselineLines(j *analysis.Job) (lines []diagnose.Note) {
 	} {
 		compare(m, nil)
 	}
-	id := "history.baseline.within"
 	switch {
+	case len(worse) > 0:
+		id := "history.baseline.outside"
+		if len(h.Shifts) > 0 {
+			id = "history.baseline.regressed"
+		}
+		return slices.Concat(oneLine(id, diagnose.Nested("first", worse[0])), worse[1:], lines)
 	case len(lines) == 0:
-		id = "history.baseline.not-compared"
-	case outside > 0:
-		id = "history.baseline.outside"
+		return oneLine("history.baseline.not-compared")
 	}
 	pattern := diagnose.Nested("pattern", diagnose.NewNote("history.pattern."+cmp.Or(string(h.Pattern), "flat")))
-	return append(oneLine(id, diagnose.Count("count", outside), diagnose.Count("samples", h.Samples), pattern),
-		lines...)
+	return append(oneLine("history.baseline.within", diagnose.Count("samples", h.Samples), pattern), lines...)
 }
 
 // costsWorthShowing lists the vertices that got slower, and the busiest one.

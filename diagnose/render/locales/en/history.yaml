@@ -1,9 +1,8 @@
 history.none: "No history: only the running bot keeps baselines, from its sweeps."
 history.learning: "Still learning what is normal: {{.samples}} of {{.needed}} healthy samples."
 history.baseline.within: "No worse than its baseline ({{.samples}} samples, {{.pattern}})."
-history.baseline.outside:
-  one: "One measure is worse than its baseline ({{.samples}} samples, {{.pattern}})."
-  other: "{{.count}} measures are worse than their baselines ({{.samples}} samples, {{.pattern}})."
+history.baseline.outside: "Worse than usual, but not confirmed yet. {{.first}}"
+history.baseline.regressed: "Worse than usual. {{.first}}"
 history.baseline.not-compared: "Nothing was measured that can be compared with the baseline."
 history.pattern.flat: "no daily pattern yet"
 history.pattern.daily: "by time of day"

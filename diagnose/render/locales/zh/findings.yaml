@@ -99,7 +99,7 @@ evidence.duration: "检查点耗时 {{.duration}}；间隔为 {{.interval}}，�
 evidence.phases: "检查点 {{.checkpoint}} 中最慢的是 {{.vertex}} 的子任务 {{.subtask}}：启动延迟 {{.delay}}，对齐 {{.alignment}}，同步阶段 {{.sync}}，异步阶段 {{.async}}。"
 evidence.upload: "共写入 {{.written}}，每个子任务每秒约 {{.speed}}。"
 evidence.failed: "最近 {{.of}} 次检查点中有 {{.count}} 次失败。最近一次的原因：{{.reason}}"
-evidence.missing: "经过 {{.duration}}（超时为 {{.timeout}}），检查点 {{.checkpoint}} 最先缺少的是 {{.vertex}} {{if .subtasks}}的{{.subtasks}} {{end}}的确认。"
+evidence.missing: "检查点 {{.checkpoint}} 等待 {{.vertex}} {{if .subtasks}}的{{.subtasks}} {{end}}已有 {{.duration}}（超时为 {{.timeout}}），它是第一个尚未确认的节点。"
 evidence.never-triggered: "{{.count}} 次检查点在触发阶段就失败了，至今没有一次成功。"
 evidence.back-to-back: "检查点耗时 {{.duration}}，间隔为 {{.interval}}，最小间歇为 {{.pause}}，因此作业有 {{.share}} 的时间在做检查点。"
 evidence.checkpoints-disabled: "一旦发生故障，作业将丢失状态、从头开始。"

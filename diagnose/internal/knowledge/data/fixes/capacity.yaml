@@ -16,9 +16,8 @@
 
 - id: advice.scale-keyed
   action:
-    en: >-
-      Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}, which suits its {{.groups}} key groups. {{.slots}}
-    zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}，这个值适合它的 {{.groups}} 个 key group。{{.slots}}
+    en: Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}
+    zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}。{{.slots}}
   risk:
     en: It takes a restart from a savepoint. Check first that no single key is behind the load.
     zh: 需要从 Savepoint 重启。请先确认负载不是来自单个 key。
@@ -89,7 +88,7 @@
     en: >-
       Size the job for its peaks: give the busiest vertex enough parallelism for {{.peak}} at the sources, or have the
       producers spread their batches out.
-    zh: 按峰值规划容量：为最忙的节点配置足以应对数据源 {{.peak}} 的并行度，或让生产者把批量写入分散开。
+    zh: 按峰值规划容量：为最忙的节点配置足以应对 Source {{.peak}} 的并行度，或让生产者把批量写入分散开。
   risk:
-    en: the extra slots stand idle between bursts.
+    en: The extra slots are idle between bursts.
     zh: 新增的 slot 在两次突发之间会闲置。

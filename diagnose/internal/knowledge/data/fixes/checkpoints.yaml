@@ -23,7 +23,7 @@
 - id: advice.check-pauses
   action:
     en: >-
-      With no backpressure in sight, look for timers or windows that fire all at once, and for clocks that differ
+      There is no backpressure, so look for timers or windows that fire all at once, and for clocks that differ
       between machines.
     zh: 没有发现反压，请排查是否有定时器或窗口集中触发，以及各机器的时钟是否一致。
 
@@ -76,7 +76,7 @@
     en: As a stopgap, raise the checkpoint timeout.
     zh: 作为应急手段，先调大检查点超时。
   risk:
-    en: The cause stays, and a failure replays more.
+    en: This does not remove the cause, and more records are processed again after a failure.
     zh: 根因仍在，故障时要回放的数据也更多。
   set:
     execution.checkpointing.timeout: "{{.seconds}} s"
@@ -86,7 +86,7 @@
     en: Set a minimum pause between checkpoints.
     zh: 设置检查点之间的最小间歇。
   risk:
-    en: A failure replays more, and transactional sinks commit less often.
+    en: More records are processed again after a failure, and transactional sinks commit less often.
     zh: 故障时要回放的数据更多，事务型 Sink 的提交也会变少。
   set:
     execution.checkpointing.min-pause: "{{.seconds}} s"

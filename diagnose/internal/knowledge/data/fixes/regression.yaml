@@ -7,7 +7,7 @@
       {{.frame}}{{end}}, or roll it back.
     zh: 检查 {{.at}} 的部署{{if .operator}}对 {{.operator}} {{end}}做了哪些改动{{if .frame}}（从 {{.frame}} 看起）{{end}}，或回滚该部署。
   risk:
-    en: the older version may not restore a savepoint taken by the newer one.
+    en: The older version may not restore a savepoint taken by the newer one.
     zh: 旧版本可能无法从新版本生成的保存点恢复。
 
 - id: advice.regression.cost
@@ -20,7 +20,7 @@
 - id: advice.regression.throughput
   action:
     en: Check that the producers upstream are sending as usual, and that every source partition is being read.
-    zh: 确认上游生产者仍在正常发送，且数据源的每个分区都在被读取。
+    zh: 确认上游生产者仍在正常发送，且 Source 的每个分区都在被读取。
 
 - id: advice.regression.backpressure
   action:

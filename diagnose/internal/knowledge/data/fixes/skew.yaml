@@ -72,7 +72,7 @@
     en: Check the partitioner in front of {{.vertex}}, which spreads records unevenly, or use rebalance().
     zh: "{{.vertex}} 前面的分区器分配不均，请检查它，或改用 rebalance()。"
   risk:
-    en: Whatever relied on that partitioning loses it.
+    en: Code that relies on that partitioning gives wrong results.
     zh: 依赖原有分区方式的逻辑会失效。
   java: |-
     stream.rebalance()
