@@ -38,7 +38,7 @@ func (l *Level) UnmarshalText(text []byte) error {
 // Secrets hides the values of keys that name a secret, passwords in addresses, and
 // tokens of well-known formats. It suits names and links, in which a long number
 // or a random id is normal.
-func Secrets(text string) string { return hideTokens(hideKeyedSecrets(text)) }
+func Secrets(text string) string { return hideTokens(hideAfterWords(text, secretAfter)) }
 
 // Plan is for the name or plan of an operator. SQL spells out its literals there.
 func (l Level) Plan(text string) string {
@@ -66,7 +66,8 @@ func (l Level) Exception(text string) string {
 		// A word that is cut in two may no longer look private, so all of it goes.
 		text = strings.ToValidUTF8(strings.TrimRightFunc(text[:longest], isWordRune), "") + "…"
 	}
-	text = hideRandomText(hideMapEntries(Secrets(text)))
+	text = hideAfterWords(hideMapEntries(Secrets(text)), secretInProse)
+	text = hideRandomText(text)
 	if l == Full {
 		return text
 	}

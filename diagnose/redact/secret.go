@@ -48,19 +48,19 @@ var (
 // span is a part of a text. The zero span is none.
 type span struct{ from, to int }
 
-// hideKeyedSecrets looks at what follows each word.
-func hideKeyedSecrets(text string) string {
+// hideAfterWords hides what find returns for each word.
+func hideAfterWords(text string, find func(text string, word span) span) string {
 	e := editor{text: text}
 	for i := 0; i < len(text); {
 		end := skip(text, i, isWord)
-		if end == i && text[i] >= 0x80 {
+		if end == i && text[i] >= utf8.RuneSelf {
 			end += chineseKeyAt(text, i)
 		}
 		if end == i {
 			i++
 			continue
 		}
-		if secret := secretAfter(text, span{i, end}); secret.to > secret.from {
+		if secret := find(text, span{i, end}); secret.to > secret.from {
 			e.replace(secret.from, secret.to, Hidden)
 			end = secret.to
 		}
@@ -87,7 +87,7 @@ func secretAfter(text string, word span) span {
 		return valueAfter(text, at, identified)
 	case (name == "Bearer" || name == "Basic") && next == ' ':
 		return unlessPlain(text, at+1)
-	case mayHaveValue(text, word) && (name[0] >= 0x80 || isSecretKey(name)):
+	case mayHaveValue(text, word) && namesSecret(name):
 		if value := valueOfKey(text, word); value != (span{}) {
 			return value
 		}
@@ -149,11 +149,23 @@ func valueOfKey(text string, key span) span {
 	if name[0] == '-' {
 		return valueAfter(text, key.to, afterFlag)
 	}
-	if separator := inProse.FindString(rest); separator != "" {
-		return unlessPlain(text, key.to+len(separator))
+	return span{}
+}
+
+// secretInProse finds "the password is x1". It must not run on names, such as "Token FlatMap".
+func secretInProse(text string, word span) span {
+	name := text[word.from:word.to]
+	if next := byteAt(text, word.to); next != ' ' && next != '\t' && next < utf8.RuneSelf || !namesSecret(name) {
+		return span{}
+	}
+	if separator := inProse.FindString(ahead(text, word.to, longestSeparator)); separator != "" {
+		return unlessPlain(text, word.to+len(separator))
 	}
 	return span{}
 }
+
+// namesSecret takes a word of hideAfterWords, which yields Chinese only if it is such a key.
+func namesSecret(word string) bool { return word[0] >= utf8.RuneSelf || isSecretKey(word) }
 
 // isLabel reports whether a key before a colon is something else: a host before its
 // port, a stack frame (Auth.getToken:12), a nested class, or Flink's name for a sink.

@@ -56,7 +56,6 @@ var leaks = []string{
 	"password=a;%s",
 	`props.put("password", "%s")`,
 	`setPassword("%s")`,
-	"the password is %s",
 	"密码：%s",
 	"app:%s@tcp(db:3306)/orders",
 	"curl -u app:%s https://db",
@@ -68,7 +67,6 @@ var leaks = []string{
 	"github_pat_0000_%s",
 	"LTAI%s",
 	"ak=a, sk=%s",
-	"storepass %s",
 	"sshpass -p %s ssh db",
 	"app/%s@//db:1521/XE",
 }
@@ -85,6 +83,7 @@ func TestSecretsKeepsWhatIsNoSecret(t *testing.T) {
 		"Join(where=[(key = user_key)], partitionKey=[id])",
 		"Basic authentication failed",
 		"Source: tokens -> hash-password -> password_resets: Writer",
+		"Token FlatMap -> Credential StuffingDetector (auth v2.1-rc1)",
 		"vault-token.internal:8200 refused",
 		"security.delegation.tokens.enabled: false, password.file=/run/pw, primary.key=id",
 		"org.apache.hadoop.security.token.SecretManager$InvalidToken: token 1234 is expired",
@@ -97,6 +96,13 @@ func TestSecretsKeepsWhatIsNoSecret(t *testing.T) {
 	}
 	assert.Equal(t, "jdbc:mysql://***@db/a?password=***&ssl=true failed", Secrets("jdbc:mysql://u:p@db/a?password=p&ssl=true failed"))
 	assert.Equal(t, "Calc(where=[(token = ***)], select=[a])", Secrets("Calc(where=[(token = 'x')], select=[a])"))
+}
+
+func TestSecretsInTheSentencesOfAnException(t *testing.T) {
+	for _, form := range []string{"the password is %s", "storepass %s was refused", "密码为%s", "accessKeySecret -> %s"} {
+		assert.Equal(t, fmt.Sprintf(form, Hidden), Full.Exception(fmt.Sprintf(form, plantedSecret)))
+	}
+	assert.Equal(t, "the password is incorrect", Full.Exception("the password is incorrect"))
 }
 
 // Whatever lines stand around it, a planted secret does not come through.
