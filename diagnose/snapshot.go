@@ -23,6 +23,8 @@ type Snapshot struct {
 	// Window is the time between the two readings that rates and time shares
 	// come from. Zero means a first look: they are Flink's one-minute averages.
 	Window Millis `json:"window_ms"`
+	// Batch is set if Flink says that the job runs in batch mode.
+	Batch bool `json:"batch,omitempty"`
 
 	Job     Job     `json:"job"`
 	Cluster Cluster `json:"cluster"`
@@ -109,6 +111,10 @@ type Vertex struct {
 	Subtasks []Subtask `json:"subtasks,omitempty"`
 	// Backlog is set for a source whose connector reports one.
 	Backlog *Backlog `json:"backlog,omitempty"`
+	// Delay is that of a source's reader that is furthest behind, for the connectors known to show it.
+	Delay *Delay `json:"delay,omitempty"`
+	// Partitions is set for a source whose metrics name them.
+	Partitions []Partition `json:"partitions,omitempty"`
 	// Restore is the longest time that a subtask took to load its state.
 	Restore Millis `json:"restore_ms,omitempty"`
 }
@@ -139,6 +145,8 @@ type Operator struct {
 	// In and Out are records per second over all subtasks.
 	In  Reading `json:"in,omitzero"`
 	Out Reading `json:"out,omitzero"`
+	// MetricGroups has the first part of the name of each of its own metrics, which can show a connector.
+	MetricGroups []string `json:"metric_groups,omitempty"`
 	// CacheHitRate is known for a lookup join with a cache.
 	CacheHitRate Reading `json:"cache_hit_rate,omitzero"`
 }
@@ -189,6 +197,8 @@ type Subtask struct {
 	Chained Reading `json:"chained,omitzero"`
 	// Records counts the input since the subtask started.
 	Records Reading `json:"records,omitzero"`
+	// Delay is set for the readers of a source that has one.
+	Delay *Delay `json:"delay,omitempty"`
 	// WatermarkIn and WatermarkOut are nil where Flink has no such metric, as for
 	// a source's input, or it was not read.
 	WatermarkIn  *Watermark `json:"watermark_in,omitempty"`
@@ -205,13 +215,6 @@ type Watermark struct {
 // Advances reports whether event time moved within the window. w may be nil.
 func (w *Watermark) Advances() bool {
 	return w != nil && w.After.Known && (!w.Before.Known || w.After.Value > w.Before.Value)
-}
-
-// Backlog is what waits in the external system in front of a source.
-type Backlog struct {
-	Records Reading `json:"records,omitzero"`
-	// Growth is in records per second; negative while the job catches up.
-	Growth Reading `json:"growth,omitzero"`
 }
 
 // Failures is the job's record of restarts.

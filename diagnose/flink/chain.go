@@ -15,6 +15,7 @@ type chain struct {
 	// scopes has each operator's metric prefix; "" if it has none of its own.
 	scopes   []string
 	metrics  []string
+	source   sourceMetrics
 	detailed bool
 }
 
@@ -54,6 +55,11 @@ func (c *chain) chooseMetrics(listed map[string]bool) {
 		if scope == "" || users[scope] > 1 {
 			c.scopes[i] = ""
 			continue
+		}
+		c.operators[i].MetricGroups = metricGroups(scope, listed)
+		if i == 0 && c.isSource() {
+			c.source = chooseSourceMetrics(c.operators[0], scope, listed)
+			c.metrics = append(c.metrics, c.source.names()...)
 		}
 		for _, name := range []string{
 			"numRecordsIn", "numRecordsOut", inGauge, outGauge, "pendingRecords", "cache.hitCount", "cache.missCount",

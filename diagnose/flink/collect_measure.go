@@ -129,6 +129,7 @@ func (m measurement) fill(v *diagnose.Vertex) {
 		v.Total.In, v.Peak.In = v.Operators[0].Out, diagnose.Reading{}
 	}
 	m.fillSubtasks(v)
+	m.fillSource(v)
 }
 
 // meterCorrection corrects the rates of a young task, which Flink still divides by 60 s.

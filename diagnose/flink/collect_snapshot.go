@@ -13,6 +13,7 @@ func (col *collection) snapshot(before, now *reading) *diagnose.Snapshot {
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
+		Batch:       job.Type == "BATCH",
 		Job:         job.describe(col.name),
 		Cluster:     col.cluster,
 		Checkpoints: now.checkpoints,

@@ -26,6 +26,7 @@ type jobDetail struct {
 	ID       string         `json:"jid"`
 	Name     string         `json:"name"`
 	State    string         `json:"state"`
+	Type     string         `json:"job-type"`
 	Started  int64          `json:"start-time"`
 	Now      int64          `json:"now"`
 	Vertices []vertexDetail `json:"vertices"`

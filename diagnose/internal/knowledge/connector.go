@@ -15,6 +15,11 @@ type Connector struct {
 	Packages []string `yaml:"packages"`
 	// Frames are found anywhere in a frame's name, since SQL jars relocate their clients.
 	Frames []string `yaml:"frames"`
+	// Metrics are groups of metrics that only its operators have.
+	Metrics []string `yaml:"metrics"`
+	// Delay is the gauge that shows how far behind its source is in event time. It is
+	// for a source whose pendingRecords is missing, or moves in steps.
+	Delay string `yaml:"delay"`
 	// SinkOperators begin the names of its operators, for a sink that is built of
 	// ordinary operators and not of Flink's sink operators. SinkFrames are the
 	// frames of those operators.
@@ -24,7 +29,12 @@ type Connector struct {
 
 func (c *Connector) matchesFrame(frame string) bool { return containsAny(frame, c.Frames) }
 
-func (c *Connector) matchesOperator(name string) bool {
+func (c *Connector) matchesOperator(op diagnose.Operator) bool {
+	hasGroup := func(group string) bool { return slices.Contains(op.MetricGroups, group) }
+	return c.isSinkOperator(op.Name) || slices.ContainsFunc(c.Metrics, hasGroup)
+}
+
+func (c *Connector) isSinkOperator(name string) bool {
 	return slices.ContainsFunc(c.SinkOperators, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
@@ -36,10 +46,12 @@ func ConnectorOfFrame(frame string) *Connector {
 	return list.First(Connectors, func(c *Connector) bool { return c.matchesFrame(frame) })
 }
 
-// ConnectorOfOperator returns the connector that an operator's name shows, or nil.
+// ConnectorOfOperator returns the connector that an operator's name or metrics show, or nil.
 func ConnectorOfOperator(op diagnose.Operator) *Connector {
-	return list.First(Connectors, func(c *Connector) bool { return c.matchesOperator(op.Name) })
+	return list.First(Connectors, func(c *Connector) bool { return c.matchesOperator(op) })
 }
 
 // IsSink reports whether an operator is part of a sink.
-func IsSink(op diagnose.Operator) bool { return op.IsSink() || ConnectorOfOperator(op) != nil }
+func IsSink(op diagnose.Operator) bool {
+	return op.IsSink() || slices.ContainsFunc(Connectors, func(c *Connector) bool { return c.isSinkOperator(op.Name) })
+}

@@ -81,6 +81,7 @@ type Example struct {
 	// Frames is a stack, outermost first.
 	Frames    []string `yaml:"frames"`
 	Operator  string   `yaml:"operator"`
+	Metrics   []string `yaml:"metrics"`
 	Plan      string   `yaml:"plan"`
 	Exception string   `yaml:"exception"`
 }

@@ -31,11 +31,12 @@ func TestEachExampleMatchesItsEntryAndNoOther(t *testing.T) {
 		}
 	}
 	for _, c := range Connectors {
+		op := diagnose.Operator{Name: c.Example.Operator, MetricGroups: c.Example.Metrics}
 		fitting := idsWhere(Connectors, func(other *Connector) bool {
-			return slices.ContainsFunc(c.Example.Frames, other.matchesFrame) || other.matchesOperator(c.Example.Operator)
+			return slices.ContainsFunc(c.Example.Frames, other.matchesFrame) || other.matchesOperator(op)
 		})
 		assert.Equal(t, []string{c.ID}, fitting)
-		assert.Equal(t, len(c.SinkOperators) > 0, c.matchesOperator(c.Example.Operator), c.ID)
+		assert.Equal(t, len(c.SinkOperators)+len(c.Metrics) > 0, c.matchesOperator(op), c.ID)
 		assert.Equal(t, len(c.SinkFrames) > 0, slices.ContainsFunc(c.Example.Frames, c.IsSinkFrame), c.ID)
 	}
 	for _, o := range SQLOperators {

@@ -1,7 +1,31 @@
 # Connectors, and the clients of the systems that they talk to. connector.go explains the fields.
 
+- id: connector/kafka-source
+  frames: [flink.connector.kafka.source., kafka.clients.consumer.]
+  metrics: [KafkaSourceReader]
+  delay: currentEmitEventTimeLag
+  says:
+    en: The source reads from Kafka.
+    zh: 该 Source 读取的是 Kafka。
+  example:
+    frames: [org.apache.flink.connector.kafka.source.reader.KafkaRecordEmitter.emitRecord]
+    metrics: [KafkaSourceReader, pendingRecords]
+
+- id: connector/cdc
+  packages: [io.debezium., com.github.shyiko., com.ververica.]
+  frames: [flink.cdc.connectors., com.ververica.cdc., io.debezium.]
+  metrics: [currentFetchEventTimeLag]
+  delay: currentEmitEventTimeLag
+  says:
+    en: The source reads changes from a log, which one subtask does alone.
+    zh: 该 Source 从日志中读取变更，这项工作只由一个子任务完成。
+  example:
+    frames: [org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceRecordEmitter.emitRecord]
+    metrics: [currentFetchEventTimeLag]
+
 - id: connector/kafka
-  frames: [org.apache.kafka., flink.connector.kafka.]
+  frames: [flink.connector.kafka.sink., kafka.clients.producer., FlinkKafkaProducer.]
+  metrics: [KafkaProducer]
   says:
     en: The time goes to Kafka's client.
     zh: 时间花在 Kafka 客户端上。
@@ -27,6 +51,7 @@
         'properties.compression.type' = 'lz4'
   example:
     frames: [org.apache.kafka.clients.producer.internals.BufferPool.allocate]
+    metrics: [KafkaProducer]
 
 - id: connector/jdbc
   packages: [org.postgresql., oracle.jdbc., com.microsoft.sqlserver., com.zaxxer.]

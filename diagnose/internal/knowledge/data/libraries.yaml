@@ -13,7 +13,7 @@
 
 - id: library/clients
   packages: [io.lettuce., redis.clients., com.starrocks., com.mongodb., com.datastax., org.elasticsearch., co.elastic.,
-    org.opensearch., com.amazonaws., software.amazon., com.ververica.]
+    org.opensearch., com.amazonaws., software.amazon.]
   example:
     frames: [redis.clients.jedis.Jedis.get]
 

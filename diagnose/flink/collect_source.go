@@ -1,0 +1,97 @@
+package flink
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+)
+
+const (
+	// maxMetricGroups bounds what a job's own metrics add to a Snapshot.
+	maxMetricGroups = 40
+	// maxReadPartitions is the most partitions of one source whose offsets are read.
+	maxReadPartitions = 256
+)
+
+// Flink gives metrics with these beginnings to every operator, so they show no connector.
+var commonMetrics = regexp.MustCompile(`^(num(Records|Bytes)(In|Out|Send)|current(Input|Output)|rocksdb)`)
+
+// metricGroups returns the first part of the name of each metric under an operator's scope.
+func metricGroups(scope string, listed map[string]bool) []string {
+	groups := map[string]bool{}
+	for name := range listed {
+		if rest, ok := strings.CutPrefix(name, scope); ok && !commonMetrics.MatchString(rest) {
+			group, _, _ := strings.Cut(rest, ".")
+			groups[group] = true
+		}
+	}
+	sorted := slices.Sorted(maps.Keys(groups))
+	return sorted[:min(len(sorted), maxMetricGroups)]
+}
+
+var offsetMetric = regexp.MustCompile(`\.topic\.([^.]+)\.partition\.(\d+)\.currentOffset$`)
+
+// sourceMetrics are those that a source's connector has beyond Flink's own.
+type sourceMetrics struct {
+	// delay is the gauge that shows how far behind the source is in event time; or "".
+	delay string
+	// offsets has the metric of each partition, by the partition's name.
+	offsets map[string]string
+}
+
+func chooseSourceMetrics(head diagnose.Operator, scope string, listed map[string]bool) (m sourceMetrics) {
+	if connector := knowledge.ConnectorOfOperator(head); connector != nil && connector.Delay != "" {
+		m.delay = scope + connector.Delay
+	}
+	m.offsets = map[string]string{}
+	for name := range listed {
+		if parts := offsetMetric.FindStringSubmatch(name); parts != nil && strings.HasPrefix(name, scope) {
+			m.offsets[parts[1]+"-"+parts[2]] = name
+		}
+	}
+	return m
+}
+
+// names lists the metrics to read as aggregates.
+func (m sourceMetrics) names() []string {
+	if len(m.offsets) > maxReadPartitions {
+		return []string{m.delay}
+	}
+	return append(slices.Sorted(maps.Values(m.offsets)), m.delay)
+}
+
+func (m measurement) fillSource(v *diagnose.Vertex) {
+	for name, offset := range m.source.offsets {
+		partition := diagnose.Partition{Name: name}
+		// Until a partition's first record its offset is -1, and the step from there is no rate.
+		if m.window > 0 && (m.before.aggregates[offset].Sum.Value >= 0 || m.now.aggregates[offset].Sum.Value < 0) {
+			partition.Read = m.rate(offset)
+		}
+		v.Partitions = append(v.Partitions, partition)
+	}
+	slices.SortFunc(v.Partitions, func(a, b diagnose.Partition) int {
+		return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
+	})
+	v.Delay = m.delay(func(r *vertexReading) number { return r.aggregates[m.source.delay].Max })
+	for i := range v.Subtasks {
+		name := subtaskMetric(i, m.source.delay)
+		v.Subtasks[i].Delay = m.delay(func(r *vertexReading) number { return r.perSubtask[name].Value })
+	}
+}
+
+// delay is nil until the reader has had a record, when Flink reports -1.
+func (m measurement) delay(gauge func(*vertexReading) number) *diagnose.Delay {
+	if !gauge(m.now).AtLeast(0) {
+		return nil
+	}
+	delay := &diagnose.Delay{After: gauge(m.now).Reading}
+	if m.window > 0 && gauge(m.before).AtLeast(0) {
+		delay.Before = gauge(m.before).Reading
+	}
+	return delay
+}
