@@ -39,7 +39,7 @@ func (r *Receiver) event(payload []byte) (challenge string, err error) {
 	}
 	var m message
 	// Other events have other shapes, and two bots could answer each other for ever.
-	if json.Unmarshal(p.Event, &m) != nil || m.Bot != "" {
+	if isMessage := json.Unmarshal(p.Event, &m) == nil; !isMessage || m.Bot != "" {
 		return "", nil
 	}
 	request := Request{

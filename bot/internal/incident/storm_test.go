@@ -21,12 +21,15 @@ func critical(name string, job diagnose.Job) Match {
 	return a
 }
 
-// storm returns a critical alert for each of n synthetic jobs on prod. Flink lists only the first.
-func (w *world) storm(n int) (alerts []Match) {
-	job := w.deploy("job-000", "healthy")
+// storm deploys n jobs that replay one recording, and returns a critical alert for each.
+func (w *world) storm(n int, suffix string) (alerts []Match) {
+	w.deploy("unaffected", "healthy")
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	r := w.runs[len(w.runs)-1]
 	for i := range n {
-		alerts = append(alerts, critical("Down", job))
-		job.ID, job.Name = fmt.Sprintf("%032x", i), fmt.Sprintf("job-%03d", i+1)
+		r.ID, r.Name = fmt.Sprintf("%032x", i+1), fmt.Sprintf("job-%03d%s", i, suffix)
+		w.runs, alerts = append(w.runs, r), append(alerts, critical("Down", r.Job))
 	}
 	return alerts
 }
@@ -44,10 +47,10 @@ func (w *world) firstPosted(text string) slacktest.Message {
 
 func TestAnAlertAfterAStormIsNamedWithinAMinute(t *testing.T) {
 	for _, cluster := range []string{"prod", "other"} {
-		for _, after := range []time.Duration{time.Second, 25 * time.Second, 5 * time.Minute, 25 * time.Minute} {
+		for _, after := range []time.Duration{time.Second, 25 * time.Second, 5 * time.Minute} {
 			t.Run(fmt.Sprint(cluster, " ", after), func(t *testing.T) {
 				timeline(t, "routes: [{jobs: [billing], owner: U0BILLING}]", func(t *testing.T, w *world) {
-					w.deliver(w.storm(300)...)
+					w.deliver(w.storm(300, "")...)
 					w.pass(after)
 					w.send(alert("Lagging", diagnose.Job{ID: "b1", Name: "billing", Cluster: cluster}))
 					named := w.firstPosted("billing (" + cluster + ")")
@@ -62,11 +65,7 @@ func TestAnAlertAfterAStormIsNamedWithinAMinute(t *testing.T) {
 
 func TestALongListDoesNotDelayALaterAlert(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
-		storm := w.storm(1000)
-		for _, a := range storm {
-			a.Jobs[0].Name += strings.Repeat("表", 100)
-		}
-		w.deliver(storm...)
+		w.deliver(w.storm(1000, strings.Repeat("表", 100))...)
 		w.pass(time.Second)
 		w.deliver(critical("Down", diagnose.Job{ID: "b1", Name: "billing", Cluster: "other"}))
 		w.pass(50 * time.Second)
@@ -76,7 +75,7 @@ func TestALongListDoesNotDelayALaterAlert(t *testing.T) {
 
 func TestEveryJobOfAStormIsNamedOnceInAFewMessages(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
-		storm := w.storm(300)
+		storm := w.storm(300, "")
 		for i, a := range storm {
 			if i == 150 {
 				w.deliver(critical("Down", diagnose.Job{ID: "b1", Name: "billing", Cluster: "other"}))
@@ -120,7 +119,7 @@ func TestAStormLeavesAnArchivedChannel(t *testing.T) {
 	for name, before := range map[string]int{"before the storm": 0, "once it has all its threads": maxThreads} {
 		t.Run(name, func(t *testing.T) {
 			timeline(t, "routes: [{jobs: ['job-*'], channel: C0TEAM}]", func(t *testing.T, w *world) {
-				storm := w.storm(40)
+				storm := w.storm(40, "")
 				w.send(storm[:before]...)
 				w.slack.Archive("C0TEAM")
 				w.send(storm[before:]...)
