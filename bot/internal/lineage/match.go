@@ -123,7 +123,8 @@ func (m match) mistakable(runs []*run) bool {
 		if !beside || rival.evidence == unrelated || m.old.Graph.compare(other.Graph) == different {
 			return false
 		}
-		return !(other.mayBeSuccessor() && rival.fits()) && !keepsApart(m.old.parts, other.parts, m.next.parts)
+		isCandidate := other.mayBeSuccessor() && rival.fits()
+		return !isCandidate && !keepsApart(m.old.parts, other.parts, m.next.parts)
 	})
 }
 
