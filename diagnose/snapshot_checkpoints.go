@@ -110,3 +110,9 @@ type SubtaskCheckpoint struct {
 	Size      int64 `json:"size,omitempty"`
 	Unaligned bool  `json:"unaligned,omitempty"`
 }
+
+// Flush is the part of the Duration that none of the four phases times. Sinks write
+// out their buffers then, after the barriers have arrived and before the snapshot.
+func (s SubtaskCheckpoint) Flush() Millis {
+	return max(s.Duration-s.StartDelay-s.Alignment-s.Sync-s.Async, 0)
+}

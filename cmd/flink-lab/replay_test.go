@@ -56,7 +56,8 @@ func TestEveryRuleHasATriggerAndANearMiss(t *testing.T) {
 		missed = append(missed, s.NearMiss...)
 	}
 	needsHistory := func(id diagnose.RuleID) bool {
-		return strings.HasPrefix(string(id), "regression/") || id == "capacity/burst"
+		return strings.HasPrefix(string(id), "regression/") || id == "capacity/burst" ||
+			slices.Contains([]diagnose.RuleID{"capacity/catching-up", "checkpoint/flush", "skew/partitioner"}, id)
 	}
 	rules := slices.Sorted(slices.Values(slices.DeleteFunc(rules.IDs(), needsHistory)))
 	assert.Equal(t, rules, slices.Compact(slices.Sorted(slices.Values(triggered))), "triggers")

@@ -32,6 +32,7 @@ var (
 	paleBlue  = rgb(0xcfe2fa)
 	amber     = rgb(0xf2a93b)
 	paleAmber = rgb(0xfde3b0)
+	green     = rgb(0x3a9e6b)
 	purple    = rgb(0x8a5cc7)
 
 	// Flink's web UI colours its job graph with these three.

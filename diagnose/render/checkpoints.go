@@ -28,6 +28,7 @@ var phases = []struct {
 		return s.StartDelay
 	}},
 	{"picture.phase.alignment", amber, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.Alignment }},
+	{"picture.phase.flush", green, diagnose.SubtaskCheckpoint.Flush},
 	{"picture.phase.sync", purple, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.Sync }},
 	{"picture.phase.upload", blue, func(s diagnose.SubtaskCheckpoint) diagnose.Millis { return s.Async }},
 }

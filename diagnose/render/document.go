@@ -19,10 +19,12 @@ type Document struct {
 	Job    diagnose.Job    `json:"job"`
 	Health diagnose.Health `json:"health"`
 	// Confirmed is false for a first look.
-	Confirmed    bool      `json:"confirmed"`
-	Synthetic    bool      `json:"synthetic,omitempty"`
-	Taken        time.Time `json:"taken,omitzero"`
-	FlinkVersion string    `json:"flink_version,omitempty"`
+	Confirmed bool      `json:"confirmed"`
+	Synthetic bool      `json:"synthetic,omitempty"`
+	Taken     time.Time `json:"taken,omitzero"`
+	// Window is the time between the two readings.
+	Window       diagnose.Millis `json:"window_ms,omitempty"`
+	FlinkVersion string          `json:"flink_version,omitempty"`
 
 	Verdict     string       `json:"verdict"`
 	Bottlenecks []Bottleneck `json:"bottlenecks"`
@@ -32,8 +34,15 @@ type Document struct {
 	Forecast   *Forecast  `json:"forecast,omitempty"`
 	NotChecked []Skipped  `json:"not_checked"`
 
-	words  Words
-	window diagnose.Millis
+	words Words
+}
+
+// UnmarshalJSON reads a saved report, which can then be shown like a new one.
+func (d *Document) UnmarshalJSON(data []byte) error {
+	type fields Document
+	err := json.Unmarshal(data, (*fields)(d))
+	d.words = In(d.Lang)
+	return err
 }
 
 // Bottleneck is a diagnose.Bottleneck in words.
@@ -115,7 +124,7 @@ func (w Words) Document(s *diagnose.Snapshot, r *diagnose.Report) *Document {
 		NotChecked: mapped(r.NotChecked, func(s diagnose.Skipped) Skipped {
 			return Skipped{s.Rule, w.title(s.Reason)}
 		}),
-		words: w, window: s.Window,
+		words: w, Window: s.Window,
 	}
 	if f := r.Forecast; f != nil {
 		d.Forecast = &Forecast{

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -12,7 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render/rendertest/golden"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // verbatim is a Note that says text, so that these tests do not depend on the
@@ -167,6 +170,16 @@ func TestRulePageInATerminal(t *testing.T) {
 	assert.Equal(t, page, Terminal{}.Page(page))
 	assert.Equal(t, "\x1b[1ma/b: title\x1b[0m\n\n\x1b[2m- \x1b[0mone two three four\n  five six\n\n    \x1b[36m# a comment\x1b[0m\n",
 		Terminal{Columns: 22, Color: true}.Page(page))
+}
+
+func TestASavedReportCanBeShownAgain(t *testing.T) {
+	s := recorded(t, "2.2.0/station", flink.CollectOptions{})
+	original := In(Chinese).Document(s, rules.Diagnose(s, diagnose.Settings{}))
+	var saved bytes.Buffer
+	require.NoError(t, original.WriteJSON(&saved))
+	var loaded Document
+	require.NoError(t, json.Unmarshal(saved.Bytes(), &loaded))
+	assert.Equal(t, original.Root(), loaded.Root())
 }
 
 func TestBlocks(t *testing.T) {

@@ -80,7 +80,7 @@ func (d *Document) notices() []string {
 		notices = append(notices, d.words.text("notice.first-look"))
 	case !d.Synthetic:
 		notices = append(notices, d.words.text("notice.measured",
-			diagnose.Span("window", d.window),
+			diagnose.Span("window", d.Window),
 			diagnose.Time("time", d.Taken),
 			diagnose.Text("version", d.FlinkVersion)))
 	}

@@ -71,8 +71,16 @@ func doing(onCPU bool, frames ...string) *testJob {
 	return saturatedKeyed(2).sampled("a", 0, stackOf(on, off, append([]string{inputFrame}, frames...)...))
 }
 
+// behindKafka is a source chain of two subtasks that do 100 records/s each, with 500 coming in.
+func behindKafka(partitions int, frames ...string) *testJob {
+	read := make([]float64, partitions)
+	read[0], read[1] = 100, 100
+	source := chainOf(2, "source", "a").busy(1).lag(30_000, -200).readsKafka(60, 1-100*float64(partitions)/500, read...)
+	return snapshotOf(source).sampled("source", 0, stackOf(100, 0, append([]string{inputFrame, hopFrame}, frames...)...))
+}
+
 func scalingCases() []adviceCase {
-	const rule = "capacity/under-provisioned"
+	const rule, user, scan = "capacity/under-provisioned", "com.acme.Enrich.map:40", "[1]:TableSourceScan(table=[t])"
 	maxParallelism := func(n int) func(*testJob) { return func(s *testJob) { s.Vertex("a").MaxParallelism = n } }
 	return []adviceCase{
 		{rule, "in SQL", saturatedKeyed(2).planned("a", "[2]:Calc(select=[id])")},
@@ -82,6 +90,18 @@ func scalingCases() []adviceCase {
 			"capacity/source-lag", "in SQL",
 			snapshotOf(chainOf(2, "source").lag(9000, 100)).planned("source", "[1]:TableSourceScan(table=[t])"),
 		},
+		{rule, "in SQL, with FORWARD edges on both sides",
+			snapshotOf(blockedSource(2), chainOf(2, "sum").from("source", "HASH").backpressured(0.9),
+				chainOf(2, "a").from("sum", "FORWARD").busy(1),
+				chainOf(2, "b").from("a", "FORWARD")).planned("a", "[2]:Calc(select=[id])")},
+		{rule, "under the adaptive scheduler", saturatedKeyed(2).configured("jobmanager.scheduler", "Adaptive")},
+		{rule, "under an autoscaler", saturatedKeyed(2).configured("job.autoscaler.enabled", "true")},
+		{rule, "with overrides", saturatedKeyed(2).configured("pipeline.jobvertex-parallelism-overrides", "a:2")},
+		{rule, "a Kafka source with partitions to spare", behindKafka(8, user, socketRead)},
+		{rule, "a Kafka source with too few partitions", behindKafka(2, user, socketRead)},
+		{rule, "a Kafka source with too few partitions, in SQL", behindKafka(2, user, socketRead).planned("source", scan)},
+		{rule, "a Kafka source with too few partitions for its SQL sink", behindKafka(2, sinkFrame, socketRead).planned("source", scan)},
+		{"capacity/catching-up", "soon", snapshotOf(blockedSource(2).lag(6000, -100), chainOf(2, "a").from("source", "HASH").busy(1))},
 		{rule, "up to max parallelism", saturatedKeyed(4).after(maxParallelism(5))},
 		{rule, "a vertex that cannot be parallel", saturatedKeyed(1).after(maxParallelism(1))},
 		{rule, "with few free slots", saturatedKeyed(2).after(func(s *testJob) { s.Cluster.FreeSlots = diagnose.Measured(1) })},
@@ -95,7 +115,7 @@ func scalingCases() []adviceCase {
 			snapshotOf(chainOf(4, "source"), chainOf(4, "a").from("source", "HASH").busy(0.85, 0.1)),
 		},
 		{"backpressure/bottleneck", "with no culprit", snapshotOf(blockedSource(2), chainOf(2, "a").from("source", "HASH"))},
-		{"backpressure/bottleneck", "behind a custom partitioner", oneHotKey().after(func(s *testJob) {
+		{"skew/partitioner", "behind a custom partitioner", oneHotKey().after(func(s *testJob) {
 			s.Vertex("a").Inputs[0].Ship = "CUSTOM"
 		})},
 	}
@@ -109,7 +129,25 @@ func skewCases() []adviceCase {
 	return []adviceCase{
 		{"skew/hot-key", "without state", oneHotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 0)},
 		{"skew/hot-key", "with state", oneHotKey().checkpointed(diagnose.SubtaskCheckpoint{}, 1)},
-		{"skew/hot-key", "in SQL", oneHotKey().planned("a", "[2]:Join(joinType=[InnerJoin])")},
+		{
+			"skew/source", "one Kafka partition",
+			snapshotOf(chainOf(2, "source").rates(100, 0).busy(1, 0).lag(9000, 0).readsKafka(30, 0.5, 100)),
+		},
+		{"skew/source", "CDC into a slow SQL sink", snapshotOf(chainOf(1, "source", "a").busy(1).readsChanges(60, 0.5)).
+			sampled("source", 0, stackOf(100, 0, inputFrame, hopFrame, sinkFrame, socketRead)).planned("source",
+			"[1]:TableSourceScan(table=[t])")},
+		{
+			"skew/slow-subtask", "behind a rebalance on Flink 2.3",
+			snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "REBALANCE").busy(1, 0.2)).on("2.3.0"),
+		},
+		{
+			"sql/two-phase", "on updates, with a function that cannot merge",
+			oneHotKey().planned("a", "[2]:GroupAggregate(select=[LAST_VALUE_RETRACT(v)])"),
+		},
+		{
+			"sql/two-phase", "with mini-batch on",
+			oneHotKey().planned("a", "[3]:GroupAggregate(select=[f(v)])").planned("source", "[2]:MiniBatchAssigner(interval=[1s])"),
+		},
 		{"skew/few-keys", "with state", threeKeys},
 		{"skew/slow-subtask", "behind a keyBy", snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").busy(1, 0.2))},
 		{"sql/two-phase", "with DISTINCT", oneHotKey().planned("a", "[2]:GroupAggregate(select=[COUNT(DISTINCT id)])")},
@@ -121,11 +159,11 @@ func skewCases() []adviceCase {
 
 func codeCases() []adviceCase {
 	const (
-		user     = "com.acme.Enrich.map:40"
-		flink    = "org.apache.flink.streaming.api.operators."
-		lookup   = "org.apache.flink.table.runtime.operators.join.lookup.LookupJoinRunner.processElement:70"
-		blocking = "code/blocking-call"
-		calc     = "[2]:Calc(select=[id])"
+		user      = "com.acme.Enrich.map:40"
+		flink     = "org.apache.flink.streaming.api.operators."
+		queueFull = flink + "async.AsyncWaitOperator.addToWorkQueue:360"
+		blocking  = "code/blocking-call"
+		calc      = "[2]:Calc(select=[id])"
 	)
 	return []adviceCase{
 		{blocking, "in a keyed function", doing(true, user, socketRead)},
@@ -136,16 +174,16 @@ func codeCases() []adviceCase {
 		{"code/cpu", "on a full machine", doing(true, user).after(func(s *testJob) {
 			s.Cluster.TaskManagers[0].CPU = diagnose.Measured(1)
 		})},
+		{"code/cpu", "in code that the planner wrote", doing(true, "StreamExecCalc$12.processElement:-1").planned("a", calc)},
+		{"code/lock-contention", "on an unknown version", doing(false, user).on("")},
 		{"code/lock-contention", "on Flink 1.18", doing(false, user).on("1.18.1")},
 		{
 			"code/serialization", "Flink's own, within a chain",
 			doing(true, hopFrame, "org.apache.flink.api.java.typeutils.runtime.PojoSerializer.copy:240"),
 		},
-		{
-			"code/async-capacity", "in SQL",
-			doing(false, flink+"async.AsyncWaitOperator.addToWorkQueue:360").planned("a", "[2]:LookupJoin(table=[dim])"),
-		},
-		{"sql/sync-lookup", "with a cache", doing(true, lookup, socketRead).planned("a", "[2]:LookupJoin(table=[dim])").
+		{"code/async-capacity", "a lookup join", doing(false, queueFull).planned("a", "[2]:LookupJoin(async=[ORDERED, 180000ms, 1000])")},
+		{"code/async-capacity", "a SQL function", doing(false, queueFull).planned("a", "[2]:AsyncCalc(select=[f(id)])")},
+		{"sql/sync-lookup", "with a cache", doing(true, lookupFrame, socketRead).planned("a", "[2]:LookupJoin(table=[dim])").
 			after(func(s *testJob) { s.Vertex("a").Operators[0].CacheHitRate = diagnose.Measured(0.2) })},
 	}
 }
@@ -166,6 +204,7 @@ func hostCases() []adviceCase {
 func checkpointCases() []adviceCase {
 	const declined, expired = "Checkpoint was declined.", "Checkpoint expired before completing."
 	lateBarriers := diagnose.SubtaskCheckpoint{StartDelay: 70_000}
+	slowFlush := diagnose.SubtaskCheckpoint{Duration: 50_000, StartDelay: 6}
 	missing := func(s *testJob) {
 		s.Checkpoints.Recent[len(s.Checkpoints.Recent)-1].Vertices = []diagnose.VertexCheckpoint{{VertexID: "a", Missing: 1}}
 	}
@@ -180,7 +219,18 @@ func checkpointCases() []adviceCase {
 			configured("taskmanager.network.memory.buffer-debloat.enabled", "true").after(func(s *testJob) {
 			s.Checkpoints.AtLeastOnce = true
 		})},
-		{"checkpoint/sync", "on RocksDB", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000}, 1).onRocksDB()},
+		{"checkpoint/barrier-delay", "into Paimon", saturatedKeyed(2).checkpointed(lateBarriers, 1).named("a", "Writer : orders")},
+		{"checkpoint/sync", "on RocksDB", calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000}, 2000).onRocksDB()},
+		{"checkpoint/sync", "on RocksDB with heap timers",
+			calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000}, 2000).onRocksDB().
+				configured("state.backend.rocksdb.timer-service.factory", "heap")},
+		{"checkpoint/flush", "a sink", calmJob().checkpointed(slowFlush, 1).named("a", "db: Writer")},
+		{"checkpoint/flush", "Paimon", calmJob().checkpointed(slowFlush, 1).named("a", "Writer : orders")},
+		{"checkpoint/disabled", "with a file sink", calmJob().named("a", "StreamingFileWriter").after(func(s *testJob) {
+			s.Checkpoints.Enabled = false
+		})},
+		{"checkpoint/failing", "expired, with a Kafka sink", calmJob().thenFailed(expired).after(missing).
+			after(func(s *testJob) { s.Vertex("a").Operators[0].MetricGroups = []string{"KafkaProducer"} })},
 		{"checkpoint/upload", "on RocksDB", withState(1).onRocksDB()},
 		{"checkpoint/upload", "mostly records in flight", withState(10).after(inFlight)},
 		{"checkpoint/failing", "declined", calmJob().thenFailed(declined, declined)},
@@ -209,6 +259,10 @@ func stateCases() []adviceCase {
 		{"state/growth", "without keys", growing().after(func(s *testJob) { s.Vertex("a").Inputs[0].Ship = "REBALANCE" })},
 		{"state/growth", "in SQL", growing().planned("a", "[2]:OverAggregate(partitionBy=[id])")},
 		{"state/unbounded-sql", "a join on Flink 1.18", growing().planned("a", "[2]:Join(joinType=[InnerJoin])").on("1.18.1")},
+		{
+			"state/unbounded-sql", "a join behind ChangelogNormalize",
+			growing().planned("a", "[3]:Join(joinType=[InnerJoin])").planned("source", "[2]:ChangelogNormalize(key=[id])"),
+		},
 		{"state/window", "in SQL", growing().planned("a", "[2]:GlobalWindowAggregate(groupBy=[id])")},
 		{"state/full-checkpoints", "on RocksDB and Flink 1.18", growing().after(full).onRocksDB().on("1.18.1")},
 		{"state/full-checkpoints", "on RocksDB and Flink 2.2", growing().after(full).onRocksDB().on("2.2.0")},
@@ -222,6 +276,8 @@ func stateCases() []adviceCase {
 			"state/rocksdb", "writes, with a fixed managed size",
 			doing(true, user, rocksDB+"put:-2").configured("taskmanager.memory.managed.size", "1g"),
 		},
+		{"state/rocksdb", "reads, with much managed memory and Bloom filters", doing(true, user, rocksDB+"get:-2").
+			configured("taskmanager.memory.managed.fraction", "0.7").configured("state.backend.rocksdb.use-bloom-filter", "true")},
 		{"state/rocksdb", "merges", doing(true, user, rocksDB+"merge:-2")},
 		{
 			"state/rocksdb", "timers",
@@ -233,6 +289,8 @@ func stateCases() []adviceCase {
 func failureCases() (cases []adviceCase) {
 	for _, f := range []diagnose.Failure{
 		{Cause: "java.lang.ArithmeticException: / by zero", Frame: "com.acme.Price.map:12"},
+		{Cause: "java.lang.NullPointerException: Cannot invoke com.acme.Heartbeat.at()", Frame: "com.acme.Heartbeat.read:3"},
+		{Cause: "java.net.ConnectException: Connection refused", Frame: "com.acme.Price.map:12"},
 		{Cause: "java.lang.IllegalStateException: no"},
 	} {
 		cases = append(cases, adviceCase{"job/not-running", f.Cause, calmJob().failedWith(f)})

@@ -39,10 +39,6 @@ func reportBottleneck(p *pass, b *analysis.Bottleneck) {
 	for _, source := range list.Filter(b.Sources(), (*analysis.Node).HasLag) {
 		f.add(lagEvidence(source))
 	}
-	if b.Distribution.Kind == analysis.UnevenPartitioner {
-		f.add(ratesEvidence(b))
-		f.advise("advice.partitioner", vertexValue(b.Node))
-	}
 }
 
 // isUnexplained reports whether v is the last vertex with HIGH backpressure, and nothing after it is saturated.

@@ -9,6 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
 // The jobs in this package's tests are synthetic. They hold what the lab cannot
@@ -67,6 +70,31 @@ func (v *testVertex) from(id, ship string) *testVertex {
 
 func (v *testVertex) lag(records, growth float64) *testVertex {
 	v.Backlog = &diagnose.Backlog{Records: diagnose.Measured(records), Growth: diagnose.Measured(growth)}
+	return v
+}
+
+// readsKafka makes a source read partitions at the given rates. Every reader's
+// event-time lag is delay seconds, and grows by growth seconds a second.
+func (v *testVertex) readsKafka(delay, growth float64, partitions ...float64) *testVertex {
+	v.Operators[0].MetricGroups = []string{"KafkaSourceReader"}
+	for i, rate := range partitions {
+		v.Partitions = append(v.Partitions, diagnose.Partition{Name: fmt.Sprint("orders-", i), Read: diagnose.Measured(rate)})
+	}
+	return v.delayed(delay, growth)
+}
+
+func (v *testVertex) readsChanges(delay, growth float64) *testVertex {
+	v.Operators[0].MetricGroups = list.First(knowledge.Connectors, func(c *knowledge.Connector) bool {
+		return c.SingleReader
+	}).Example.Metrics
+	return v.delayed(delay, growth)
+}
+
+func (v *testVertex) delayed(delay, growth float64) *testVertex {
+	v.Delay = &diagnose.Delay{Before: diagnose.Measured(1000 * (delay - 10*growth)), After: diagnose.Measured(1000 * delay)}
+	for i := range v.Subtasks {
+		v.Subtasks[i].Delay = v.Delay
+	}
 	return v
 }
 
@@ -142,7 +170,16 @@ func (s *testJob) onRocksDB() *testJob {
 }
 
 func (s *testJob) configured(key, value string) *testJob {
-	s.Cluster.Config = map[string]string{key: value}
+	if s.Cluster.Config == nil {
+		s.Cluster.Config = map[string]string{}
+	}
+	s.Cluster.Config[key] = value
+	return s
+}
+
+// named renames the first operator of a vertex.
+func (s *testJob) named(vertexID, operator string) *testJob {
+	s.Vertex(vertexID).Operators[0].Name = operator
 	return s
 }
 
@@ -159,11 +196,12 @@ func (s *testJob) failedWith(f diagnose.Failure) *testJob {
 }
 
 const (
-	inputFrame = "org.apache.flink.streaming.runtime.tasks.StreamTask.processInput:646"
-	hopFrame   = "org.apache.flink.streaming.runtime.tasks.CopyingChainingOutput.pushToOperator:75"
-	sinkFrame  = "org.apache.flink.streaming.runtime.operators.sink.SinkWriterOperator.processElement:160"
-	sleepFrame = "java.lang.Thread.sleep:-2"
-	socketRead = "sun.nio.ch.Net.poll:-2"
+	inputFrame  = "org.apache.flink.streaming.runtime.tasks.StreamTask.processInput:646"
+	hopFrame    = "org.apache.flink.streaming.runtime.tasks.CopyingChainingOutput.pushToOperator:75"
+	sinkFrame   = "org.apache.flink.streaming.runtime.operators.sink.SinkWriterOperator.processElement:160"
+	lookupFrame = "org.apache.flink.table.runtime.operators.join.lookup.LookupJoinRunner.processElement:70"
+	sleepFrame  = "java.lang.Thread.sleep:-2"
+	socketRead  = "sun.nio.ch.Net.poll:-2"
 )
 
 // stackOf is one stack, outermost first, seen in the given numbers of samples.
@@ -226,3 +264,5 @@ func adviceIDs(f diagnose.Finding) (ids []string) {
 	}
 	return ids
 }
+
+func inEnglish(n diagnose.Note) string { return render.In(render.English).Say(n) }

@@ -28,10 +28,14 @@ func reportSourceLag(p *pass, v *analysis.Node) {
 	f := p.report(v, diagnose.Warning, "summary.source-lag", vertexValue(v))
 	f.add(lagEvidence(v))
 	f.evidence("evidence.reads", diagnose.Rate("rate", v.Total.In.Value), diagnose.Count("count", v.Parallelism))
-	f.advise("advice.source-limits")
-	if v.Total.In.AtLeast(analysis.MinRate) {
+	if !f.adviseFrom(connectorEntry(v.Connector())) {
+		f.advise("advice.source-limits")
+	}
+	if v.Total.In.AtLeast(analysis.MinRate) && !v.HasSingleReader() {
 		perReader := v.Total.In.Value / float64(max(v.Parallelism, 1))
-		f.adviseParallelism(v, analysis.SizeFor(p.NeededCapacity(v), perReader, v.Parallelism+1, 0).Parallelism)
+		if s := analysis.SizeFor(p.NeedOf(v), perReader, v.Parallelism+1, v.Groups()); s.Parallelism > v.Parallelism {
+			f.adviseParallelism(v, s.Parallelism)
+		}
 	}
 	f.wontHelp("wont.downstream-lag")
 }

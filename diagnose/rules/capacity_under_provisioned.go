@@ -5,7 +5,6 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
-	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
 
 // Even saturation is also reported beside a cause in the code, since more subtasks
@@ -38,14 +37,11 @@ func checkProvisioning(p *pass, b *analysis.Bottleneck) {
 			f.Advice[0].Risk = diagnose.NewNote("risk.scale-unsampled")
 		}
 	}
-	if f.forecast != nil && (b.HotSpot == nil || b.HotSpot.Activity == stack.BlockedOnCall) {
-		f.forecast.Lines = append(f.forecast.Lines, diagnose.NewNote("forecast.external"))
-	}
 	competes := func(other *analysis.Node) bool {
 		return other != b.Node && other.SlotSharingGroup == b.SlotSharingGroup &&
 			other.Total.Busy.AtLeast(0.5) && p.HasLargeState(other)
 	}
-	if !b.IsSQL() && slices.ContainsFunc(p.Ordered, competes) {
+	if slices.ContainsFunc(p.Ordered, competes) {
 		f.advise("advice.slot-group", vertexValue(b.Node))
 	}
 }

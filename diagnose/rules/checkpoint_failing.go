@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
@@ -94,24 +93,12 @@ func explainUnacknowledged(f *finding, c *diagnose.Checkpoint) {
 }
 
 func checkpointSigns(p *pass) []diagnose.Sign {
-	if p.Checkpoints == nil {
-		return nil
-	}
-	var since time.Time
-	failed := 0
-	for _, c := range slices.Backward(p.Checkpoints.Recent) {
-		if c.Status == diagnose.CheckpointCompleted {
-			break
-		}
-		if c.Status == diagnose.CheckpointFailed {
-			failed, since = failed+1, c.Triggered
-		}
-	}
-	if failed == 0 {
+	failed := p.FailedInARow()
+	if len(failed) == 0 {
 		return nil
 	}
 	return []diagnose.Sign{{
-		Severity: diagnose.Critical, Since: since, Brief: failed < analysis.StepSamples,
-		Summary: diagnose.NewNote("history.sign.checkpoints", diagnose.Count("count", failed)),
+		Severity: diagnose.Critical, Since: failed[0].Triggered, Brief: len(failed) < analysis.StepSamples,
+		Summary: diagnose.NewNote("history.sign.checkpoints", diagnose.Count("count", len(failed))),
 	}}
 }

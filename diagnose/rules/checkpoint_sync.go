@@ -16,9 +16,17 @@ var syncPhase = rule{
 		if v.Stacks != nil && v.Stacks.InCheckpoint {
 			f.add(stacksEvidence(v.Stacks))
 		}
-		f.advise("advice.flush-earlier", vertexValue(v))
-		if f.job.UsesRocksDB() && v.IsKeyed() {
+		switch {
+		// With large keyed state, the time is the backend's and not that of the job's own code.
+		case f.job.UsesRocksDB() && v.IsKeyed() && f.job.HasLargeState(v):
 			f.advise("advice.rocksdb-sync")
+			if f.job.OptionIs("state.backend.rocksdb.timer-service.factory", "heap") {
+				f.advise("advice.rocksdb-timers")
+			}
+		case f.adviseFrom(sinkEntries(v)):
+		case v.IsKeyed() && f.job.HasLargeState(v):
+		case !f.advise("advice.smaller-snapshot", vertexValue(v)):
+			f.advise("advice.stuck-checkpoint", vertexValue(v))
 		}
 		f.wontHelp("wont.unaligned-own")
 	}),

@@ -14,7 +14,7 @@ const mebibyte = 1 << 20
 // checkpointed adds completed checkpoints, a minute apart, in which vertex "a" has
 // the given sizes in MiB and one subtask with the given phases.
 func (s *testJob) checkpointed(phases diagnose.SubtaskCheckpoint, sizes ...int64) *testJob {
-	phases.Duration = phases.StartDelay + phases.Alignment + phases.Sync + phases.Async
+	phases.Duration = max(phases.Duration, phases.StartDelay+phases.Alignment+phases.Sync+phases.Async)
 	for i, size := range sizes {
 		size *= mebibyte
 		s.Checkpoints.Recent = append(s.Checkpoints.Recent, diagnose.Checkpoint{
@@ -58,6 +58,9 @@ func TestCheckpointRules(t *testing.T) {
 		{"an unaligned one's wait for barriers is no upload",
 			calmJob().checkpointed(diagnose.SubtaskCheckpoint{Alignment: 24_000, Async: 26_000, Unaligned: true}, 1, 1, 1),
 			says("checkpoint/alignment@a")},
+		{"time that no phase has is the flush",
+			calmJob().checkpointed(diagnose.SubtaskCheckpoint{Duration: 50_000, StartDelay: 6}, 1, 1, 1),
+			says("checkpoint/flush@a")},
 		{"one outlier", calmJob().checkpointed(quick, 1, 1, 1).after(func(s *testJob) { s.Checkpoints.Recent[2].Duration = 70_000 }), nil},
 		{"one decline", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(declined), nil},
 		{"two declines in a row", calmJob().checkpointed(quick, 1, 1, 1).thenFailed(declined, declined), says("checkpoint/failing@")},
@@ -100,4 +103,11 @@ func TestStateGrowth(t *testing.T) {
 		{"too small to matter", withState(1, 2, 3, 4, 5), onlyUpload},
 	})
 	assert.Equal(t, diagnose.Info, findingOf(t, oldJob, "state/growth").Severity)
+}
+
+func TestNoPhaseIsLongerThanTheDurationBesideIt(t *testing.T) {
+	s := calmJob().checkpointed(diagnose.SubtaskCheckpoint{StartDelay: 170_000}, 1, 1, 1).after(func(s *testJob) {
+		s.Checkpoints.Recent[0].Duration, s.Checkpoints.Recent[1].Duration = 55_000, 55_000
+	})
+	assert.Contains(t, inEnglish(s.report().Verdict), "checkpoints take 2.8 min")
 }

@@ -26,11 +26,12 @@ func adviseOnBlockingCall(f *finding, b *analysis.Bottleneck) {
 		f.advise("advice.unblock-async", place)
 		return
 	}
-	if library := knowledge.LibraryOf(spot.Call); library != nil && f.adviseFrom(&library.Entry, place) {
+	library := knowledge.LibraryOf(spot.Call)
+	if spot.UserFrame != "" && library != nil && f.adviseFrom([]*knowledge.Entry{&library.Entry}, place) {
 		return
 	}
 	// By Little's law, the calls in flight are the rate times the time of one.
-	inFlight := f.job.NeededCapacity(b.Node) * analysis.MedianCost(b.Saturated) / float64(max(b.Parallelism, 1))
+	inFlight := f.job.NeedOf(b.Node).Target * analysis.MedianCost(b.Saturated) / float64(max(b.Parallelism, 1))
 	capacity := diagnose.Exact("capacity", int(min(max(math.Ceil(2*inFlight/10)*10, 10), 1000)))
 	switch {
 	case b.IsSQL():

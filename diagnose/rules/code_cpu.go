@@ -3,6 +3,7 @@ package rules
 import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
 
 var cpu = rule{
@@ -11,7 +12,18 @@ var cpu = rule{
 	explains:   explainsBottleneck,
 	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
 	check: forCause(analysis.CauseCPU, "summary.cpu", func(f *finding, b *analysis.Bottleneck) {
-		f.advise("advice.optimise", placeValue(b))
+		spot := b.HotSpot
+		switch {
+		case spot.Activity == stack.WaitingForWorker:
+			f.Summary = diagnose.NewNote("summary.worker", operatorValue(b), libraryValue(spot.Path))
+			f.adviseFrom(entriesOf(spot.Path), placeValue(b))
+			return
+		// The planner wrote this code, so the user can change only the query.
+		case spot.UserFrame == "" && b.IsSQL():
+			f.advise("advice.optimise-sql", placeValue(b))
+		default:
+			f.advise("advice.optimise", placeValue(b))
+		}
 		f.wontHelp("wont.async-cpu")
 		if len(b.Saturated) == 0 {
 			return

@@ -12,9 +12,9 @@ var serialization = rule{
 	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
 	check: forCause(analysis.CauseSerialization, "summary.serialization", func(f *finding, b *analysis.Bottleneck) {
 		spot := b.HotSpot
-		f.adviseFrom(&spot.Serializer.Entry, placeValue(b), libraryValue(spot))
+		f.adviseFrom(entriesOf(spot.Path), placeValue(b), libraryValue(spot.Path))
 		// With no user frame in sight, this is Flink copying records between chained operators.
-		if spot.Hops > 0 && spot.UserFrame == "" {
+		if spot.Hops > 0 && spot.UserFrame == "" && !spot.InSink {
 			f.advise("advice.object-reuse")
 		}
 	}),

@@ -20,8 +20,11 @@ var stuck = rule{
 		f.Subtasks = analysis.Indexes(still)
 		f.evidence("evidence.stuck", subtasksValue(still), diagnose.Span("window", p.Window))
 		f.add(stacksEvidence(b.HotSpot))
+		known := f.adviseFrom(entriesOf(b.HotSpot.Path))
 		f.advise("advice.restart")
-		f.advise("advice.add-timeout", placeValue(b))
+		if !known {
+			f.advise("advice.add-timeout", placeValue(b))
+		}
 		f.wontHelp("wont.parallelism-stuck")
 	}),
 }

@@ -109,7 +109,7 @@ func bottlenecks(j *analysis.Job, found []*finding) (described []diagnose.Bottle
 		if len(found) > 0 && found[0].VertexID == b.ID {
 			at = 0
 		}
-		described = slices.Insert(described, at, describeBottleneck(j, b))
+		described = slices.Insert(described, at, describeBottleneck(b))
 	}
 	return described
 }

@@ -100,6 +100,8 @@ func TestWatermarks(t *testing.T) {
 		{"broadcast rules that seldom match", windowed(none, moving, none, 0).after(func(s *testJob) {
 			s.Vertices[1].Inputs[0].Ship = "BROADCAST"
 		}), nil},
+		{"no watermark at all, though the plan has one", windowed(none, none, none, 0).
+			planned("source", "[1]:TableSourceScan(table=[[c, d, t, watermark=[ts]]])"), stalled},
 		{"processing time", windowed(none, none, none, 0), nil},
 	})
 }
@@ -115,4 +117,12 @@ func TestSettings(t *testing.T) {
 	assert.Contains(t, r.NotChecked, diagnose.Skipped{Rule: "skew/hot-key", Reason: diagnose.NewNote("reason.disabled")})
 
 	assert.Equal(t, diagnose.Unknown, s.reportWith(diagnose.Settings{Disabled: IDs()}).Health, "disabled rules do not make a job healthy")
+}
+
+func TestOnlyARapidLoopSaysThatMetricsAreNotJudged(t *testing.T) {
+	notJudged := diagnose.NewNote("evidence.not-judged")
+	assert.Contains(t, findingOf(t, calmJob().after(failedAgo(time.Second, 30*time.Second, time.Minute)), "job/restart-loop").Evidence,
+		notJudged)
+	assert.NotContains(t, findingOf(t, calmJob().after(failedAgo(time.Minute, time.Hour, 2*time.Hour)), "job/restart-loop").Evidence,
+		notJudged)
 }

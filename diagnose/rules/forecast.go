@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
 
 // effect is what a fix does to a bottleneck.
@@ -37,18 +40,43 @@ func (f *finding) expect(b *analysis.Bottleneck, e effect) {
 		expected = min(expected, fc.NextAt.Value)
 		nextLimit = diagnose.NewNote("forecast.next", vertexValue(next), diagnose.Rate("at", fc.NextAt.Value))
 	}
+	if fc.Demand.Known {
+		expected = min(expected, fc.Demand.Value)
+	}
+	// A job that is catching up already does more than its input, and no fix makes it slower.
+	if expected <= now {
+		return
+	}
 	id := "forecast.short"
 	switch {
 	case !fc.Demand.Known:
 		id = "forecast.bound"
 	case expected >= fc.Demand.Value:
-		id, expected = "forecast.meets", fc.Demand.Value
+		id = "forecast.meets"
 	}
 	fc.Expected = diagnose.Measured(expected)
 	outcome := diagnose.NewNote(id, diagnose.Nested("change", e.change),
 		diagnose.Rate("now", now), diagnose.Rate("expected", expected), diagnose.Rate("demand", fc.Demand.Value))
-	fc.Lines = []diagnose.Note{outcome, nextLimit}
+	fc.Lines = []diagnose.Note{withConditions(f.job, b, e, outcome), nextLimit}
 	f.forecast = fc
+}
+
+// withConditions adds what a forecast depends on to its first line, which may be all that is read.
+func withConditions(j *analysis.Job, b *analysis.Bottleneck, e effect, outcome diagnose.Note) diagnose.Note {
+	if e.parallelism == 0 {
+		return outcome
+	}
+	var slots, external diagnose.Note
+	lacking := j.ExtraSlots(b.Node, e.parallelism) - int(j.Cluster.FreeSlots.Value)
+	if j.Cluster.FreeSlots.Known && lacking > 0 {
+		slots = diagnose.NewNote("forecast.lacks-slots", diagnose.Count("count", lacking))
+	}
+	if s := b.HotSpot; s == nil ||
+		s.Activity == stack.BlockedOnCall && !strings.HasSuffix(stack.Method(s.Call), ".sleep") {
+		external = diagnose.NewNote("forecast.external")
+	}
+	return diagnose.NewNote("forecast.conditions",
+		diagnose.Nested("outcome", outcome), diagnose.Nested("slots", slots), diagnose.Nested("external", external))
 }
 
 // expectEvenCost is for slow subtasks that become as fast as their peers.

@@ -1,37 +1,91 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
 
 // advise adds a fix from the knowledge files to the finding, and reports whether it
-// did. All advice passes through here, so none is given that the job rules out.
+// did. All advice passes through here. It drops a fix that the job's version or API
+// cannot follow, that the job has already, or that one of the job's parts forbids;
+// and every fix that the second reading might take back.
 func (f *finding) advise(fixID string, values ...diagnose.Value) bool {
 	fix := knowledge.FixOf(fixID)
-	if !f.job.Version().AtLeast(fix.Since) {
+	target := knowledge.Target{Version: f.job.Version(), SQLJob: f.job.IsSQL(), Value: f.job.Option}
+	target.SQLVertex = target.SQLJob && (f.node == nil || f.node.IsSQL())
+	if f.job.AwaitsConfirmation() || !fix.Suits(target) || fix.IsInEffect(target) {
 		return false
 	}
 	for _, part := range f.job.Parts {
-		if why := part.WhyNot(fixID); !why.IsZero() {
-			f.WontHelp = append(f.WontHelp, why)
-			return false
+		why := part.WhyNot(fixID)
+		if why.IsZero() {
+			continue
 		}
-	}
-	target := knowledge.Target{
-		Version: f.job.Version(), SQLJob: f.job.IsSQL(), SQLVertex: f.node != nil && f.node.IsSQL(),
+		if !slices.ContainsFunc(f.WontHelp, func(n diagnose.Note) bool { return n.ID == why.ID }) {
+			f.WontHelp = append(f.WontHelp, why)
+		}
+		return false
 	}
 	f.Advice = append(f.Advice, fix.Advice(target, values...))
 	return true
 }
 
-// adviseFrom adds what an entry means, and its fixes for the finding's rule. It
-// reports whether the entry has any such fixes.
-func (f *finding) adviseFrom(entry *knowledge.Entry, values ...diagnose.Value) bool {
-	f.add(entry.Meaning())
-	fixes := entry.FixesFor(f.Rule)
-	for _, id := range fixes {
-		f.advise(id, values...)
+// adviseFrom takes the first of the entries that has fixes for the finding's rule,
+// and adds its meaning and those fixes. It reports whether there was one.
+func (f *finding) adviseFrom(entries []*knowledge.Entry, values ...diagnose.Value) bool {
+	for _, entry := range entries {
+		fixes := entry.FixesFor(f.Rule)
+		if len(fixes) == 0 {
+			continue
+		}
+		f.add(entry.Meaning())
+		for _, id := range fixes {
+			f.advise(id, values...)
+		}
+		return true
 	}
-	return len(fixes) > 0
+	return false
+}
+
+// entriesOf lists what a stack shows, from the most to the least specific.
+func entriesOf(path stack.Path) (entries []*knowledge.Entry) {
+	if path.Case != nil {
+		entries = append(entries, &path.Case.Entry)
+	}
+	if path.Library != nil {
+		entries = append(entries, &path.Library.Entry)
+	}
+	return append(entries, connectorEntry(path.Connector)...)
+}
+
+func connectorEntry(c *knowledge.Connector) []*knowledge.Entry {
+	if c == nil {
+		return nil
+	}
+	return []*knowledge.Entry{&c.Entry}
+}
+
+func operatorEntry(op *diagnose.Operator) []*knowledge.Entry {
+	if op == nil || knowledge.SQLOperatorOf(*op) == nil {
+		return nil
+	}
+	return []*knowledge.Entry{&knowledge.SQLOperatorOf(*op).Entry}
+}
+
+// sinkEntries lists what stacks and operators show of the sinks in a vertex.
+func sinkEntries(v *analysis.Node) (entries []*knowledge.Entry) {
+	for spot := v.Stacks; spot != nil; spot = spot.Next {
+		if spot.InSink {
+			entries = append(entries, entriesOf(spot.Path)...)
+		}
+	}
+	for _, op := range list.Filter(v.Operators, knowledge.IsSink) {
+		entries = append(entries, connectorEntry(knowledge.ConnectorOfOperator(op))...)
+	}
+	return entries
 }

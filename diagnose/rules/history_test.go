@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
-	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
 // sweeps is a series whose baseline is usual, give or take a tenth, and that ends in the given values.
@@ -72,7 +71,7 @@ func TestThresholdsAndDisabledRulesApplyToSweeps(t *testing.T) {
 func TestTheBaselineLineNamesWhatIsWorse(t *testing.T) {
 	analyses := costing(4, 4).report().Analyses
 	assert.Equal(t, "Worse than usual, but not confirmed yet. parse takes 4 ms per record; usually 2 ms.",
-		render.In(render.English).Say(analyses[len(analyses)-1].Lines[0]))
+		inEnglish(analyses[len(analyses)-1].Lines[0]))
 }
 
 func TestARegressionNearItsLimitDoesNotFlap(t *testing.T) {
@@ -128,4 +127,9 @@ func TestTheSlowerOperatorIsNamed(t *testing.T) {
 				diagnose.Nested("when", diagnose.NewNote("history.when.redeploy", diagnose.Time("at", s.History.Changes[0].At))))
 		})
 	}
+}
+
+func TestCheckpointsThatARestartEndedAreNoSign(t *testing.T) {
+	const suspended, failover = "Checkpoint Coordinator is suspending.", "FailoverRegion is restarting."
+	assert.Empty(t, calmJob().withHistory().thenFailed(suspended, failover, suspended).signs())
 }

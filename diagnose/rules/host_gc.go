@@ -54,7 +54,7 @@ func explainGC(f *finding, tm diagnose.TaskManager) {
 		f.evidence("evidence.gc-others", diagnose.Share("gc", usual))
 	}
 	crowdsHeap := func(v *analysis.Node) bool { return float64(j.StateOf(v)) >= analysis.HeapShare*tm.HeapMax.Value }
-	if j.UsesHeap() && slices.ContainsFunc(j.Ordered, crowdsHeap) {
+	if j.UsesHeap() && tm.HeapMax.Above(0) && slices.ContainsFunc(j.Ordered, crowdsHeap) {
 		f.advise("advice.to-rocksdb")
 	}
 	f.advise("advice.heap-dump", host)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -111,4 +112,53 @@ func TestAnAsyncFunctionThatBlocks(t *testing.T) {
 	s := slowChain(stackOf(100, 0, inputFrame, hopFrame, operator, "com.acme.Prices.asyncInvoke:8", "com.acme.Http.get:3", socketRead))
 	assert.Equal(t, []string{"advice.unblock-async"}, adviceIDs(findingOf(t, s, "code/blocking-call")))
 	assert.Contains(t, s.report().Bottlenecks[0].HotSpot.Values, diagnose.FrameName("caller", "com.acme.Prices.asyncInvoke:8"))
+}
+
+func TestSplitTimeIsReportedAsSplit(t *testing.T) {
+	waits := func(frames ...string) diagnose.Frame {
+		return stackOf(10, 0, slices.Concat([]string{inputFrame}, frames, []string{socketRead})...)
+	}
+	t.Run("two calls in one function", func(t *testing.T) {
+		r := slowChain(waits("com.acme.Parse.map:10"), waits("com.acme.Parse.map:12")).report()
+		assert.Equal(t, "split between Parse.map:10, waiting in Net.poll (50% of 20 flame graph samples) and "+
+			"Parse.map:12, waiting in Net.poll (50% of 20 flame graph samples)", inEnglish(r.Bottlenecks[0].HotSpot))
+		assert.Contains(t, inEnglish(r.Findings[0].Advice[0].Action), "Parse.map:10 and Parse.map:12")
+	})
+	t.Run("a call and a sink, with neither at half", func(t *testing.T) {
+		r := slowChain(waits(hopFrame, "com.acme.Enrich.map:10"), waits(hopFrame, hopFrame, sinkFrame),
+			stackOf(2, 0, inputFrame, "com.acme.Parse.map:1")).report()
+		var summaries []string
+		for _, f := range r.Findings {
+			summaries = append(summaries, inEnglish(f.Summary))
+		}
+		assert.Subset(t, summaries, []string{"enrich waits in a blocking call", "db: Writer cannot write fast enough"})
+		assert.Equal(t, "com.acme.Enrich.map:10", r.Bottlenecks[0].Frame)
+	})
+	t.Run("a call's share is its own", func(t *testing.T) {
+		r := slowChain(waits("com.acme.Parse.map:10"), stackOf(1, 0, inputFrame, "com.acme.Parse.map:12", socketRead)).report()
+		assert.Equal(t, "Parse.map:10, waiting in Net.poll (91% of 11 flame graph samples)", inEnglish(r.Bottlenecks[0].HotSpot))
+	})
+}
+
+func TestAConnectorsOwnLockIsSinkTime(t *testing.T) {
+	const write = "org.apache.flink.connector.jdbc.internal.JdbcOutputFormat.writeRecord:190"
+	r := slowChain(stackOf(0, 35, inputFrame, hopFrame, hopFrame, sinkFrame, write),
+		stackOf(65, 0, inputFrame, hopFrame, hopFrame, sinkFrame, write, "com.mysql.cj.NativeSession.execSQL:1", socketRead)).report()
+	assert.Equal(t, says("sink/slow@parse", "backpressure/bottleneck@parse", "capacity/under-provisioned@parse"), alarms(r))
+}
+
+func TestTheFrameIsNotInALibrary(t *testing.T) {
+	const user = "com.acme.Enrich.map:40"
+	for _, library := range []string{"org.xerial.snappy.SnappyNative.rawUncompress:-2", "io.unheard.of.Codec.decode:7"} {
+		assert.Equal(t, user, doing(true, user, library).report().Bottlenecks[0].Frame)
+	}
+}
+
+func TestPausesHideNoCauseWhileTheirRuleIsOff(t *testing.T) {
+	s := doing(true, "com.acme.Enrich.map:40", socketRead).after(func(s *testJob) {
+		s.Cluster.TaskManagers[0].GC, s.Cluster.TaskManagers[1].GC = diagnose.Measured(0.21), diagnose.Measured(0.21)
+	})
+	assert.Equal(t, "host/gc@a", alarms(s.report())[0])
+	assert.Equal(t, "code/blocking-call@a", alarms(s.reportWith(diagnose.Settings{Disabled: []diagnose.RuleID{"host/gc"}}))[0])
+	assert.NotContains(t, adviceIDs(findingOf(t, s, "host/gc")), "advice.to-rocksdb", "the size of the heap is unknown")
 }

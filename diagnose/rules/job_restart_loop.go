@@ -36,6 +36,9 @@ func checkRestartLoop(p *pass) {
 	if last.Class() != first.Class() {
 		f.add(failureEvidence("evidence.last-failure", last))
 	}
+	if loop.Rapid {
+		f.evidence("evidence.not-judged")
+	}
 	f.adviseOnFailure(first)
 	f.wontHelp("wont.tuning-restarts")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,13 +30,32 @@ func entryCases() (cases []adviceCase) {
 		frames := append([]string{"com.acme.Enrich.map:40"}, l.Example.Frames...)
 		add("code/serialization", &l.Entry, "", doing(true, frames...))
 		add("code/blocking-call", &l.Entry, "", doing(false, frames...))
+		add("code/cpu", &l.Entry, "", doing(false, l.Example.Frames...))
+		add("state/rocksdb", &l.Entry, "", doing(true, frames...).on("2.2.0"))
 	}
 	for _, c := range knowledge.Connectors {
-		add("sink/slow", &c.Entry, "", slowSinkOf(c))
-		add("sink/slow", &c.Entry, " in SQL", slowSinkOf(c).planned("a", "[2]:Sink(table=[t])"))
+		addSink := func(entry *knowledge.Entry, frames ...string) {
+			add("sink/slow", entry, "", slowSinkOf(c, frames))
+			add("sink/slow", entry, " in SQL", slowSinkOf(c, frames).planned("a", "[2]:Sink(table=[t])"))
+		}
+		addSink(&c.Entry, c.Example.Frames...)
+		for _, k := range c.Cases {
+			addSink(&k.Entry, slices.Concat(c.Example.Frames, k.Example.Frames)...)
+		}
+		lookup := doing(true, append([]string{lookupFrame}, append(c.Example.Frames[:1:1], socketRead)...)...)
+		if len(c.SinkFrames) == 0 {
+			add("sql/sync-lookup", &c.Entry, "", lookup.planned("a", "[2]:LookupJoin(table=[dim])"))
+		}
+		add("capacity/source-lag", &c.Entry, "", snapshotOf(sourceOf(c, 2).lag(9000, 100)))
+		add("skew/source", &c.Entry, "", snapshotOf(sourceOf(c, 2).backpressured(0.9, 0),
+			chainOf(2, "a").from("source", "FORWARD").rates(100, 0).busy(1, 0)))
+		for _, ship := range c.Ships {
+			add("skew/partitioner", &c.Entry, "", oneHotKey().after(func(s *testJob) { s.Vertex("a").Inputs[0].Ship = ship }))
+		}
 	}
 	for _, o := range knowledge.SQLOperators {
 		add("state/unbounded-sql", &o.Entry, "", withState(100, 200, 300, 400, 500).planned("a", o.Example.Plan))
+		add("skew/hot-key", &o.Entry, "", oneHotKey().planned("a", o.Example.Plan))
 	}
 	for _, f := range knowledge.Failures {
 		add("job/not-running", &f.Entry, "", calmJob().failedWith(diagnose.Failure{Cause: f.Example.Exception}))
@@ -43,11 +63,15 @@ func entryCases() (cases []adviceCase) {
 	return cases
 }
 
-func slowSinkOf(c *knowledge.Connector) *testJob {
-	if len(c.SinkOperators) == 0 {
-		return doing(true, append([]string{sinkFrame}, c.Example.Frames...)...)
+func slowSinkOf(c *knowledge.Connector, frames []string) *testJob {
+	if len(c.SinkFrames) == 0 {
+		return doing(true, append([]string{sinkFrame}, frames...)...)
 	}
-	return doing(true, c.Example.Frames...).after(func(s *testJob) { s.Vertex("a").Operators[0].Name = c.Example.Operator })
+	return doing(true, frames...).after(func(s *testJob) { s.Vertex("a").Operators[0].Name = c.Example.Operator })
+}
+
+func sourceOf(c *knowledge.Connector, parallelism int) *testVertex {
+	return chainOf(parallelism, "source").with(func(v *diagnose.Vertex) { v.Operators[0].MetricGroups = c.Example.Metrics })
 }
 
 func TestAnEntrysExampleGetsItsMeaningAndFixes(t *testing.T) {
@@ -55,7 +79,11 @@ func TestAnEntrysExampleGetsItsMeaningAndFixes(t *testing.T) {
 		id, _, _ := strings.Cut(c.name, " ")
 		entry := list.First(knowledge.Entries(), func(e *knowledge.Entry) bool { return e.ID == id })
 		f := findingOf(t, c.job, c.rule)
-		assert.Subset(t, adviceIDs(f), entry.FixesFor(c.rule), c.name)
+		for _, id := range entry.FixesFor(c.rule) {
+			v := c.job.Vertex(f.VertexID)
+			target := knowledge.Target{Version: knowledge.Version(c.job.Cluster.Version), SQLVertex: v != nil && v.IsSQL()}
+			assert.Equal(t, knowledge.FixOf(id).Suits(target), slices.Contains(adviceIDs(f), id), "%s: %s", c.name, id)
+		}
 		if !entry.Meaning().IsZero() {
 			assert.Contains(t, f.Evidence, entry.Meaning(), c.name)
 		}

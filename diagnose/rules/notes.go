@@ -22,12 +22,19 @@ func operatorValue(b *analysis.Bottleneck) diagnose.Value {
 	return diagnose.Text("operator", b.Name)
 }
 
-// placeValue names the user's line if the stacks have one, and else the operator.
+// placeValue names the user's lines if the stacks have any, and else the operator.
 func placeValue(b *analysis.Bottleneck) diagnose.Value {
-	if b.HotSpot.UserFrame != "" {
-		return diagnose.FrameName("place", b.HotSpot.UserFrame)
+	spot := b.HotSpot
+	if spot.UserFrame == "" {
+		return diagnose.Text("place", operatorValue(b).Text)
 	}
-	return diagnose.Text("place", operatorValue(b).Text)
+	for _, other := range spot.Calls[1:] {
+		if other.Activity == spot.Activity && other.Hops == spot.Hops && other.UserFrame != "" {
+			return diagnose.Nested("place", diagnose.NewNote("place.both",
+				diagnose.FrameName("first", spot.UserFrame), diagnose.FrameName("second", other.UserFrame)))
+		}
+	}
+	return diagnose.FrameName("place", spot.UserFrame)
 }
 
 // levelValue is Flink's own name for an amount of backpressure.
@@ -41,21 +48,39 @@ func levelValue(backpressured float64) diagnose.Value {
 	return diagnose.Text("level", "OK")
 }
 
-func libraryValue(spot *stack.HotSpot) diagnose.Value {
-	if spot.Serializer == nil {
+func libraryValue(path stack.Path) diagnose.Value {
+	if path.Library == nil {
 		return diagnose.Text("library", "")
 	}
-	return diagnose.Text("library", spot.Serializer.Name)
+	return diagnose.Text("library", path.Library.Name)
 }
 
-// hotSpotNote says where the time goes and what that rests on.
+// hotSpotNote says where the time goes, with the samples of each call that takes much of it.
 func hotSpotNote(s *stack.HotSpot) diagnose.Note {
-	doing := diagnose.NewNote("doing."+string(s.Activity), diagnose.FrameName("call", stack.Method(s.Call)),
-		libraryValue(s))
-	samples := diagnose.NewNote("samples."+string(s.Profile.Source), diagnose.Count("count", s.Profile.Root.Samples()))
-	return diagnose.NewNote("hotspot", diagnose.FrameName("frame", s.UserFrame), diagnose.FrameName("caller", s.Caller),
-		diagnose.Nested("doing", doing), diagnose.Share("share", s.Share*s.Working),
-		diagnose.Nested("samples", samples))
+	const mostCalls = 3
+	total := s.Profile.Root.Samples()
+	samples := diagnose.Nested("samples",
+		diagnose.NewNote("samples."+string(s.Profile.Source), diagnose.Count("count", total)))
+	describe := func(c stack.Call, operator string) diagnose.Note {
+		doing := diagnose.NewNote("doing."+string(c.Activity),
+			diagnose.FrameName("call", stack.Method(c.Call)), libraryValue(c.Path))
+		return diagnose.NewNote("hotspot", diagnose.FrameName("frame", c.UserFrame),
+			diagnose.FrameName("caller", c.Caller), diagnose.Text("operator", operator),
+			diagnose.Nested("doing", doing),
+			diagnose.Share("share", float64(c.Samples)/float64(total)), samples)
+	}
+	if len(s.Calls) == 1 {
+		return describe(s.Calls[0], "")
+	}
+	parts := []diagnose.Value{diagnose.Text("third", "")}
+	for i, c := range s.Calls[:min(len(s.Calls), mostCalls)] {
+		operator := ""
+		if c.Operator != nil {
+			operator = c.Operator.Name
+		}
+		parts = append(parts, diagnose.Nested([]string{"first", "second", "third"}[i], describe(c, operator)))
+	}
+	return diagnose.NewNote("hotspot.split", parts...)
 }
 
 func stacksEvidence(s *stack.HotSpot) diagnose.Note {
@@ -78,16 +103,23 @@ func costsEvidence(d analysis.Distribution) diagnose.Note {
 }
 
 func lagEvidence(source *analysis.Node) diagnose.Note {
-	lag := source.Backlog
-	vertex, records := vertexValue(source), diagnose.Number("records", diagnose.UnitCount, lag.Records.Value)
+	lag := source.Lag
+	waiting := diagnose.NewNote("lag.records", diagnose.Number("records", diagnose.UnitCount, lag.Records.Value))
 	switch {
-	case lag.Growth.Above(0):
-		return diagnose.NewNote("evidence.lag-grows", vertex, records, diagnose.Rate("growth", lag.Growth.Value))
-	case lag.Growth.Below(0):
-		left := -1000 * lag.Records.Value / lag.Growth.Value
-		return diagnose.NewNote("evidence.lag-shrinks", vertex, records, diagnose.Span("left", left))
+	// Without a count of its own, the source shows only the time.
+	case source.Backlog == nil:
+		waiting = diagnose.NewNote("lag.time", diagnose.Span("delay", lag.Delay.Value))
+	case lag.Delay.Known:
+		waiting = diagnose.NewNote("lag.both", waiting.Values[0], diagnose.Span("delay", lag.Delay.Value))
 	}
-	return diagnose.NewNote("evidence.lag", vertex, records)
+	vertex, behind := vertexValue(source), diagnose.Nested("behind", waiting)
+	switch left := lag.TimeLeft(); {
+	case lag.Growth.Above(0):
+		return diagnose.NewNote("evidence.lag-grows", vertex, behind, diagnose.Rate("growth", lag.Growth.Value))
+	case left.Known:
+		return diagnose.NewNote("evidence.lag-shrinks", vertex, behind, diagnose.Span("left", left.Value))
+	}
+	return diagnose.NewNote("evidence.lag", vertex, behind)
 }
 
 func hostCPUEvidence(tm *diagnose.TaskManager) diagnose.Note {
@@ -103,6 +135,7 @@ func phasesEvidence(c *diagnose.Checkpoint, slowest analysis.SlowestSubtask) dia
 	return diagnose.NewNote("evidence.phases",
 		vertexValue(slowest.Node), diagnose.Exact("subtask", sub.Index), diagnose.Exact("checkpoint", int(c.ID)),
 		diagnose.Span("delay", sub.StartDelay), diagnose.Span("alignment", sub.Alignment),
+		diagnose.Span("took", sub.Duration), diagnose.Span("flush", sub.Flush()),
 		diagnose.Span("sync", sub.Sync), diagnose.Span("async", sub.Async))
 }
 

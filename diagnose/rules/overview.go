@@ -155,7 +155,7 @@ func checkpointLines(j *analysis.Job) (lines []diagnose.Note) {
 	return lines
 }
 
-func describeBottleneck(j *analysis.Job, b *analysis.Bottleneck) diagnose.Bottleneck {
+func describeBottleneck(b *analysis.Bottleneck) diagnose.Bottleneck {
 	described := diagnose.Bottleneck{
 		VertexID: b.ID, Vertex: b.Name, Subtasks: analysis.Indexes(b.Saturated), Where: whereNote(b),
 	}
@@ -164,7 +164,7 @@ func describeBottleneck(j *analysis.Job, b *analysis.Bottleneck) diagnose.Bottle
 	}
 	if spot := b.HotSpot; spot != nil {
 		described.Profile, described.HotSpot = spot.Profile, hotSpotNote(spot)
-		if spot.OperatorShare >= j.Limit(analysis.HotSpotShare) {
+		if b.Concentrated {
 			described.Frame = spot.UserFrame
 		}
 	}

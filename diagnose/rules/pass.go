@@ -72,11 +72,14 @@ func (f *finding) add(note diagnose.Note) {
 // wontHelp names a tempting change that would make no difference.
 func (f *finding) wontHelp(id string) { f.WontHelp = append(f.WontHelp, diagnose.NewNote(id)) }
 
-// forEachBottleneck makes a check out of a judgement of one bottleneck.
+// forEachBottleneck makes a check out of a judgement of one bottleneck. One that is
+// only catching up needs no cause.
 func forEachBottleneck(judge func(p *pass, b *analysis.Bottleneck)) func(*pass) {
 	return func(p *pass) {
 		for _, b := range p.Bottlenecks {
-			judge(p, b)
+			if !b.CatchesUpIn.Known {
+				judge(p, b)
+			}
 		}
 	}
 }
@@ -95,16 +98,18 @@ func forDistribution(kind analysis.DistributionKind, judge func(p *pass, b *anal
 // evidence, and lets complete add the rest.
 func forCause(cause analysis.Cause, summaryID string, complete func(f *finding, b *analysis.Bottleneck)) func(*pass) {
 	return forEachBottleneck(func(p *pass, b *analysis.Bottleneck) {
-		if b.Cause != cause {
-			return
+		for ; b != nil; b = b.Second {
+			if b.Cause != cause {
+				continue
+			}
+			f := p.reportCause(b, summaryID)
+			f.add(stacksEvidence(b.HotSpot))
+			if p.Window > 0 && analysis.MedianRate(b.Saturated) >= analysis.MinRate {
+				cost := analysis.MedianCost(b.Saturated) * 1000 * b.HotSpot.Share
+				f.evidence("evidence.per-record", diagnose.Span("cost", cost))
+			}
+			complete(f, b)
 		}
-		f := p.reportCause(b, summaryID)
-		f.add(stacksEvidence(b.HotSpot))
-		if p.Window > 0 && analysis.MedianRate(b.Saturated) >= analysis.MinRate {
-			f.evidence("evidence.per-record",
-				diagnose.Span("cost", analysis.MedianCost(b.Saturated)*1000*b.HotSpot.Share))
-		}
-		complete(f, b)
 	})
 }
 
@@ -124,7 +129,11 @@ func forPhase(
 		if slowest.Phase != phase {
 			return
 		}
+		// The phases are those of the latest checkpoint, so the duration must be its own if it stands out.
 		duration := diagnose.Span("duration", s.Usual)
+		if s.Latest.Duration > s.Usual*3/2 {
+			duration = diagnose.Span("duration", s.Latest.Duration)
+		}
 		f := p.report(slowest.Node, s.Severity, summaryID, vertexValue(slowest.Node), duration)
 		f.Subtasks = []int{slowest.Subtask.Index}
 		f.evidence("evidence.duration", duration,

@@ -31,14 +31,14 @@ type rule struct {
 // their fixes are worth trying: SQL, TTL, RocksDB, parallelism, checkpoints.
 var all = []rule{
 	restartLoop, notRunning,
-	stuck, garbageCollection, slowTaskManager,
-	twoPhase, hotKey, keyGroups, fewKeys, slowSubtask, sourceSkew,
+	stuck, catchingUp, garbageCollection, slowTaskManager,
+	twoPhase, hotKey, keyGroups, fewKeys, slowSubtask, sourceSkew, partitionerSkew,
 	lateFilter, syncLookup,
 	asyncCapacity, lockContention, slowSink, serialization, blockingCall, cpu,
 	unboundedSQL, windowState, stateGrowth, rocksDB,
 	underProvisioned, bottleneck, sourceLag, stalledWatermark,
 	stateSkew, fullCheckpoints,
-	syncPhase, upload, alignment, barrierDelay, failingCheckpoints, backToBack,
+	flush, syncPhase, upload, alignment, barrierDelay, failingCheckpoints, backToBack,
 	slowRecovery,
 	costRegression, stateRegression, checkpointRegression, backpressureRegression, throughputRegression, burst,
 	noHeadroom, checkpointsDisabled,

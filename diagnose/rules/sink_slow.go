@@ -12,8 +12,7 @@ var slowSink = rule{
 	explains:   explainsBottleneck,
 	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
 	check: forCause(analysis.CauseSink, "summary.slow-sink", func(f *finding, b *analysis.Bottleneck) {
-		connector := b.HotSpot.Connector
-		if connector == nil || !f.adviseFrom(&connector.Entry, placeValue(b)) {
+		if !f.adviseFrom(append(entriesOf(b.HotSpot.Path), sinkEntries(b.Node)...), placeValue(b)) {
 			f.advise("advice.sink-batch", placeValue(b))
 		}
 		f.wontHelp("wont.upstream-sink")

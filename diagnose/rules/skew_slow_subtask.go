@@ -20,7 +20,10 @@ var slowSubtask = rule{
 		if b.Origin().IsKeyed() {
 			f.advise("advice.costly-key")
 		}
-		f.wontHelp("wont.rebalance-slow")
+		adaptive := b.Origin().FedBy("REBALANCE", "RESCALE") && f.advise("advice.adaptive-partitioner")
+		if !adaptive && !p.OptionIs("taskmanager.network.adaptive-partitioner.enabled", "true") {
+			f.wontHelp("wont.rebalance-slow")
+		}
 		f.expectEvenCost(b)
 	}),
 }

@@ -12,19 +12,46 @@ var sourceSkew = rule{
 	explains:   explainsBottleneck,
 	thresholds: []diagnose.Threshold{analysis.SkewFactor},
 	check: forDistribution(analysis.UnevenSource, func(p *pass, b *analysis.Bottleneck) {
-		source := vertexValue(b.Origin())
-		var f *finding
-		fixID := "advice.even-splits"
-		if b.Origin().Parallelism == 1 {
-			f, fixID = p.reportCause(b, "summary.single-reader"), "advice.parallel-source"
-			f.evidence("evidence.single-reader", source)
-		} else {
-			f = p.reportCause(b, "summary.uneven-source")
+		switch source := b.Origin(); {
+		case source.HasSingleReader():
+			reportLogReader(p, b)
+		case source.Parallelism == 1 || len(source.Partitions) == 1:
+			f := p.reportCause(b, "summary.single-reader")
+			f.evidence("evidence.single-reader", vertexValue(source))
+			f.adviseLeavingSource(b)
+			f.adviseMoreReaders(b)
+			f.wontHelp("wont.parallelism-source")
+		default:
+			f := p.reportCause(b, "summary.uneven-source")
 			f.add(ratesEvidence(b))
-			f.evidence("evidence.from-source", source)
+			f.evidence("evidence.from-source", vertexValue(source))
+			f.adviseLeavingSource(b)
+			f.advise("advice.even-splits", vertexValue(source))
+			f.wontHelp("wont.parallelism-source")
 		}
-		f.adviseRebalance(b)
-		f.advise(fixID, source)
-		f.wontHelp("wont.parallelism-source")
 	}),
+}
+
+func (f *finding) adviseMoreReaders(b *analysis.Bottleneck) {
+	source := b.Origin()
+	s := analysis.SizeFor(f.job.NeedOf(b.Node), max(analysis.TrueRate(b.Saturated), analysis.MinRate), 2, 0)
+	if len(source.Partitions) == 1 {
+		f.advise("advice.more-partitions", diagnose.Exact("partitions", 1),
+			diagnose.Exact("parallelism", s.Parallelism))
+	} else {
+		f.advise("advice.parallel-source", vertexValue(source))
+	}
+}
+
+// reportLogReader is for a source such as CDC, which cannot be given more readers.
+func reportLogReader(p *pass, b *analysis.Bottleneck) {
+	f, connector := p.reportCause(b, "summary.single-reader"), b.Origin().Connector()
+	if op := b.SlowOperator; op != nil && (op.Depth > 0 || !b.IsSource()) {
+		s, _ := sizeSlowOperator(p.Job, b, 2)
+		f.adviseFrom(connectorEntry(connector), operatorValue(b), diagnose.Exact("parallelism", s.Parallelism))
+		f.adviseLeavingSource(b)
+	} else {
+		f.add(connector.Meaning())
+	}
+	f.wontHelp("wont.parallelism-log")
 }

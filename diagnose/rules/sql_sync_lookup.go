@@ -11,15 +11,16 @@ var syncLookup = rule{
 	explains:   explainsBottleneck,
 	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
 	check: forCause(analysis.CauseLookup, "summary.sync-lookup", func(f *finding, b *analysis.Bottleneck) {
-		op := b.HotSpot.Operator
-		if op != nil {
+		hits := diagnose.Text("hits", "")
+		if op := b.HotSpot.Operator; op != nil {
 			f.add(planEvidence(op))
+			if op.CacheHitRate.Known {
+				hits = diagnose.Share("hits", op.CacheHitRate.Value)
+			}
 		}
-		f.advise("advice.async-lookup")
-		if op != nil && op.CacheHitRate.Known {
-			f.advise("advice.larger-cache", diagnose.Share("hits", op.CacheHitRate.Value))
-		} else {
-			f.advise("advice.lookup-cache")
+		if !f.adviseFrom(entriesOf(b.HotSpot.Path), hits) {
+			f.advise("advice.lookup-cache", hits)
+			f.advise("advice.async-lookup")
 		}
 		f.wontHelp("wont.ttl-lookup")
 	}),

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -26,6 +28,10 @@ var twoPhase = rule{
 			f.add(ratesEvidence(b))
 			f.wontHelp("wont.parallelism-hot-key")
 		}
+		if !p.Version().AtLeast("2.3") && mayDropRows(op.Plan) {
+			f.wontHelp("wont.mini-batch-retractions")
+			return
+		}
 		if f.advise("advice.two-phase") && len(b.In) == 1 && skewed {
 			// The work moves to the subtasks that feed the aggregate.
 			capacity := analysis.TrueRate(b.Saturated) * float64(b.In[0].From.Parallelism)
@@ -35,4 +41,15 @@ var twoPhase = rule{
 			f.advise("advice.split-distinct")
 		}
 	}),
+}
+
+// An aggregate over updating input has functions such as SUM_RETRACT(x) in its plan.
+var retractingFunction = regexp.MustCompile(`(\w+)_RETRACT\(`)
+
+// mayDropRows reports whether mini-batch could run the aggregate without a local
+// phase on updating input. That loses rows before Flink 2.3 (FLINK-35661).
+func mayDropRows(plan string) bool {
+	return slices.ContainsFunc(retractingFunction.FindAllStringSubmatch(plan, -1), func(match []string) bool {
+		return !slices.Contains([]string{"COUNT", "SUM", "SUM0", "AVG", "MIN", "MAX"}, match[1])
+	})
 }

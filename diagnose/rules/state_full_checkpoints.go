@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -15,11 +13,10 @@ var fullCheckpoints = rule{
 	explains:   []diagnose.RuleID{"checkpoint/upload"},
 	thresholds: []diagnose.Threshold{analysis.LargeState},
 	check: func(p *pass) {
-		// Even an incremental job writes its first checkpoint whole.
 		last := list.Last(p.CompletedCheckpoints(), 3)
 		latest := last[len(last)-1]
-		incremental := slices.ContainsFunc(last, func(c diagnose.Checkpoint) bool { return c.Written < c.Size })
-		if len(last) < 2 || incremental || float64(latest.StateSize()) < p.Limit(analysis.LargeState) {
+		if len(last) < 2 || p.CheckpointsAreIncremental() ||
+			float64(latest.StateSize()) < p.Limit(analysis.LargeState) {
 			return
 		}
 		size := diagnose.Bytes("size", latest.Size)

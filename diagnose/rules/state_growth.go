@@ -37,9 +37,7 @@ func adviseTTL(f *finding) {
 	if f.job.UsesHeap() {
 		fixID = "advice.heap-ttl"
 	}
-	if f.advise(fixID) && !f.job.Version().AtLeast("2.2") {
-		f.Advice[0].Risk = diagnose.NewNote("risk.ttl-restore")
-	}
+	f.advise(fixID)
 	if f.job.UsesRocksDB() {
 		f.wontHelp("wont.incremental-cleanup")
 	}

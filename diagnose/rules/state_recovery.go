@@ -30,10 +30,9 @@ func reportSlowRecovery(p *pass, v *analysis.Node) {
 	}
 	f.evidence("evidence.restore", diagnose.Bytes("size", p.StateOf(v)), duration,
 		diagnose.Time("at", p.Checkpoints.Restored))
-	switch {
-	case p.Checkpoints.Unaligned:
+	if p.Checkpoints.Unaligned {
 		f.wontHelp("wont.local-unaligned")
-	case p.Option("execution.state-recovery.from-local") != "true":
+	} else {
 		f.advise("advice.local-recovery")
 	}
 	f.advise("advice.smaller-restore", vertexValue(v))

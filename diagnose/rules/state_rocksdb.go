@@ -20,15 +20,19 @@ var rocksDB = rule{
 		} else {
 			f.advise("advice.managed-fraction")
 		}
+		f.wontHelp("wont.heap-rocksdb")
+		if f.adviseFrom(entriesOf(b.HotSpot.Path)) {
+			return
+		}
 		if b.HotSpot.RocksDBWrite {
 			f.advise("advice.rocksdb-writes")
 		} else {
+			f.advise("advice.fewer-reads")
 			f.advise("advice.rocksdb-reads")
 		}
 		if b.HotSpot.RocksDBTimers {
 			f.advise("advice.heap-timers")
 		}
 		f.advise("advice.local-disk")
-		f.wontHelp("wont.heap-rocksdb")
 	}),
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
-	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
 var unboundedSQL = rule{
@@ -20,7 +19,7 @@ var unboundedSQL = rule{
 			f := p.report(g.Node, g.Severity, "summary.unbounded-sql", diagnose.Text("operator", op.Name))
 			f.add(growthEvidence(g))
 			f.add(planEvidence(op))
-			f.adviseFrom(&knowledge.SQLOperatorOf(*op).Entry)
+			f.adviseFrom(operatorEntry(op), diagnose.Text("operator", op.Name))
 			f.wontHelp("wont.resources-growth")
 		}
 	},

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 // Partitions commonly differ by seconds of event time.
 var watermarkGap = diagnose.NewThreshold("watermark-gap", diagnose.UnitMillis, 30_000)
 
-// A job that has never made a watermark runs on processing time, and is left alone.
+// A job without watermarks is left alone, unless its plan shows that it goes by event time.
 var stalledWatermark = rule{
 	id:         "watermark/stalled",
 	needs:      []diagnose.Data{diagnose.DataMetrics, diagnose.DataRates, diagnose.DataWatermarks},
@@ -62,7 +63,8 @@ func findStall(p *pass, v *analysis.Node) (s stall, found bool) {
 	}
 	// With nobody ahead to compare with, only a wide gap to the clock shows a stall.
 	gap, clockGap := p.Limit(watermarkGap), math.Abs(float64(p.Taken.UnixMilli())-newest.Value)
-	if !newest.Known || !s.othersMove && clockGap < 10*gap {
+	noneYet := !newest.Known && float64(v.Age) >= gap && usesEventTime(v)
+	if !noneYet && (!newest.Known || !s.othersMove && clockGap < 10*gap) {
 		return s, false
 	}
 	for _, e := range v.In {
@@ -76,6 +78,28 @@ func findStall(p *pass, v *analysis.Node) (s stall, found bool) {
 		}
 	}
 	return s, false
+}
+
+var eventTimePlan = regexp.MustCompile(`watermark=\[|EventTime|Timestamps/Watermarks`)
+
+func usesEventTime(v *analysis.Node) bool {
+	return slices.ContainsFunc(append(v.Upstream(), v.Downstream()...), func(u *analysis.Node) bool {
+		return slices.ContainsFunc(u.Operators, func(op diagnose.Operator) bool {
+			return eventTimePlan.MatchString(op.Plan)
+		})
+	})
+}
+
+// quietPartitions lists the partitions in front of v from which nothing was read.
+func quietPartitions(v *analysis.Node) (names []string) {
+	for _, source := range v.Sources() {
+		for _, partition := range source.Partitions {
+			if partition.Read.Below(analysis.MinRate) {
+				names = append(names, partition.Name)
+			}
+		}
+	}
+	return names
 }
 
 func reportStall(p *pass, s stall) {
@@ -99,11 +123,19 @@ func reportStall(p *pass, s stall) {
 		diagnose.Rate("rate", stalled.Total.In.Value), diagnose.Span("window", p.Window))
 
 	f.because = holder.NearestBottleneck()
+	quiet := quietPartitions(holder)
 	switch {
 	case f.because != nil:
+	case len(quiet) > 0:
+		f.evidence("evidence.quiet-partitions", diagnose.Text("partitions", strings.Join(quiet, ", ")))
+		f.advise("advice.idleness")
 	case s.othersMove && analysis.MedianRate(s.holders) < analysis.MinRate:
-		f.advise("advice.idleness", held)
+		f.advise("advice.idleness")
+	// A reader with records may still have one quiet split among several, unless its watermark lies ahead.
 	default:
+		if !s.holders[0].WatermarkOut.After.Above(float64(p.Taken.UnixMilli())) {
+			f.advise("advice.idleness")
+		}
 		f.advise("advice.timestamps", vertexValue(holder))
 	}
 	f.wontHelp("wont.parallelism-watermark")

@@ -29,6 +29,12 @@ type Bottleneck struct {
 	GCBoundHost *diagnose.TaskManager
 	// Cause is what takes most of the time.
 	Cause Cause
+	// Concentrated is set if the HotSpot's operator takes enough of the time to be blamed.
+	Concentrated bool
+	// Second is the same bottleneck with its other large cause, if its time is split; or nil.
+	Second *Bottleneck
+	// CatchesUpIn is known, in milliseconds, if it is only working off a backlog that will soon be gone.
+	CatchesUpIn diagnose.Reading
 }
 
 // PeakBusy is the busy time of the busiest subtask.

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
@@ -29,14 +31,43 @@ const (
 )
 
 var causeOfActivity = map[stack.Activity]Cause{
-	stack.Computing:      CauseCPU,
-	stack.BlockedOnCall:  CauseBlockingCall,
-	stack.Serializing:    CauseSerialization,
-	stack.AsyncQueueFull: CauseAsyncQueue,
-	stack.InRocksDB:      CauseRocksDB,
+	stack.Computing:        CauseCPU,
+	stack.BlockedOnCall:    CauseBlockingCall,
+	stack.Serializing:      CauseSerialization,
+	stack.AsyncQueueFull:   CauseAsyncQueue,
+	stack.InRocksDB:        CauseRocksDB,
+	stack.WaitingForWorker: CauseCPU,
 }
 
-func (j *Job) causeOf(b *Bottleneck) Cause {
+const (
+	// Time is split if two causes each take splitPart of it, and together splitWhole.
+	splitPart, splitWhole = 0.3, 0.75
+)
+
+// explain settles the slow operator and the cause, and a second of each if the time is split.
+func (j *Job) explain(b *Bottleneck) {
+	s, least := b.HotSpot, j.Limit(HotSpotShare)
+	// Beside a lock, the other part is only the time spent holding it.
+	split := s != nil && s.Next != nil && s.Activity != stack.BlockedOnLock &&
+		min(s.Share, s.Next.Share) >= splitPart && s.Share+s.Next.Share >= splitWhole
+	if split {
+		least = min(least, splitPart)
+	}
+	b.Concentrated = s != nil && s.OperatorShare >= least
+	b.SlowOperator, b.Cause = b.slowOperator(), j.causeOf(b, least)
+	if !split {
+		return
+	}
+	second := *b
+	second.HotSpot = s.Next
+	second.SlowOperator, second.Cause = second.slowOperator(), j.causeOf(&second, least)
+	if second.Cause != b.Cause || second.SlowOperator != b.SlowOperator {
+		b.Second = &second
+	}
+}
+
+// causeOf needs a cause to take the share least of the time.
+func (j *Job) causeOf(b *Bottleneck, least float64) Cause {
 	s := b.HotSpot
 	switch {
 	case b.Hung:
@@ -46,16 +77,13 @@ func (j *Job) causeOf(b *Bottleneck) Cause {
 		return CauseGC
 	case s == nil:
 		return CauseUnknown
-	}
-	inOneOperator := s.OperatorShare >= j.Limit(HotSpotShare)
-	switch {
-	case s.InCheckpoint && j.SlowCheckpoints != nil && j.SlowCheckpoints.Phase == PhaseSync:
+	case s.InCheckpoint && j.SlowCheckpoints.StopsProcessing():
 		return CauseCheckpoint
-	case s.Activity == stack.BlockedOnLock && inOneOperator:
+	case s.Activity == stack.BlockedOnLock && b.Concentrated:
 		return CauseLock
-	case s.InSink && inOneOperator && s.Activity != stack.Serializing:
+	case s.InSink && b.Concentrated && s.Activity != stack.Serializing:
 		return CauseSink
-	case s.Share < j.Limit(HotSpotShare):
+	case s.Share < least:
 		return CauseUnknown
 	case s.InLookup && s.Activity == stack.BlockedOnCall:
 		return CauseLookup
@@ -65,11 +93,11 @@ func (j *Job) causeOf(b *Bottleneck) Cause {
 	return causeOfActivity[s.Activity]
 }
 
-func (j *Job) slowOperator(b *Bottleneck) *diagnose.Operator {
+func (b *Bottleneck) slowOperator() *diagnose.Operator {
 	switch {
 	case len(b.Operators) == 1:
 		return &b.Operators[0]
-	case b.HotSpot != nil && b.HotSpot.OperatorShare >= j.Limit(HotSpotShare):
+	case b.Concentrated:
 		return b.HotSpot.Operator
 	}
 	return nil
@@ -78,6 +106,10 @@ func (j *Job) slowOperator(b *Bottleneck) *diagnose.Operator {
 // gcBoundHost returns the TaskManager that pauses most, if every saturated subtask
 // is on one that pauses too much, and else nil.
 func (j *Job) gcBoundHost(b *Bottleneck) (worst *diagnose.TaskManager) {
+	// With the rule off, pauses must not hide the other causes.
+	if slices.Contains(j.Disabled, "host/gc") {
+		return nil
+	}
 	for _, sub := range b.Saturated {
 		tm := j.Cluster.TaskManager(sub.TaskManager)
 		if tm == nil || !tm.GC.AtLeast(j.Limit(GCShare)) {

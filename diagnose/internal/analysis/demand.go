@@ -2,9 +2,6 @@ package analysis
 
 import "github.com/flink-bp/flink-bp/diagnose"
 
-// catchUpSeconds is the time in which a resized job should work off its backlog.
-const catchUpSeconds = 30 * 60
-
 // Demand is what would arrive at a vertex if nothing held the sources back.
 type Demand struct {
 	// Rate is unknown if a source that is held back hides its backlog.
@@ -40,9 +37,9 @@ func sourceDemand(v *Node) Demand {
 	case v.State == "FINISHED":
 		return Demand{Rate: diagnose.Measured(0)}
 	case !v.Total.In.Known:
-	case v.Backlog != nil && v.Backlog.Growth.Known:
-		return Demand{diagnose.Measured(max(v.Total.In.Value+v.Backlog.Growth.Value, 0)), v.Backlog.Records.Value}
-	case v.Bottleneck == nil && !v.Backpressured():
+	case v.Lag != nil && v.Lag.Growth.Known:
+		return Demand{diagnose.Measured(max(v.Total.In.Value+v.Lag.Growth.Value, 0)), v.Lag.Records.Value}
+	case v.Bottleneck == nil && !v.Backpressured() && !v.HasLag():
 		return Demand{Rate: v.Total.In}
 	}
 	return Demand{}
@@ -83,12 +80,22 @@ func (e Edge) perRecord() diagnose.Reading {
 	return diagnose.Measured(sent / e.From.Total.In.Value)
 }
 
-// NeededCapacity is the records per second that meet the demand with room to catch
-// up. Where the demand is hidden it is a first step: twice the present rate.
-func (j *Job) NeededCapacity(v *Node) float64 {
+// Need is the capacity, in records per second, that a vertex should have.
+type Need struct {
+	// Target meets the demand at the target busy time, and Least is what will still do.
+	Target, Least float64
+}
+
+// tolerableBusy is how far above the target a vertex may run, rather than take another subtask.
+const tolerableBusy = 0.1
+
+// NeedOf meets the demand with room to spare, and works off the backlog in good
+// time. Where the demand is hidden it is a first step: twice the present rate.
+func (j *Job) NeedOf(v *Node) Need {
 	d := j.DemandAt(v)
 	if !d.Rate.Known {
-		return 2 * v.Total.In.Value
+		return Need{2 * v.Total.In.Value, 2 * v.Total.In.Value}
 	}
-	return d.Rate.Value/j.Limit(TargetBusy) + d.Backlog/catchUpSeconds
+	toCatchUp, busy := d.Rate.Value+d.Backlog/(j.Limit(CatchUpTime)/1000), j.Limit(TargetBusy)
+	return Need{max(d.Rate.Value/busy, toCatchUp), max(d.Rate.Value/min(busy+tolerableBusy, 1), toCatchUp)}
 }

@@ -18,7 +18,7 @@ const (
 	UnevenKeyGroups
 	FewKeys
 	UnevenSource
-	// UnevenPartitioner is skew behind a custom, global or pointwise partitioner.
+	// UnevenPartitioner is skew behind a global or pointwise partitioner, or the job's or a connector's own.
 	UnevenPartitioner
 	SlowSubtask
 	SlowHost
@@ -132,9 +132,9 @@ func (j *Job) distributionOf(b *Bottleneck) (d Distribution) {
 	switch origin := b.Origin(); {
 	case origin.IsKeyed() && len(others) > 0:
 		d.Kind = j.keyedKind(b, d, fullest, fed)
-	case origin.IsSource() && (excess || b.isLoneReader()):
+	case origin.IsSource() && (excess || b.isLoneReader() || origin.Parallelism == 1 && origin.HasSingleReader()):
 		d.Kind = UnevenSource
-	case excess && origin.FedBy("CUSTOM", "GLOBAL", "RESCALE"):
+	case excess && origin.Partitioner() != nil:
 		d.Kind = UnevenPartitioner
 	case excess:
 		// A rebalance deals evenly, so this window caught the others between two buffers.

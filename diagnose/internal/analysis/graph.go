@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
@@ -20,6 +21,8 @@ type Node struct {
 	Stacks *stack.HotSpot
 	// Sampled is set if there are usable samples, even if they show no work.
 	Sampled bool
+	// Lag is nil unless it is a source that shows how far behind it is.
+	Lag *Lag
 	// Bursting is set if it would be a bottleneck, but has not been one for long.
 	Bursting bool
 	// Bottleneck is nil unless it is one.
@@ -138,6 +141,39 @@ func (v *Node) FedBy(ships ...string) bool {
 
 // IsKeyed reports whether the vertex comes straight after a keyBy.
 func (v *Node) IsKeyed() bool { return v.FedBy("HASH") }
+
+// ForwardGroup lists v and the vertices that FORWARD edges join to it. Those edges
+// keep records in order only while all of them have one parallelism.
+func (v *Node) ForwardGroup() []*Node {
+	neighbours := func(u *Node) (edges []Edge) {
+		for _, e := range u.In {
+			edges = append(edges, Edge{u, e.From, e.Ship})
+		}
+		return list.Filter(append(edges, u.Out...), func(e Edge) bool { return e.Ship == "FORWARD" })
+	}
+	return v.reach(neighbours, func(e Edge) *Node { return e.To })
+}
+
+// Connector returns the connector that the head of the chain shows, or nil.
+func (v *Node) Connector() *knowledge.Connector {
+	if len(v.Operators) == 0 {
+		return nil
+	}
+	return knowledge.ConnectorOfOperator(v.Operators[0])
+}
+
+// HasSingleReader reports whether v is a source of which only one subtask can read.
+func (v *Node) HasSingleReader() bool {
+	c := v.Connector()
+	return v.IsSource() && c != nil && c.SingleReader
+}
+
+// Partitioner returns an input whose partitioner, unlike a rebalance, need not deal evenly; or nil.
+func (v *Node) Partitioner() *Edge {
+	return list.Find(v.In, func(e Edge) bool {
+		return !slices.Contains([]string{"FORWARD", "HASH", "REBALANCE", "SHUFFLE", "BROADCAST"}, e.Ship)
+	})
+}
 
 // Indexes returns the subtasks' indexes in order.
 func Indexes(subs []diagnose.Subtask) []int {

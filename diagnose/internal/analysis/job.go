@@ -4,8 +4,6 @@
 package analysis
 
 import (
-	"slices"
-
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -28,6 +26,8 @@ type Job struct {
 	SlowCheckpoints *SlowCheckpoints
 	// Parts are the connectors and SQL operators that were recognised in the job.
 	Parts []*knowledge.Entry
+	// Connectors are those among the Parts.
+	Connectors []*knowledge.Connector
 
 	byID map[string]*Node
 }
@@ -38,8 +38,9 @@ func Analyze(s *diagnose.Snapshot, settings diagnose.Settings) *Job {
 	j.buildGraph()
 	for _, v := range j.Ordered {
 		j.readProfiles(v)
+		v.Lag = j.readLag(v)
 	}
-	j.Parts = j.recognizeParts()
+	j.recognizeParts()
 	j.RestartLoop = j.findRestartLoop()
 	j.SlowCheckpoints = j.findSlowCheckpoints()
 	j.MetricsUnreliable = j.whyMetricsAreUnreliable()
@@ -103,34 +104,3 @@ func (j *Job) readProfiles(v *Node) {
 		}
 	}
 }
-
-func (j *Job) recognizeParts() (parts []*knowledge.Entry) {
-	add := func(entry *knowledge.Entry) {
-		if !slices.Contains(parts, entry) {
-			parts = append(parts, entry)
-		}
-	}
-	for _, v := range j.Ordered {
-		for _, op := range v.Operators {
-			if connector := knowledge.ConnectorOfOperator(op); connector != nil {
-				add(&connector.Entry)
-			}
-			if operator := knowledge.SQLOperatorOf(op); operator != nil {
-				add(&operator.Entry)
-			}
-		}
-		if v.Stacks != nil && v.Stacks.Connector != nil {
-			add(&v.Stacks.Connector.Entry)
-		}
-	}
-	return parts
-}
-
-// Version is Flink's.
-func (j *Job) Version() knowledge.Version { return knowledge.Version(j.Cluster.Version) }
-
-// Option returns the cluster's value for one of the collected options, or "".
-func (j *Job) Option(key string) string { return knowledge.OptionOf(key).ValueIn(j.Cluster) }
-
-// IsSQL reports whether the SQL planner made any part of the job.
-func (j *Job) IsSQL() bool { return slices.ContainsFunc(j.Ordered, (*Node).IsSQL) }

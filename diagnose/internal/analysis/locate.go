@@ -59,9 +59,9 @@ func (j *Job) checkBottleneck(v *Node, minBusy, minPressure float64) {
 	}
 	b.Severity = j.severityOf(b)
 	b.Distribution = j.readDistribution(b)
-	b.SlowOperator = j.slowOperator(b)
 	b.GCBoundHost = j.gcBoundHost(b)
-	b.Cause = j.causeOf(b)
+	b.CatchesUpIn = j.catchUpTime(b)
+	j.explain(b)
 	v.Bottleneck, j.Bottlenecks = b, append(j.Bottlenecks, b)
 }
 
@@ -126,7 +126,7 @@ func (j *Job) holdsJobBack(b *Bottleneck, minPressure float64) bool {
 	if b.HasLag() || b.HotSpot == nil {
 		return b.HasLag()
 	}
-	keepsUp := b.Backlog != nil && b.Backlog.Records.Known
+	keepsUp := b.Lag != nil
 	return b.HotSpot.Chained >= j.Limit(HotSpotShare) && (!keepsUp || b.Hung)
 }
 
@@ -162,7 +162,7 @@ func (v *Node) StandsStill(sub diagnose.Subtask) bool {
 
 func (j *Job) severityOf(b *Bottleneck) diagnose.Severity {
 	sources := b.Sources()
-	catchingUp := slices.ContainsFunc(sources, func(s *Node) bool { return s.HasLag() && s.Backlog.Growth.Below(0) })
+	catchingUp := slices.ContainsFunc(sources, func(s *Node) bool { return s.HasLag() && s.Lag.Growth.Below(0) })
 	if slices.ContainsFunc(sources, j.LagGrows) || b.Pressure > LevelLow && !catchingUp || b.Hung {
 		return diagnose.Critical
 	}

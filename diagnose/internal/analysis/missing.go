@@ -58,7 +58,7 @@ func (j *Job) missing(data diagnose.Data) (reason diagnose.Note, wholly bool) {
 		}
 	case diagnose.DataBacklog:
 		for _, v := range j.Ordered {
-			if v.IsSource() && v.Backlog == nil && v.State != "FINISHED" {
+			if v.IsSource() && v.Lag == nil && v.State != "FINISHED" {
 				return diagnose.NewNote("reason.no-backlog", diagnose.Text("vertex", v.Name)), false
 			}
 		}
@@ -136,7 +136,7 @@ func (j *Job) whySourceIsUnjudged(v *Node) diagnose.Note {
 	saturated := v.Peak.Busy.AtLeast(j.Limit(Saturated))
 	legacyChain := !v.Peak.Busy.Known && len(v.Operators) > 1
 	switch {
-	case !v.IsSource() || v.Backlog != nil:
+	case !v.IsSource() || v.Lag != nil:
 	case v.Measured() && (saturated || legacyChain) && !v.Sampled:
 		return diagnose.NewNote("reason.source-unseen", diagnose.Text("vertex", v.Name))
 	case saturated && v.Stacks != nil && v.Stacks.Activity != stack.BlockedOnCall:

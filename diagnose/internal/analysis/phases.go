@@ -15,6 +15,7 @@ const (
 	PhaseUnknown Phase = iota
 	PhaseStartDelay
 	PhaseAlignment
+	PhaseFlush
 	PhaseSync
 	PhaseUpload
 )
@@ -28,6 +29,11 @@ type SlowCheckpoints struct {
 	SlowestSubtask
 	// Aligning is at a later vertex that spent the same time waiting for one input.
 	Aligning SlowestSubtask
+}
+
+// StopsProcessing reports whether the time goes to a phase in which no record is processed. s may be nil.
+func (s *SlowCheckpoints) StopsProcessing() bool {
+	return s != nil && (s.Phase == PhaseFlush || s.Phase == PhaseSync)
 }
 
 // SlowestSubtask is a vertex's slowest subtask in a checkpoint, with its longest phase.
@@ -99,6 +105,6 @@ func longestPhase(s diagnose.SubtaskCheckpoint) Phase {
 	if s.Unaligned {
 		upload -= s.Alignment
 	}
-	durations := []diagnose.Millis{s.StartDelay, s.Alignment, s.Sync, upload}
+	durations := []diagnose.Millis{s.StartDelay, s.Alignment, s.Flush(), s.Sync, upload}
 	return PhaseStartDelay + Phase(slices.Index(durations, slices.Max(durations)))
 }

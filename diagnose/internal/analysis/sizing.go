@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
+	"sort"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -16,29 +18,30 @@ func TrueRate(subs []diagnose.Subtask) float64 {
 type Sizing struct {
 	Parallelism int
 	Capacity    float64
-	// Capped is set if max parallelism stands in the way of what is needed.
+	// Capped is set if the number of key groups or partitions stands in the way of what is needed.
 	Capped bool
 }
 
-// SizeFor picks the parallelism at which subtasks of the given rate have the needed
-// capacity. With key groups, the subtask that holds the most sets the pace.
-func SizeFor(needed, perSubtask float64, least, groups int) Sizing {
-	p := max(int(math.Ceil(min(needed/perSubtask, math.MaxInt16))), least)
-	if groups == 0 {
-		return Sizing{Parallelism: p, Capacity: float64(p) * perSubtask}
-	}
-	capacity := func(p int) float64 { return perSubtask * float64(groups) / math.Ceil(float64(groups)/float64(p)) }
-	p = min(p, groups)
-	// A divisor loads all subtasks alike, but is not worth many more slots.
-	for divisor := p; divisor <= groups && divisor*10 <= p*16; divisor++ {
-		if groups%divisor == 0 {
-			return Sizing{divisor, capacity(divisor), capacity(divisor) < needed}
+// SizeFor picks the parallelism at which subtasks of the given rate meet a need.
+// Key groups and partitions are groups that a subtask takes whole, so the subtask
+// with the most of them sets the pace. Without any, groups is 0.
+func SizeFor(need Need, perSubtask float64, least, groups int) Sizing {
+	most := cmp.Or(groups, math.MaxInt16)
+	capacity := func(p int) float64 {
+		if groups == 0 {
+			return perSubtask * float64(p)
 		}
+		return perSubtask * float64(groups) / math.Ceil(float64(groups)/float64(p))
 	}
-	for p < groups && capacity(p) < needed {
-		p++
+	// fewest returns the lowest parallelism that has a capacity, or else the highest there is.
+	fewest := func(wanted float64) int {
+		return min(max(sort.Search(most, func(i int) bool { return capacity(i+1) >= wanted })+1, least), most)
 	}
-	return Sizing{p, capacity(p), capacity(p) < needed}
+	p := fewest(need.Target)
+	if p > least && p > 1 && capacity(p-1) >= need.Least {
+		p = fewest(capacity(p - 1))
+	}
+	return Sizing{p, capacity(p), capacity(p) < need.Least}
 }
 
 // ScaleUp sizes a whole vertex, whose subtasks would share the load evenly. It
@@ -48,16 +51,22 @@ func (j *Job) ScaleUp(v *Node, busiest []diagnose.Subtask) (s Sizing, ok bool) {
 	if j.Window == 0 || perSubtask < MinRate {
 		return s, false
 	}
-	// Only keyed state is bound by a max parallelism that Flink derived, but 1 is always meant.
-	if v.MaxParallelism == 1 {
-		return Sizing{1, perSubtask, true}, true
-	}
-	groups := 0
-	if v.Origin().IsKeyed() {
-		groups = max(v.Origin().MaxParallelism, 1)
-	}
-	s = SizeFor(j.NeededCapacity(v), perSubtask, v.Parallelism+1, groups)
+	s = SizeFor(j.NeedOf(v), perSubtask, v.Parallelism+1, v.Groups())
 	return s, s.Parallelism > v.Parallelism || s.Capped
+}
+
+// Groups is the number of key groups or partitions over which v's input is spread,
+// and so its highest useful parallelism. It is 0 if there is no such limit.
+func (v *Node) Groups() int {
+	switch origin := v.Origin(); {
+	// Only keyed state is bound by a max parallelism that Flink derived, but 1 is always meant.
+	case v.MaxParallelism == 1:
+		return 1
+	case origin.IsKeyed():
+		return max(origin.MaxParallelism, 1)
+	default:
+		return len(origin.Partitions)
+	}
 }
 
 // ExtraSlots is how many more slots the job needs for v to have the given

@@ -9,15 +9,16 @@ import (
 func TestSizing(t *testing.T) {
 	for _, c := range []struct {
 		name           string
-		needed, groups int
+		demand, groups int
 		want           Sizing
 	}{
-		{"no key groups", 550, 0, Sizing{6, 600, false}},
-		{"the next divisor", 550, 128, Sizing{8, 800, false}},
-		{"the next divisor is too far", 3300, 128, Sizing{43, 12800.0 / 3, false}},
-		{"max parallelism is in the way", 900, 5, Sizing{5, 500, true}},
+		{"no key groups", 1000, 0, Sizing{14, 1400, false}},
+		{"one subtask fewer would be too busy", 330, 0, Sizing{5, 500, false}},
+		{"the fullest subtask sets the pace", 1000, 128, Sizing{15, 12800.0 / 9, false}},
+		{"more subtasks would not lighten the fullest", 3000, 128, Sizing{43, 12800.0 / 3, false}},
+		{"the groups are in the way", 900, 5, Sizing{5, 500, true}},
 	} {
-		assert.Equal(t, c.want, SizeFor(float64(c.needed), 100, 1, c.groups), c.name)
+		assert.Equal(t, c.want, SizeFor(Need{float64(c.demand) / 0.7, float64(c.demand) / 0.8}, 100, 1, c.groups), c.name)
 	}
 }
 

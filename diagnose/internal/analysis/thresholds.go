@@ -8,6 +8,8 @@ var (
 	Saturated = diagnose.NewThreshold("saturated", diagnose.UnitShare, 0.9)
 	// The same target as the Kubernetes operator's autoscaler.
 	TargetBusy = diagnose.NewThreshold("target-busy", diagnose.UnitShare, 0.7)
+	// A backlog that is gone within this time needs no change to the job.
+	CatchUpTime = diagnose.NewThreshold("catch-up-time", diagnose.UnitMillis, 30*60*1000)
 	// A new task reads 100% busy until its first waits are published.
 	WarmUp = diagnose.NewThreshold("warm-up", diagnose.UnitMillis, 20_000)
 	// Lag that grows by less of the input rate than this is sampling noise.

@@ -25,6 +25,26 @@ type Connector struct {
 	// frames of those operators.
 	SinkOperators []string `yaml:"sink_operators"`
 	SinkFrames    []string `yaml:"sink_frames"`
+	// Ships are the names of its own partitioners in a plan.
+	Ships []string `yaml:"ships"`
+	// SingleReader is set for a source of which only one subtask reads.
+	SingleReader bool `yaml:"single_reader"`
+	// PublishesOnCheckpoint is set for a sink whose writes stay invisible until a checkpoint completes.
+	PublishesOnCheckpoint bool `yaml:"publishes_on_checkpoint"`
+	// Cases are places within the connector that have a meaning and fixes of their own.
+	Cases []*Case `yaml:"cases"`
+}
+
+// Case is one thing that a connector can be doing, such as waiting for compaction.
+type Case struct {
+	Entry `yaml:",inline"`
+	// Frames are found anywhere in the name of a frame below the connector's.
+	Frames []string `yaml:"frames"`
+}
+
+// CaseOf returns the case that a frame shows, or nil.
+func (c *Connector) CaseOf(frame string) *Case {
+	return list.First(c.Cases, func(k *Case) bool { return containsAny(frame, k.Frames) })
 }
 
 func (c *Connector) matchesFrame(frame string) bool { return containsAny(frame, c.Frames) }
@@ -34,9 +54,7 @@ func (c *Connector) matchesOperator(op diagnose.Operator) bool {
 	return c.isSinkOperator(op.Name) || slices.ContainsFunc(c.Metrics, hasGroup)
 }
 
-func (c *Connector) isSinkOperator(name string) bool {
-	return slices.ContainsFunc(c.SinkOperators, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}
+func (c *Connector) isSinkOperator(name string) bool { return beginsWithAny(name, c.SinkOperators) }
 
 // IsSinkFrame reports whether a frame is in one of the connector's SinkOperators.
 func (c *Connector) IsSinkFrame(frame string) bool { return containsAny(frame, c.SinkFrames) }
@@ -49,6 +67,11 @@ func ConnectorOfFrame(frame string) *Connector {
 // ConnectorOfOperator returns the connector that an operator's name or metrics show, or nil.
 func ConnectorOfOperator(op diagnose.Operator) *Connector {
 	return list.First(Connectors, func(c *Connector) bool { return c.matchesOperator(op) })
+}
+
+// ConnectorOfShip returns the connector whose partitioner an edge has, or nil.
+func ConnectorOfShip(ship string) *Connector {
+	return list.First(Connectors, func(c *Connector) bool { return containsAny(strings.ToLower(ship), c.Ships) })
 }
 
 // IsSink reports whether an operator is part of a sink.

@@ -1,8 +1,10 @@
 package knowledge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,14 +22,33 @@ type Fix struct {
 	ID     string `yaml:"id"`
 	Action Words  `yaml:"action"`
 	Risk   Words  `yaml:"risk"`
+	// OlderRisk takes the place of Risk in the versions of Flink before one.
+	OlderRisk struct {
+		Words  `yaml:",inline"`
+		Before Version `yaml:"before"`
+	} `yaml:"older_risk"`
 	// Since is the first version of Flink in which the fix works.
 	Since Version `yaml:"since"`
+	// API is set for a fix that only one of Flink's APIs can follow. A fix whose only
+	// code is in one of them needs none.
+	API API `yaml:"api"`
+	// Raises is set if a job that has a higher value than the one in Set needs no change.
+	Raises bool `yaml:"raises"`
 	// Set has options of options.yaml, which are spelled for the job's version and API.
 	Set Settings `yaml:"set"`
 	// Java and SQL are code. With both, the API of the vertex decides.
 	Java Code `yaml:"java"`
 	SQL  Code `yaml:"sql"`
 }
+
+// API is one of Flink's APIs.
+type API string
+
+// The APIs.
+const (
+	DataStream API = "datastream"
+	SQL        API = "sql"
+)
 
 // Settings is a YAML mapping that keeps its order.
 type Settings []Setting
@@ -103,44 +124,78 @@ var fixByID = func() map[string]*Fix {
 // FixOf returns the fix with an id, or nil.
 func FixOf(id string) *Fix { return fixByID[id] }
 
-func (f *Fix) riskID() string { return f.ID + ".risk" }
+func (f *Fix) riskID() string      { return f.ID + ".risk" }
+func (f *Fix) olderRiskID() string { return f.ID + ".older-risk" }
 
-// Target is what a snippet must suit.
+// Target is the job that a fix must suit.
 type Target struct {
 	Version Version
 	// A SQL job makes its settings with SET, and a SQL vertex is changed in the query.
 	SQLJob, SQLVertex bool
+	// Value returns the job's present value of an option, or "" if that is unknown.
+	Value func(key string) string
+}
+
+// Suits reports whether the job's version and API allow the fix.
+func (f *Fix) Suits(target Target) bool {
+	api := f.API
+	switch {
+	case f.Java.Source != "" && f.SQL.Source == "":
+		api = DataStream
+	case f.SQL.Source != "" && f.Java.Source == "":
+		api = SQL
+	}
+	return target.Version.AtLeast(f.Since) && (api == "" || (api == SQL) == target.SQLVertex)
+}
+
+// IsInEffect reports whether the job already has all that the fix would set.
+func (f *Fix) IsInEffect(target Target) bool {
+	return len(f.Set) > 0 && !slices.ContainsFunc(f.Set, func(s Setting) bool {
+		present := target.Value(s.Key)
+		have, err := strconv.ParseFloat(present, 64)
+		want, _ := strconv.ParseFloat(s.Value.Source, 64)
+		isHigher := f.Raises && err == nil && have >= want
+		return !isHigher && !strings.EqualFold(present, s.Value.Source)
+	})
 }
 
 // Advice returns the fix as advice for one job.
 func (f *Fix) Advice(target Target, values ...diagnose.Value) diagnose.Advice {
 	advice := diagnose.Advice{Action: diagnose.NewNote(f.ID, values...), Snippet: f.snippet(target, values)}
-	if f.Risk != (Words{}) {
+	switch {
+	case !target.Version.AtLeast(f.OlderRisk.Before):
+		advice.Risk = diagnose.NewNote(f.olderRiskID(), values...)
+	case f.Risk != (Words{}):
 		advice.Risk = diagnose.NewNote(f.riskID(), values...)
 	}
 	return advice
 }
 
+// Text comes from outside, so it is let into code only if it cannot end a string or a line.
+var plainToken = regexp.MustCompile(`^[\w:,-]+$`)
+
 func (f *Fix) snippet(target Target, values []diagnose.Value) diagnose.Snippet {
-	// Names come from outside, so only exact numbers are let into code.
-	numbers := map[string]string{"flink": string(target.Version)}
+	// Code for an unknown version is written for the newest, which has dropped the older calls.
+	fills := map[string]string{"flink": string(cmp.Or(target.Version, "99.0"))}
 	for _, v := range values {
 		if v.Unit == diagnose.UnitID {
-			numbers[v.Name] = strconv.FormatFloat(v.Number, 'f', -1, 64)
+			fills[v.Name] = strconv.FormatFloat(v.Number, 'f', -1, 64)
+		} else if v.Unit == diagnose.UnitText && plainToken.MatchString(v.Text) {
+			fills[v.Name] = v.Text
 		}
 	}
 	switch {
 	case len(f.Set) > 0:
-		return f.Set.snippet(target, numbers)
+		return f.Set.snippet(target, fills)
 	case f.SQL.Source != "" && (target.SQLVertex || f.Java.Source == ""):
-		return diagnose.Snippet{Language: "sql", Code: f.SQL.fill(numbers)}
+		return diagnose.Snippet{Language: "sql", Code: f.SQL.fill(fills)}
 	case f.Java.Source != "":
-		return diagnose.Snippet{Language: "java", Code: f.Java.fill(numbers)}
+		return diagnose.Snippet{Language: "java", Code: f.Java.fill(fills)}
 	}
 	return diagnose.Snippet{}
 }
 
-func (s Settings) snippet(target Target, numbers map[string]string) diagnose.Snippet {
+func (s Settings) snippet(target Target, values map[string]string) diagnose.Snippet {
 	language, format, lines := "yaml", "%s: %s", []string{"# flink-conf.yaml"}
 	switch {
 	case target.SQLJob && !slices.ContainsFunc(s, func(s Setting) bool { return OptionOf(s.Key).Cluster }):
@@ -150,7 +205,7 @@ func (s Settings) snippet(target Target, numbers map[string]string) diagnose.Sni
 	}
 	for _, setting := range s {
 		key := OptionOf(setting.Key).KeyIn(target.Version)
-		lines = append(lines, fmt.Sprintf(format, key, setting.Value.fill(numbers)))
+		lines = append(lines, fmt.Sprintf(format, key, setting.Value.fill(values)))
 	}
 	return diagnose.Snippet{Language: language, Code: strings.Join(lines, "\n")}
 }

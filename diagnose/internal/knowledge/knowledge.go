@@ -65,8 +65,8 @@ type EntryFix struct {
 	Fix `yaml:",inline"`
 	// Use is the id of a fix that is defined elsewhere.
 	Use string `yaml:"use"`
-	// For is the rule whose findings get the fix. Empty means any.
-	For diagnose.RuleID `yaml:"for"`
+	// For lists the rules whose findings get the fix. Empty means any.
+	For []diagnose.RuleID `yaml:"for"`
 }
 
 // Ban names fixes that would do harm.
@@ -88,8 +88,12 @@ type Example struct {
 
 // Entries lists the entries of every kind.
 func Entries() []*Entry {
-	return slices.Concat(entriesOf(Libraries), entriesOf(Connectors), entriesOf(SQLOperators),
+	entries := slices.Concat(entriesOf(Libraries), entriesOf(Connectors), entriesOf(SQLOperators),
 		entriesOf(Failures), entriesOf(CheckpointFailures))
+	for _, c := range Connectors {
+		entries = append(entries, entriesOf(c.Cases)...)
+	}
+	return entries
 }
 
 func (e *Entry) entry() *Entry { return e }
@@ -112,7 +116,7 @@ func (e *Entry) Meaning() diagnose.Note {
 // FixesFor returns the ids of the fixes for a finding of the given rule.
 func (e *Entry) FixesFor(rule diagnose.RuleID) (ids []string) {
 	for _, fix := range e.Fixes {
-		if fix.For == "" || fix.For == rule {
+		if len(fix.For) == 0 || slices.Contains(fix.For, rule) {
 			ids = append(ids, fix.ID+fix.Use)
 		}
 	}
@@ -133,4 +137,8 @@ func (e *Entry) banID(i int) string { return fmt.Sprintf("%s.forbids.%d", e.ID, 
 
 func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func beginsWithAny(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

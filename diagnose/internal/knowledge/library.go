@@ -2,7 +2,6 @@ package knowledge
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -11,14 +10,18 @@ import (
 // Library is code that a job calls but its authors did not write.
 type Library struct {
 	Entry `yaml:",inline"`
-	// Name is what a report calls a serializer. Flink's own have none.
+	// Name is what a report calls it. Flink's own serializers have none.
 	Name string `yaml:"name"`
 	// Packages begin the names of its frames. Advice points at the frame that calls
 	// into them, since users can change that one.
 	Packages []string `yaml:"packages"`
+	// Except are packages within those that hold jobs after all.
+	Except []string `yaml:"except"`
 	// Frames, found anywhere in a frame's name, show the Activity.
 	Frames   []string `yaml:"frames"`
 	Activity Activity `yaml:"activity"`
+	// Operator is part of the name of the operators that use it, if there is such a part.
+	Operator string `yaml:"operator"`
 }
 
 // Activity is what a thread does while it is in a library.
@@ -33,6 +36,8 @@ const (
 	Lock          Activity = "lock"
 	RocksDB       Activity = "rocksdb"
 	Serialization Activity = "serialization"
+	// Worker is a wait for another thread or process that computes for the task.
+	Worker Activity = "worker"
 )
 
 func (l *Library) matches(frame string) bool { return containsAny(frame, l.Frames) }
@@ -42,14 +47,14 @@ func LibraryOf(frame string) *Library {
 	return list.First(Libraries, func(l *Library) bool { return l.matches(frame) })
 }
 
-var libraryPackages = func() (all []string) {
+var libraryPackages, jobPackages = func() (libraries, jobs []string) {
 	for _, l := range Libraries {
-		all = append(all, l.Packages...)
+		libraries, jobs = append(libraries, l.Packages...), append(jobs, l.Except...)
 	}
 	for _, c := range Connectors {
-		all = append(all, c.Packages...)
+		libraries = append(libraries, c.Packages...)
 	}
-	return all
+	return libraries, jobs
 }()
 
 // The SQL planner generates classes such as StreamExecCalc$12, in no package and
@@ -59,12 +64,21 @@ var sqlGeneratedFrame = regexp.MustCompile(`^[^.]+\$\d+[^.]*\.[^.]+:-1$`)
 // IsUserCode reports whether a frame belongs to the job's own source code, as
 // opposed to the JVM, Flink, a known library or generated code.
 func IsUserCode(frame string) bool {
-	if slices.ContainsFunc(libraryPackages, func(prefix string) bool { return strings.HasPrefix(frame, prefix) }) {
+	if beginsWithAny(frame, libraryPackages) && !beginsWithAny(frame, jobPackages) {
 		return false
 	}
 	class := classOf(frame)
 	generatedBySQL := !strings.Contains(class, ".") && sqlGeneratedFrame.MatchString(frame)
 	return class != "" && !generatedBySQL && !strings.Contains(class, "$$Lambda")
+}
+
+// SameAuthor reports whether two frames begin with the same two parts of a package
+// name, such as com.acme. If not, the inner one is in a library that no entry lists.
+func SameAuthor(frame, other string) bool { return authorOf(frame) == authorOf(other) }
+
+func authorOf(frame string) string {
+	parts := strings.Split(classOf(frame), ".")
+	return strings.Join(parts[:min(len(parts)-1, 2)], ".")
 }
 
 // classOf returns "a.B" for "a.B.run:12".

@@ -38,13 +38,21 @@ func TestEachExampleMatchesItsEntryAndNoOther(t *testing.T) {
 		assert.Equal(t, []string{c.ID}, fitting)
 		assert.Equal(t, len(c.SinkOperators)+len(c.Metrics) > 0, c.matchesOperator(op), c.ID)
 		assert.Equal(t, len(c.SinkFrames) > 0, slices.ContainsFunc(c.Example.Frames, c.IsSinkFrame), c.ID)
+		for _, k := range c.Cases {
+			fitting := idsWhere(c.Cases, func(other *Case) bool {
+				return slices.ContainsFunc(k.Example.Frames, func(frame string) bool { return containsAny(frame, other.Frames) })
+			})
+			assert.Equal(t, []string{k.ID}, fitting)
+		}
 	}
 	for _, o := range SQLOperators {
 		kind := diagnose.Operator{Plan: o.Example.Plan}.SQLKind()
 		assert.Equal(t, []string{o.ID}, idsWhere(SQLOperators, func(other *SQLOperator) bool { return other.matches(kind) }))
 	}
 	for _, f := range Failures {
-		assert.Equal(t, []string{f.ID}, idsWhere(Failures, func(other *Failure) bool { return other.matches(f.Example.Exception) }))
+		example := diagnose.Failure{Cause: f.Example.Exception}
+		fitting := idsWhere(Failures, func(other *Failure) bool { return other.hasClass(example) || other.hasMessage(example) })
+		assert.Equal(t, []string{f.ID}, fitting)
 	}
 	for _, f := range CheckpointFailures {
 		fitting := idsWhere(CheckpointFailures, func(other *CheckpointFailure) bool { return other.matches(f.Example.Exception) })
@@ -65,6 +73,7 @@ func TestIsUserCode(t *testing.T) {
 		"com.acme.Job$1.map:113": true, "Job$1.map:3": true, "Job.lambda$main$0:3": true,
 		"StreamExecCalc$12.processElement:-1": false, "GroupAggsHandler$7.accumulate:-1": false,
 		"com.acme.Job$$Lambda.map:-1": false, "java.lang.Thread.sleep:-2": false, "root": false,
+		"org.apache.flink.streaming.examples.wordcount.WordCount$Tokenizer.flatMap:212": true, "org.xerial.snappy.Snappy.compress:1": false,
 		"org.apache.flink.streaming.runtime.tasks.CopyingChainingOutput.pushToOperator:75": false,
 	} {
 		assert.Equal(t, want, IsUserCode(frame), frame)

@@ -11,8 +11,7 @@ import (
 // Version is a Flink version, such as "1.20.1" or "2.3-SNAPSHOT"; empty if unknown.
 type Version string
 
-// AtLeast compares major and minor numbers. An unknown version counts as the oldest,
-// and so gets the older option keys, which newer releases still accept.
+// AtLeast compares major and minor numbers. An unknown version counts as the oldest.
 func (v Version) AtLeast(other Version) bool {
 	return slices.Compare(v.numbers(), other.numbers()) >= 0
 }
@@ -36,6 +35,8 @@ type Option struct {
 	Since Version `yaml:"since"`
 	// Cluster is set if a job cannot set it for itself.
 	Cluster bool `yaml:"cluster"`
+	// External is set if it belongs to connectors or to a tool around Flink, and not to Flink's own options.
+	External bool `yaml:"external"`
 	// Collected is set if its value enters a Snapshot. No other does, since the
 	// configuration also holds paths and credentials.
 	Collected bool `yaml:"collected"`

@@ -29,7 +29,7 @@ func TestLiveOptionsExistInFlink(t *testing.T) {
 			require.False(t, defines("execution.checkpointing"), "part of a key is no key")
 			for _, option := range Options {
 				key := option.KeyIn(Version(version))
-				assert.Equal(t, Version(version).AtLeast(option.Since), defines(key), key)
+				assert.Equal(t, !option.External && Version(version).AtLeast(option.Since), defines(key), key)
 				if key != option.Key {
 					assert.False(t, defines(option.Key), "%s is older than %s", option.Key, option.Formerly.Before)
 				}

@@ -24,6 +24,7 @@ func TestIDsAndKeysAreUnique(t *testing.T) {
 	for _, fix := range knowledge.Fixes() {
 		add(fix.ID, `^advice\.[a-z0-9.-]+$`)
 		assert.NotEmpty(t, fix.Action.English, fix.ID)
+		assert.Contains(t, []knowledge.API{"", knowledge.SQL, knowledge.DataStream}, fix.API, fix.ID)
 	}
 	for _, option := range knowledge.Options {
 		add(option.Key, `^[a-z-]+\.[a-z0-9.-]+$`)
@@ -35,7 +36,7 @@ func TestEntriesReferToWhatExists(t *testing.T) {
 	for _, entry := range knowledge.Entries() {
 		for _, fix := range entry.Fixes {
 			assert.NotNil(t, knowledge.FixOf(fix.ID+fix.Use), "%s: a fix needs either an id, or the use of one that exists", entry.ID)
-			assert.True(t, fix.For == "" || slices.Contains(rules.IDs(), fix.For), "%s: no rule %s", entry.ID, fix.For)
+			assert.Subset(t, rules.IDs(), fix.For, entry.ID)
 		}
 		for _, ban := range entry.Forbids {
 			assert.NotEmpty(t, ban.Why.English, entry.ID)
@@ -48,7 +49,9 @@ func TestEntriesReferToWhatExists(t *testing.T) {
 
 func TestEntriesHaveWhatTheirKindNeeds(t *testing.T) {
 	for _, l := range knowledge.Libraries {
-		activities := []knowledge.Activity{knowledge.NativeWait, knowledge.Wait, knowledge.Lock, knowledge.RocksDB, knowledge.Serialization}
+		activities := []knowledge.Activity{
+			knowledge.NativeWait, knowledge.Wait, knowledge.Lock, knowledge.RocksDB, knowledge.Serialization, knowledge.Worker,
+		}
 		assert.Equal(t, len(l.Frames) > 0, slices.Contains(activities, l.Activity), l.ID)
 		assert.True(t, l.Activity != knowledge.Serialization || len(l.Fixes) > 0, "%s has no fix", l.ID)
 	}
@@ -65,6 +68,9 @@ func TestEntriesHaveWhatTheirKindNeeds(t *testing.T) {
 	for _, f := range knowledge.Failures {
 		assert.NotEmpty(t, f.Says.English, f.ID)
 		assert.NotEmpty(t, f.Fixes, f.ID)
+		for _, message := range f.Messages {
+			assert.Contains(t, message, " ", "%s: a message must be a phrase", f.ID)
+		}
 	}
 	for _, f := range knowledge.CheckpointFailures {
 		assert.Contains(t, []knowledge.Outcome{knowledge.Interrupted, knowledge.Expired}, f.Outcome, f.ID)
@@ -75,7 +81,7 @@ func TestFixesUseOnlyListedOptions(t *testing.T) {
 	ownOptions := map[string][]string{}
 	for _, entry := range knowledge.Entries() {
 		for _, fix := range entry.Fixes {
-			ownOptions[fix.ID] = entry.Options
+			ownOptions[fix.ID+fix.Use] = append(ownOptions[fix.ID+fix.Use], entry.Options...)
 		}
 	}
 	for _, fix := range knowledge.Fixes() {

@@ -17,6 +17,7 @@ func Messages() map[string]Words {
 	for _, fix := range Fixes() {
 		add(fix.ID, fix.Action)
 		add(fix.riskID(), fix.Risk)
+		add(fix.olderRiskID(), fix.OlderRisk.Words)
 	}
 	for _, entry := range Entries() {
 		add(entry.ID, entry.Says)

@@ -13,6 +13,8 @@ const (
 	minAgreeing = 3
 	// lockShare is how much of an operator's time spent waiting for a lock makes that the cause.
 	lockShare = 0.3
+	// minCallShare is how much of the working time makes a call worth naming beside another.
+	minCallShare = 0.2
 )
 
 // HotSpot is where a subtask's working time goes. Its shares are of the samples
@@ -32,6 +34,18 @@ type HotSpot struct {
 	Chained float64
 	// Unchanged is set if nearly every sample stood in one place.
 	Unchanged bool
+	// Calls are the places that take much of the time, with that of Path first.
+	Calls []Call
+	// Next is the hot spot of the remaining samples: another operator or another activity. It may be nil.
+	Next *HotSpot
+}
+
+// Call is one line that waits, or one method that computes.
+type Call struct {
+	Path
+	Samples int
+	// Operator is nil if it cannot be told.
+	Operator *diagnose.Operator
 }
 
 // FindHotSpot reads a profile of the given chain. It returns nil if there are too few samples.
@@ -40,10 +54,21 @@ func FindHotSpot(p *diagnose.Profile, chain []diagnose.Operator) *HotSpot {
 	if all < minAgreeing {
 		return nil
 	}
-	spot := &HotSpot{Profile: p}
-	if working := workingGroups(&p.Root); len(working) > 0 {
-		spot.measure(working, all)
-		spot.Operator = spot.operatorIn(chain)
+	working := workingGroups(&p.Root)
+	total := countSamples(working)
+	spot := &HotSpot{Profile: p, Working: total / all}
+	if total > 0 {
+		spot.Chained = countSamples(list.Filter(working, func(g group) bool {
+			return g.Hops > 0 || g.Decoding
+		})) / total
+		inOnePlace := mostFrequent(working, func(g group) [2]string { return [2]string{g.UserFrame, g.leaf} })
+		spot.Unchanged = countSamples(inOnePlace) >= 0.95*all
+		next := *spot
+		if rest := spot.locate(working, total, chain); len(rest) > 0 {
+			next.locate(rest, total, chain)
+			spot.Next = &next
+			spot.Calls = append(spot.Calls, list.Filter(next.Calls, func(c Call) bool { return c.isLarge(total) })...)
+		}
 	}
 	if all < MinSamples && !spot.Unchanged {
 		return nil
@@ -51,18 +76,9 @@ func FindHotSpot(p *diagnose.Profile, chain []diagnose.Operator) *HotSpot {
 	return spot
 }
 
-func (s *HotSpot) measure(working []group, all float64) {
-	total := countSamples(working)
-	s.Working = total / all
-	s.Chained = countSamples(list.Filter(working, func(g group) bool { return g.Hops > 0 || g.Decoding })) / total
-	inOnePlace := mostFrequent(working, func(g group) [2]string { return [2]string{g.UserFrame, g.leaf} })
-	s.Unchanged = countSamples(inOnePlace) >= 0.95*all
-
-	type operatorKey struct {
-		hops           int
-		anchored, sink bool
-	}
-	inOperator := mostFrequent(working, func(g group) operatorKey { return operatorKey{g.Hops, g.anchored, g.InSink} })
+// locate finds the operator, activity and calls with most of the given samples, and returns the other samples.
+func (s *HotSpot) locate(groups []group, total float64, chain []diagnose.Operator) (rest []group) {
+	inOperator := mostFrequent(groups, group.operatorKey)
 	inActivity := mostFrequent(inOperator, func(g group) Activity { return g.Activity })
 	// Subtasks that share a lock spend part of their time holding it, and the lock is still the limit.
 	locked := list.Filter(inOperator, func(g group) bool { return g.Activity == BlockedOnLock })
@@ -70,17 +86,40 @@ func (s *HotSpot) measure(working []group, all float64) {
 		inActivity = locked
 	}
 	s.OperatorShare, s.Share = countSamples(inOperator)/total, countSamples(inActivity)/total
+	s.Calls = callsIn(inActivity, total, chain)
+	s.Path, s.Operator = s.Calls[0].Path, s.Calls[0].Operator
+	return list.Filter(groups, func(g group) bool {
+		return g.operatorKey() != inActivity[0].operatorKey() || g.Activity != s.Activity
+	})
+}
 
-	type callKey struct {
-		method     string
-		serializer *knowledge.Library
-		connector  *knowledge.Connector
+// callsIn returns the call with the most samples, and any others that are large.
+func callsIn(groups []group, total float64, chain []diagnose.Operator) (calls []Call) {
+	type variant struct {
+		method    string
+		library   *knowledge.Library
+		connector *knowledge.Connector
+		within    *knowledge.Case
 	}
-	inMethod := mostFrequent(inActivity, func(g group) string { return Method(g.UserFrame) })
-	onLine := mostFrequent(inMethod, func(g group) string { return g.UserFrame })
-	top := mostFrequent(onLine, func(g group) callKey { return callKey{Method(g.Call), g.Serializer, g.Connector} })[0]
-	s.Path = top.Path
-	if s.UserFrame == "" {
-		s.Call = top.leaf
+	for len(groups) > 0 {
+		inCall := mostFrequent(groups, group.callKey)
+		onLine := mostFrequent(inCall, func(g group) string { return g.UserFrame })
+		top := mostFrequent(onLine, func(g group) variant {
+			return variant{Method(g.Call), g.Library, g.Connector, g.Case}
+		})[0]
+		call := Call{top.Path, int(countSamples(inCall)), top.operatorIn(chain)}
+		if call.UserFrame == "" {
+			call.Call = top.leaf
+		}
+		if len(calls) > 0 && !call.isLarge(total) {
+			break
+		}
+		calls = append(calls, call)
+		groups = list.Filter(groups, func(g group) bool { return g.callKey() != top.callKey() })
 	}
+	return calls
+}
+
+func (c Call) isLarge(total float64) bool {
+	return c.Samples > 1 && float64(c.Samples) >= minCallShare*total
 }

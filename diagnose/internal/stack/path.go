@@ -2,6 +2,7 @@
 package stack
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
@@ -20,6 +21,7 @@ const (
 	Serializing      Activity = "serialization"
 	AsyncQueueFull   Activity = "async"
 	InRocksDB        Activity = "rocksdb"
+	WaitingForWorker Activity = "worker"
 )
 
 // Path is what the frames from the outermost down to one frame reveal. It is a
@@ -41,9 +43,11 @@ type Path struct {
 	// Call is the library frame that UserFrame called.
 	Call     string
 	Activity Activity
-	// Serializer and Connector are nil if no frame shows one.
-	Serializer *knowledge.Library
-	Connector  *knowledge.Connector
+	// Library is the one that gives the Activity. Like Connector and the Case within
+	// it, it is nil if no frame shows one.
+	Library   *knowledge.Library
+	Connector *knowledge.Connector
+	Case      *knowledge.Case
 	// These say which kind of operator it is.
 	InSink, InLookup, InAsync bool
 	// Decoding is set where a source turns what it has fetched into a record.
@@ -65,6 +69,8 @@ type marker struct {
 func hop(p *Path)    { *p = Path{Hops: p.Hops + 1, anchored: p.anchored, InCheckpoint: p.InCheckpoint} }
 func atHead(p *Path) { p.anchored = p.Hops == 0 }
 
+func awaitsAsync(p *Path) { p.Activity = AsyncQueueFull }
+
 var markers = []marker{
 	{"ChainingOutput.pushToOperator", hop},
 	{"ChainingOutput.emitWatermark:", hop},
@@ -82,7 +88,10 @@ var markers = []marker{
 		}
 	}},
 	{"LocalBufferPool.requestMemorySegmentBlocking", func(p *Path) { p.Activity = WaitingForOutput }},
-	{"AsyncWaitOperator.addToWorkQueue", func(p *Path) { p.Activity = AsyncQueueFull }},
+	{"AsyncWaitOperator.addToWorkQueue", awaitsAsync},
+	{"TableKeyedAsyncWaitOperator.addToWorkQueue", awaitsAsync},
+	{"AsyncExecutionController.waitUntil", awaitsAsync},
+	{"AsyncExecutionController.drainInflightRecords", awaitsAsync},
 
 	{"RocksDB.put", func(p *Path) { p.RocksDBWrite = true }},
 	{"RocksDB.merge", func(p *Path) { p.RocksDBWrite = true }},
@@ -104,7 +113,7 @@ var markers = []marker{
 
 // enter extends the path by one frame.
 func (p Path) enter(frame string) Path {
-	if knowledge.IsUserCode(frame) {
+	if knowledge.IsUserCode(frame) && (p.UserFrame == "" || knowledge.SameAuthor(frame, p.UserFrame)) {
 		if p.Caller == "" && Method(frame) != Method(p.UserFrame) {
 			p.Caller = p.UserFrame
 		}
@@ -122,8 +131,12 @@ func (p Path) enter(frame string) Path {
 	if library := knowledge.LibraryOf(frame); library != nil {
 		p.enterLibrary(library)
 	}
-	if connector := knowledge.ConnectorOfFrame(frame); connector != nil {
-		p.Connector, p.InSink = connector, p.InSink || connector.IsSinkFrame(frame)
+	if connector := knowledge.ConnectorOfFrame(frame); connector != nil && connector != p.Connector {
+		p.Connector, p.Case = connector, nil
+	}
+	if p.Connector != nil {
+		p.Case = cmp.Or(p.Connector.CaseOf(frame), p.Case)
+		p.InSink = p.InSink || p.Connector.IsSinkFrame(frame)
 	}
 	return p
 }
@@ -131,7 +144,12 @@ func (p Path) enter(frame string) Path {
 func (p *Path) enterLibrary(library *knowledge.Library) {
 	switch library.Activity {
 	case knowledge.RocksDB:
-		p.Activity = InRocksDB
+		// A connector's own RocksDB, such as a lookup cache, is not Flink's state backend.
+		if p.Connector == nil {
+			p.Activity, p.Library = InRocksDB, library
+		}
+	case knowledge.Worker:
+		p.Activity, p.Library = WaitingForWorker, library
 	case knowledge.Lock:
 		// The lock of a queue or mailbox belongs to the activity that uses it.
 		if p.Activity == "" {
@@ -139,14 +157,23 @@ func (p *Path) enterLibrary(library *knowledge.Library) {
 		}
 	case knowledge.Serialization:
 		// Flink's own serializers may hand over to a named one, which is then the cause.
-		if p.Activity == "" || p.Activity == Serializing && p.Serializer.Name == "" {
-			p.Activity, p.Serializer = Serializing, library
+		if p.Activity == "" || p.Activity == Serializing && p.Library.Name == "" {
+			p.Activity, p.Library = Serializing, library
 		}
 	}
 }
 
 // activityAt says what a sample that ends in the frame leaf was doing.
 func (p Path) activityAt(leaf string, onCPU bool) Activity {
+	activity := p.threadActivity(leaf, onCPU)
+	// A connector's own lock is held by its own thread, while that one talks to the other system.
+	if activity == BlockedOnLock && p.Connector != nil && p.UserFrame == "" {
+		return BlockedOnCall
+	}
+	return activity
+}
+
+func (p Path) threadActivity(leaf string, onCPU bool) Activity {
 	wait := knowledge.Wait
 	if onCPU {
 		wait = knowledge.NativeWait

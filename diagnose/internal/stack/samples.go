@@ -1,6 +1,8 @@
 package stack
 
 import (
+	"strings"
+
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -11,6 +13,21 @@ type group struct {
 	Path
 	leaf    string
 	samples int
+}
+
+type operatorKey struct {
+	hops           int
+	anchored, sink bool
+}
+
+func (g group) operatorKey() operatorKey { return operatorKey{g.Hops, g.anchored, g.InSink} }
+
+// callKey tells calls apart. A wait stays on one line, but computing moves through its method.
+func (g group) callKey() string {
+	if g.Activity == BlockedOnCall || g.Activity == BlockedOnLock {
+		return g.UserFrame
+	}
+	return Method(g.UserFrame)
 }
 
 // workingGroups flattens a profile, and settles each group's activity. It leaves
@@ -74,6 +91,9 @@ func (p Path) operatorIn(chain []diagnose.Operator) *diagnose.Operator {
 	for _, fits := range []func(*diagnose.Operator) bool{
 		func(op *diagnose.Operator) bool { return knowledge.IsSink(*op) == p.InSink },
 		func(op *diagnose.Operator) bool { return (op.SQLKind() == "LookupJoin") == p.InLookup },
+		func(op *diagnose.Operator) bool {
+			return p.Library == nil || strings.Contains(op.Name, p.Library.Operator)
+		},
 	} {
 		if len(candidates) > 1 {
 			candidates = list.Filter(candidates, fits)

@@ -2,8 +2,8 @@
 
 - id: checkpoint/interrupted
   outcome: interrupted
-  messages: [Coordinator is suspending, failover, Not all required tasks, Task has failed, subsumed, was closed,
-    is closing]
+  messages: [Coordinator is suspending, failover, FailoverRegion is restarting, CheckpointCoordinator shutdown,
+    Not all required tasks, Task has failed, subsumed, was closed, is closing]
   example:
     exception: Checkpoint Coordinator is suspending.
 

@@ -7,15 +7,25 @@
 
 - id: library/common
   packages: [org.apache., akka., org.slf4j., ch.qos., org.objenesis., org.codehaus., com.twitter.chill., com.google.,
-    io.netty., io.grpc., okhttp3., okio.]
+    io.netty., io.grpc., okhttp3., okio., org.springframework., reactor., io.reactivex., io.vertx., org.joda.,
+    com.github.benmanes., io.micrometer., io.prometheus., com.codahale., io.opentelemetry.]
+  except: [org.apache.flink.examples., org.apache.flink.streaming.examples., org.apache.flink.table.examples.,
+    org.apache.flink.training., org.apache.flink.playgrounds.]
   example:
     frames: [org.apache.commons.lang3.StringUtils.split]
 
 - id: library/clients
   packages: [io.lettuce., redis.clients., com.starrocks., com.mongodb., com.datastax., org.elasticsearch., co.elastic.,
-    org.opensearch., com.amazonaws., software.amazon.]
+    org.opensearch., com.amazonaws., software.amazon., org.redisson., io.confluent., com.aliyun., com.azure.,
+    io.delta., com.rabbitmq., io.minio.]
   example:
     frames: [redis.clients.jedis.Jedis.get]
+
+- id: library/codecs
+  packages: [org.xerial., net.jpountz., com.github.luben., io.airlift., com.jayway.jsonpath., net.minidev., org.json.,
+    org.yaml.]
+  example:
+    frames: [org.xerial.snappy.SnappyNative.rawUncompress]
 
 - id: library/native-io
   activity: native-wait
@@ -35,7 +45,7 @@
   frames: [java.lang.Thread.sleep, java.util.concurrent.TimeUnit.sleep]
   fixes:
     - id: advice.remove-sleep
-      for: code/blocking-call
+      for: [code/blocking-call]
       action:
         en: Remove the sleep at {{.place}}. If it waits for another system, use Async I/O.
         zh: 去掉 {{.place}} 的 sleep。如果是在等外部系统，请改用 Async I/O。
@@ -52,18 +62,87 @@
     frames: [java.util.concurrent.locks.ReentrantLock.lock]
 
 - id: library/rocksdb
+  name: RocksDB
   activity: rocksdb
-  packages: [org.rocksdb., org.forstdb.]
-  frames: [org.rocksdb., org.forstdb.]
+  packages: [org.rocksdb.]
+  frames: [org.rocksdb.]
   example:
     frames: [org.rocksdb.RocksDB.get]
+
+# ForSt has options of its own, and ignores RocksDB's.
+- id: library/forst
+  name: ForSt
+  activity: rocksdb
+  packages: [org.forstdb.]
+  frames: [org.forstdb.]
+  fixes:
+    - id: advice.forst-cache
+      for: [state/rocksdb]
+      since: "2.0"
+      action:
+        en: >-
+          Give ForSt a larger cache on local disk, so that it reads less from remote storage: set
+          state.backend.forst.cache.size-based-limit.
+        zh: 给 ForSt 更大的本地磁盘缓存，减少对远程存储的读取：设置 state.backend.forst.cache.size-based-limit。
+      risk:
+        en: It takes that much local disk for each subtask.
+        zh: 每个子任务都会占用这么多本地磁盘。
+  example:
+    frames: [org.forstdb.RocksDB.get]
+
+- id: library/pyflink
+  name: Python
+  activity: worker
+  operator: Python
+  packages: [pemja.]
+  frames: [.operators.python., pemja.]
+  says:
+    en: The Python process is at work meanwhile. Flink's stacks and its CPU figure do not show it.
+    zh: 此时是 Python 进程在工作，Flink 的线程栈和 CPU 指标都看不到它。
+  options: [python.profile.enabled]
+  fixes:
+    - id: advice.python
+      for: [code/cpu]
+      action:
+        en: >-
+          Make the Python function in {{.place}} faster: python.profile.enabled shows where its time goes, and a Pandas
+          UDF handles many rows in one call. Each subtask has its own Python process, so more subtasks help too.
+        zh: 让 {{.place}} 中的 Python 函数更快：python.profile.enabled 可以显示时间花在哪里，Pandas UDF 可以一次处理多行。每个子任务都有自己的 Python 进程，所以提高并行度也有效。
+  example:
+    frames: [org.apache.flink.streaming.api.operators.python.process.AbstractExternalPythonFunctionOperator.invokeFinishBundle]
+
+- id: library/json-format
+  name: JSON
+  activity: serialization
+  frames: [flink.formats.json.]
+  fixes:
+    - id: advice.cheaper-format
+      for: [code/serialization]
+      action:
+        en: >-
+          Flink's built-in {{.library}} format takes the time. Make the records smaller or declare fewer columns, or
+          change to a binary format such as Avro.
+        zh: 时间花在 Flink 内置的 {{.library}} 格式上。请减小数据、少声明一些列，或改用 Avro 等二进制格式。
+      risk:
+        en: Another format needs all who write or read the data to change with it.
+        zh: 更换格式需要所有读写这份数据的系统一起修改。
+  example:
+    frames: [org.apache.flink.formats.json.JsonParserRowDataDeserializationSchema.deserialize]
+
+- id: library/csv-format
+  name: CSV
+  activity: serialization
+  frames: [flink.formats.csv.]
+  fixes: [{use: advice.cheaper-format, for: [code/serialization]}]
+  example:
+    frames: [org.apache.flink.formats.csv.CsvRowDataDeserializationSchema.deserialize]
 
 - id: library/flink-serializers
   activity: serialization
   frames: [StreamElementSerializer., PojoSerializer.]
   fixes:
     - id: advice.smaller-records
-      for: code/serialization
+      for: [code/serialization]
       action:
         en: "Make the records smaller: drop unused fields before this step."
         zh: 减小单条数据：在这一步之前去掉用不到的字段。
@@ -77,7 +156,7 @@
   frames: [com.esotericsoftware., .KryoSerializer.]
   fixes:
     - id: advice.no-kryo
-      for: code/serialization
+      for: [code/serialization]
       action:
         en: >-
           Make the record type a POJO, or give it type information, so that Flink does not fall back to Kryo. This
@@ -98,7 +177,7 @@
   activity: serialization
   packages: [com.fasterxml.]
   frames: [jackson.databind.]
-  fixes: [{use: advice.parse-once, for: code/serialization}]
+  fixes: [{use: advice.parse-once, for: [code/serialization]}]
   example:
     frames: [com.fasterxml.jackson.databind.ObjectMapper.readValue]
 
@@ -107,7 +186,7 @@
   activity: serialization
   packages: [com.alibaba.fastjson]
   frames: [com.alibaba.fastjson]
-  fixes: [{use: advice.parse-once, for: code/serialization}]
+  fixes: [{use: advice.parse-once, for: [code/serialization]}]
   example:
     frames: [com.alibaba.fastjson2.JSON.parseObject]
 
@@ -115,7 +194,7 @@
   name: Gson
   activity: serialization
   frames: [com.google.gson.]
-  fixes: [{use: advice.parse-once, for: code/serialization}]
+  fixes: [{use: advice.parse-once, for: [code/serialization]}]
   example:
     frames: [com.google.gson.Gson.fromJson]
 
@@ -123,6 +202,6 @@
   name: Java
   activity: serialization
   frames: [java.io.ObjectOutputStream., java.io.ObjectInputStream.]
-  fixes: [{use: advice.parse-once, for: code/serialization}]
+  fixes: [{use: advice.parse-once, for: [code/serialization]}]
   example:
     frames: [java.io.ObjectOutputStream.writeObject]

@@ -1,6 +1,8 @@
 # Every option of Flink's own that flink-bp reads, advises or mentions. option.go explains the fields.
 # A live test looks for each in the jars of every supported version.
 
+- key: execution.checkpointing.dir
+  formerly: {key: state.checkpoints.dir, before: "1.20"}
 - key: execution.checkpointing.incremental
   formerly: {key: state.backend.incremental, before: "1.20"}
   collected: true
@@ -19,6 +21,18 @@
   cluster: true
   collected: true
 
+- key: job.autoscaler.enabled
+  external: true
+  collected: true
+- key: job.autoscaler.scaling.enabled
+  external: true
+  collected: true
+- key: job.autoscaler.vertex.max-parallelism
+  external: true
+- key: jobmanager.scheduler
+  cluster: true
+  collected: true
+
 - key: lookup.cache
 - key: lookup.partial-cache.expire-after-write
 - key: lookup.partial-cache.max-rows
@@ -29,10 +43,13 @@
 - key: metrics.internal.query-service.port
   cluster: true
 
-- key: parallelism.default
 - key: pipeline.generic-types
+  collected: true
+- key: pipeline.jobvertex-parallelism-overrides
+  collected: true
 - key: pipeline.max-parallelism
 - key: pipeline.object-reuse
+  collected: true
 
 - key: rest.flamegraph.enabled
   cluster: true
@@ -41,16 +58,29 @@
 - key: security.ssl.algorithms
   cluster: true
 
+- key: sink.parallelism
+  external: true
+
+- key: state.backend.forst.cache.size-based-limit
+  since: "2.0"
 - key: state.backend.rocksdb.checkpoint.transfer.thread.num
+  collected: true
 - key: state.backend.rocksdb.localdir
   cluster: true
 - key: state.backend.rocksdb.memory.write-buffer-ratio
+  collected: true
 - key: state.backend.rocksdb.thread.num
+  collected: true
 - key: state.backend.rocksdb.timer-service.factory
+  collected: true
 - key: state.backend.rocksdb.use-bloom-filter
+  collected: true
 - key: state.backend.type
 
 - key: table.exec.async-lookup.buffer-capacity
+- key: table.exec.async-scalar.max-concurrent-operations
+  formerly: {key: table.exec.async-scalar.buffer-capacity, before: "2.1"}
+  since: "1.19"
 - key: table.exec.mini-batch.allow-latency
 - key: table.exec.mini-batch.enabled
 - key: table.exec.mini-batch.size
@@ -58,6 +88,7 @@
 - key: table.exec.state.ttl
 - key: table.optimizer.agg-phase-strategy
 - key: table.optimizer.distinct-agg.split.enabled
+  collected: true
 
 - key: taskmanager.memory.managed.fraction
   cluster: true
@@ -67,6 +98,9 @@
   collected: true
 - key: taskmanager.memory.process.size
   cluster: true
+- key: taskmanager.network.adaptive-partitioner.enabled
+  since: "2.3"
+  collected: true
 - key: taskmanager.network.memory.buffer-debloat.enabled
   cluster: true
   collected: true

@@ -4,11 +4,12 @@ slots.none: "Its slot sharing group already has the slots."
 slots.more: {one: "That takes 1 more slot.", other: "That takes {{.count}} more slots."}
 slots.free: {one: "That takes 1 more slot; the cluster has {{.free}} free.", other: "That takes {{.count}} more slots; the cluster has {{.free}} free."}
 
-risk.ttl-restore: "A key that returns after it has expired starts from nothing. Before Flink 2.2, state saved without a TTL does not restore with one."
 
 wont.parallelism-hot-key: "Raising the whole job's parallelism will not help: one key always goes to one subtask."
 wont.parallelism-few-keys: "More parallelism will help little: no more subtasks can work than there are keys."
 wont.parallelism-source: "More parallelism further down will not help: one split is read by one subtask."
+wont.parallelism-log: "More parallelism for the source will not help: one subtask reads the whole log."
+wont.parallelism-partitioner: "More parallelism alone will not help: the same records would still go to one subtask."
 wont.parallelism-lock: "More subtasks in the same JVM will not help: they queue for the same lock."
 wont.parallelism-stuck: "More parallelism or memory will not help."
 wont.parallelism-watermark: "More parallelism will not help, and can leave more readers without records."
@@ -28,9 +29,11 @@ wont.concurrent-checkpoints: "Allowing more checkpoints at once will not help: t
 wont.ttl-operator-state: "A TTL will not help: it applies only to keyed state."
 wont.ttl-window: "A TTL will not help: windows clear their own state when they close."
 wont.ttl-lookup: "A state TTL will not help: a lookup join costs latency, not state."
+wont.mini-batch-retractions: "Do not turn on mini-batch here. Before Flink 2.3, it can drop rows of an updating input if an aggregate function has no merge()."
 wont.incremental-cleanup: "cleanupIncrementally() will not help: RocksDB drops expired state during compaction."
 wont.incremental-heap: "The incremental setting alone will not help: the heap backend ignores it."
 wont.resources-growth: "More memory or parallelism will not help for long: the state outgrows any size."
 wont.heap-rocksdb: "More JVM heap will not help: RocksDB does not use it."
 wont.local-unaligned: "Local recovery may not help: Flink documents that it does not support unaligned checkpoints."
 wont.tuning-restarts: "Tuning for throughput will not help until the job stays up."
+wont.restart-catching-up: "A restart or a rescale will not help now: the time it takes adds to the backlog."

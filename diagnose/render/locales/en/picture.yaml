@@ -56,6 +56,7 @@ picture.checkpoints.cropped: "Shows {{.shown}} of the {{.total}} subtasks whose 
 picture.checkpoints.alt: "The longest recent checkpoint took {{.longest}}."
 picture.phase.start-delay: "waiting for the barrier"
 picture.phase.alignment: "alignment"
+picture.phase.flush: "flush"
 picture.phase.sync: "snapshot (sync)"
 picture.phase.upload: "upload (async)"
 

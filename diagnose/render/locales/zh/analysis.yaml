@@ -30,6 +30,8 @@ forecast.no-next: "其他节点都离上限还远。"
 forecast.instead: "也可以直接扩容。{{.forecast}}"
 forecast.scaling-limit: "只提高并行度，最多能到 {{.limit}}。"
 forecast.external: "前提是它所等待的外部系统能承受更高的并发。"
+forecast.conditions: "{{.outcome}}{{.slots}}{{.external}}"
+forecast.lacks-slots: "为此集群还需要再加 {{.count}} 个 slot。"
 
 reason.not-running: "作业状态为 {{.state}}"
 reason.restarting: "作业在反复重启，而刚启动的任务指标并不可信"

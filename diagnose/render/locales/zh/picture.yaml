@@ -50,6 +50,7 @@ picture.checkpoints.cropped: "已读取 {{.total}} 个子任务的分阶段耗�
 picture.checkpoints.alt: "最近最慢的一次检查点耗时 {{.longest}}。"
 picture.phase.start-delay: "等待 Barrier"
 picture.phase.alignment: "对齐"
+picture.phase.flush: "刷出"
 picture.phase.sync: "同步快照"
 picture.phase.upload: "异步上传"
 

@@ -5,14 +5,12 @@
     en: Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}
     zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}。{{.slots}}
   risk:
-    en: >-
-      It takes a restart. If its neighbours keep their parallelism, a FORWARD edge becomes a rebalance and order is
-      lost.
-    zh: 需要重启。如果上下游并行度不变，FORWARD 边会变成 rebalance，数据不再有序。
+    en: It takes a restart. Steps that keep their parallelism get a rebalance between them, and lose their order.
+    zh: 需要重启。保持原并行度的算子与它之间会变成 rebalance，数据不再有序。
   java: &scale-java |-
     .setParallelism({{.to}})  // on each operator of the chain
   sql: &scale-sql |-
-    SET 'parallelism.default' = '{{.to}}';
+    SET 'pipeline.jobvertex-parallelism-overrides' = '{{.overrides}}';
 
 - id: advice.scale-keyed
   action:
@@ -33,6 +31,60 @@
     zh: 需要重启。超出分片数或分区数的子任务会空闲，还可能拖住 Watermark。
   java: *scale-java
   sql: *scale-sql
+
+- id: advice.scale-in-place
+  action:
+    en: Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}, with the Scale buttons in Flink's UI. {{.slots}}
+    zh: 用 Flink UI 中的 Scale 按钮，把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}。{{.slots}}
+  risk:
+    en: The adaptive scheduler restarts the tasks from the last checkpoint. It needs no savepoint.
+    zh: 自适应调度器会从最近的检查点重启任务，不需要 Savepoint。
+
+- id: advice.scale-autoscaled
+  action:
+    en: >-
+      {{.vertex}} needs parallelism {{.to}}, and has {{.from}}. An autoscaler sets that, so check its limits, such as
+      job.autoscaler.vertex.max-parallelism. {{.slots}}
+    zh: "{{.vertex}} 需要并行度 {{.to}}，当前为 {{.from}}。并行度由 Autoscaler 控制，请检查它的上限，如 job.autoscaler.vertex.max-parallelism。{{.slots}}"
+
+- id: advice.scale-overridden
+  action:
+    en: >-
+      Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}, by putting {{.overrides}} into
+      pipeline.jobvertex-parallelism-overrides. That option is set, and wins over the job's code. {{.slots}}
+    zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}：在 pipeline.jobvertex-parallelism-overrides 中写入 {{.overrides}}。该选项已被设置，优先于作业代码。{{.slots}}
+  risk:
+    en: It takes a restart.
+    zh: 需要重启。
+
+- id: advice.sink-parallelism
+  action:
+    en: Give the sink {{.parallelism}} subtasks of its own, in the table's options.
+    zh: 在表选项中给 Sink 单独设置 {{.parallelism}} 的并行度。
+  risk:
+    en: >-
+      The other system gets more writers at once. Rows stay in order only if the table has a primary key, and a
+      savepoint may not restore.
+    zh: 外部系统会同时面对更多写入方。只有表带主键时数据才保持有序，且可能无法从 Savepoint 恢复。
+  sql: |-
+    'sink.parallelism' = '{{.parallelism}}'
+
+- id: advice.more-partitions
+  action:
+    en: >-
+      No more than {{.partitions}} subtasks can read the source's {{.partitions}} partitions. Raise both the partitions
+      and the parallelism to {{.parallelism}}.
+    zh: Source 只有 {{.partitions}} 个分区，最多只能由同样多的子任务读取。请把分区数和并行度都调到 {{.parallelism}}。
+  risk:
+    en: >-
+      Keys move to other partitions, so the records of one key can get out of order for a while. The backlog stays in
+      the old partitions.
+    zh: key 会被分到其他分区，同一个 key 的数据可能短暂乱序。已有的积压仍留在旧分区中。
+
+- id: advice.wait
+  action:
+    en: Wait. The job catches up by itself in about {{.left}}.
+    zh: 等待即可，作业大约 {{.left}}后会自行追上。
 
 - id: advice.max-parallelism
   action:

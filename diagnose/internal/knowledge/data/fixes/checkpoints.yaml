@@ -30,19 +30,38 @@
 - id: advice.flush-earlier
   action:
     en: >-
+      Make the sink in {{.vertex}} write out its buffer as that fills, so that less is left when a checkpoint comes.
+      Check the system that it writes to.
+    zh: 让 {{.vertex}} 中的 Sink 在缓冲区写满时就刷出，使检查点到来时剩下的数据更少，并检查它写入的系统。
+
+- id: advice.smaller-snapshot
+  api: datastream
+  action:
+    en: >-
       Do less in the snapshot of {{.vertex}}: flush buffers as they fill, and keep large collections out of operator
       state.
     zh: 减少 {{.vertex}} 在快照时的工作：缓冲区写满就刷出，不要把大集合放进 Operator State。
 
 - id: advice.rocksdb-sync
+  raises: true
   action:
-    en: Give RocksDB more flush threads, and keep timers in RocksDB rather than on the heap.
-    zh: 增加 RocksDB 的 flush 线程，并把定时器存在 RocksDB 而不是堆上。
+    en: Give RocksDB more threads to write out its memory tables.
+    zh: 增加 RocksDB 刷写 memtable 的线程数。
   risk:
     en: It uses more CPU and disk bandwidth.
     zh: 会多占用 CPU 和磁盘带宽。
   set:
     state.backend.rocksdb.thread.num: 4
+
+- id: advice.rocksdb-timers
+  action:
+    en: Keep timers in RocksDB. Those on the heap are written while processing stands still.
+    zh: 把定时器存到 RocksDB 中。堆上的定时器是在处理暂停期间写出的。
+  risk:
+    en: Each timer gets a little slower.
+    zh: 每个定时器的开销会略有增加。
+  set:
+    state.backend.rocksdb.timer-service.factory: ROCKSDB
 
 - id: advice.storage
   action:
@@ -50,6 +69,7 @@
     zh: 确认检查点存储是否被限流、到存储的网络是否通畅，或者减小状态。
 
 - id: advice.upload-threads
+  raises: true
   action:
     en: Upload RocksDB's files on more threads.
     zh: 增加上传 RocksDB 文件的线程数。
@@ -76,8 +96,10 @@
     en: As a stopgap, raise the checkpoint timeout.
     zh: 作为应急手段，先调大检查点超时。
   risk:
-    en: This does not remove the cause, and more records are processed again after a failure.
-    zh: 根因仍在，故障时要回放的数据也更多。
+    en: >-
+      This does not remove the cause. A sink with transactions loses data unless they may last longer than a checkpoint
+      and a restart together.
+    zh: 根因仍在。如果 Sink 使用事务，事务超时必须长于检查点加重启的耗时，否则会丢数据。
   set:
     execution.checkpointing.timeout: "{{.seconds}} s"
 
@@ -100,3 +122,4 @@
     zh: 需要持久化存储，且事务型 Sink 此后每个检查点才提交一次。
   set:
     execution.checkpointing.interval: 1 min
+    execution.checkpointing.dir: s3://YOUR-BUCKET/checkpoints

@@ -6,6 +6,14 @@
       Cut the work per record at {{.place}}: move set-up such as compiled patterns into open(), and cache what repeats.
     zh: 降低 {{.place}} 的单条处理开销：把编译正则之类的初始化移到 open() 中，并缓存重复的计算。
 
+- id: advice.optimise-sql
+  api: sql
+  action:
+    en: >-
+      Make the expressions in {{.place}} cheaper. Regular expressions, JSON functions and date parsing cost most; work
+      out a repeated one once, in a subquery.
+    zh: 降低 {{.place}} 中表达式的开销。正则、JSON 函数和日期解析最耗时；重复出现的表达式可放到子查询里只算一次。
+
 - id: advice.go-async
   action:
     en: Make the call at {{.place}} through Async I/O, or batch or cache it.
@@ -56,7 +64,13 @@
     zh: 外部系统会同时收到大量请求。
   java: |-
     CompletableFuture.supplyAsync(() -> call(record), executor)
-        .thenAccept(result -> resultFuture.complete(List.of(result)));
+        .whenComplete((result, error) -> {
+            if (error != null) {
+                resultFuture.completeExceptionally(error);
+            } else {
+                resultFuture.complete(Collections.singleton(result));
+            }
+        });
 
 - id: advice.unshare
   action:
@@ -89,20 +103,38 @@
     pipeline.object-reuse: true
 
 - id: advice.async-capacity
+  api: datastream
   action:
-    en: Multiply the async capacity of {{.operator}} by {{.times}}.
-    zh: 把 {{.operator}} 的异步队列容量扩大到 {{.times}} 倍。
-  risk:
+    en: Multiply the async capacity of {{.operator}} by {{.times}}. It is the last argument of the AsyncDataStream call.
+    zh: 把 {{.operator}} 的异步队列容量扩大到 {{.times}} 倍。它是 AsyncDataStream 调用的最后一个参数。
+  risk: &more-requests
     en: >-
       The other system and the client's pool must take that many more requests at once. If latency rises instead, they
       are the limit.
     zh: 外部系统和客户端连接池要能承受相应倍数的并发。如果只是延迟上升，说明瓶颈在它们那里。
-  java: |-
-    AsyncDataStream.unorderedWait(
-        stream, function, timeout, unit, capacity * {{.times}})
-  sql: |-
-    -- {{.times}} times the default of 100
-    SET 'table.exec.async-lookup.buffer-capacity' = '{{.capacity}}';
+
+- id: advice.async-lookup-capacity
+  api: sql
+  action:
+    en: >-
+      Raise the async capacity of {{.operator}} from {{.from}} to {{.to}}. If a LOOKUP hint sets the capacity, change it
+      there.
+    zh: 把 {{.operator}} 的异步队列容量从 {{.from}} 调到 {{.to}}。如果容量是由 LOOKUP Hint 设置的，请改 Hint。
+  risk: *more-requests
+  set:
+    table.exec.async-lookup.buffer-capacity: "{{.to}}"
+
+- id: advice.async-function-capacity
+  api: sql
+  since: "1.19"
+  action:
+    en: >-
+      Multiply the async capacity of {{.operator}} by {{.times}}. The value below is for a job that has the default of
+      10.
+    zh: 把 {{.operator}} 的异步队列容量扩大到 {{.times}} 倍。下面的值适用于使用默认值 10 的作业。
+  risk: *more-requests
+  set:
+    table.exec.async-scalar.max-concurrent-operations: "{{.times}}0"
 
 - id: advice.restart
   action:
@@ -127,8 +159,8 @@
 
 - id: advice.idleness
   action:
-    en: Let a source with no records, as on {{.subtasks}}, be marked idle; or give every reader a split with traffic.
-    zh: 允许把没有数据的 Source（如{{.subtasks}}）标记为空闲，或保证每个读取子任务都分到有流量的分片。
+    en: Let a split or partition without records be marked idle, so that it does not hold event time back.
+    zh: 允许把没有数据的分片或分区标记为空闲，使它不再拖住事件时间。
   risk:
     en: Records that come after a quiet spell may be late, and be dropped.
     zh: 空闲一段时间后再来的数据可能算作迟到而被丢弃。

@@ -42,20 +42,14 @@
         .keyBy(r -> r.key)
         .window(...).aggregate(merge)
 
-- id: advice.salt-sql
+- id: advice.hot-key-sql
+  api: sql
   action:
-    en: >-
-      Find the hot key with a COUNT by key, and filter it out if it is a null or default value. Otherwise split it with
-      a bucket column in {{.operator}}.
-    zh: 按 key 做 COUNT 找出热点；如果是 null 或默认值就直接过滤，否则在 {{.operator}} 中加一个分桶列将其打散。
+    en: Find the hot key of {{.operator}} with a COUNT by key, and filter it out if it is a null or a default value.
+    zh: 按 key 做 COUNT，找出 {{.operator}} 的热点 key；如果是 null 或默认值就直接过滤。
   risk:
-    en: The plan changes, so a savepoint may not restore. A join must repeat its other side once per bucket.
-    zh: 执行计划会变，可能无法从 Savepoint 恢复。如果是 Join，另一侧需要按桶数复制。
-  sql: |-
-    SELECT k, SUM(part) FROM (
-      SELECT k, SUM(v) AS part FROM t
-      GROUP BY k, MOD(HASH_CODE(id), 64)
-    ) GROUP BY k
+    en: The results no longer have the rows of that key.
+    zh: 结果中将不再包含该 key 的数据。
 
 - id: advice.finer-key
   action:
@@ -69,13 +63,11 @@
 
 - id: advice.partitioner
   action:
-    en: Check the partitioner in front of {{.vertex}}, which spreads records unevenly, or use rebalance().
-    zh: "{{.vertex}} 前面的分区器分配不均，请检查它，或改用 rebalance()。"
+    en: "Check the partitioner in front of {{.vertex}}: it sends most records to a few subtasks."
+    zh: 检查 {{.vertex}} 前面的分区器：它把大部分数据发给了少数几个子任务。
   risk:
-    en: Code that relies on that partitioning gives wrong results.
-    zh: 依赖原有分区方式的逻辑会失效。
-  java: |-
-    stream.rebalance()
+    en: A sink or a later step may rely on this partitioning, so do not simply replace it with rebalance().
+    zh: Sink 或后续算子可能依赖这种分区方式，不要直接换成 rebalance()。
 
 - id: advice.compare-subtasks
   action:
@@ -83,6 +75,17 @@
       Compare the flame graph of subtask {{.subtask}} with a peer's, and check its host{{if .host}} ({{.host}}){{end}}
       and any connection of its own.
     zh: 把子任务 {{.subtask}} 的火焰图与其他子任务对比，并检查它所在的机器{{if .host}}（{{.host}}）{{end}}和它独占的连接。
+
+- id: advice.adaptive-partitioner
+  since: "2.3"
+  action:
+    en: Let the rebalance send records to the subtasks that have room.
+    zh: 让 rebalance 把数据发给还有余量的子任务。
+  risk:
+    en: Sending costs a little more CPU, and the subtask stays slow.
+    zh: 发送时会多用一点 CPU，慢的子任务本身并不会变快。
+  set:
+    taskmanager.network.adaptive-partitioner.enabled: true
 
 - id: advice.costly-key
   action:

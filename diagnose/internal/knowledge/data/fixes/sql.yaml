@@ -2,19 +2,29 @@
 
 - id: advice.sql-ttl
   action:
-    en: "Set a state TTL, or a shorter one: as long as results need it, a day in this example."
-    zh: 设置状态 TTL 或缩短现有 TTL：够业务使用即可，示例中为一天。
-  risk:
+    en: "Set a state TTL for the whole job, or a shorter one: as long as results need it, a day in this example."
+    zh: 给整个作业设置状态 TTL 或缩短现有 TTL：够业务使用即可，示例中为一天。
+  risk: &expiry
     en: "Results change: rows that have expired no longer join, and their aggregates start again."
     zh: 结果会变：过期的数据不再参与 Join，相应的聚合会重新累计。
+  older_risk: &expiry-and-restore
+    before: "2.2"
+    en: >-
+      Results change: rows that have expired no longer join, and their aggregates start again. Before Flink 2.2, state
+      saved without a TTL does not restore with one.
+    zh: 结果会变：过期的数据不再参与 Join，相应的聚合会重新累计。Flink 2.2 之前，未设 TTL 时保存的状态在加上 TTL 后无法恢复。
   set:
     table.exec.state.ttl: 24 h
 
 - id: advice.ttl-hint
   since: "1.19"
   action:
-    en: To expire one input or aggregate only, use a STATE_TTL hint.
-    zh: 如果只想让某一路输入或某个聚合过期，可用 STATE_TTL Hint。
+    en: >-
+      Let the state of {{.operator}} expire, with a STATE_TTL hint for each input: as long as results need it, a day in
+      this example.
+    zh: 用 STATE_TTL Hint 给 {{.operator}} 的每路输入设置状态过期时间：够业务使用即可，示例中为一天。
+  risk: *expiry
+  older_risk: *expiry-and-restore
   sql: |-
     SELECT /*+ STATE_TTL('a' = '1d') */ ...
 
@@ -31,34 +41,25 @@
 
 - id: advice.async-lookup
   action:
-    en: Make the lookup asynchronous.
-    zh: 把维表查询改为异步。
+    en: If the connector has an option for asynchronous lookups, turn it on. A LOOKUP hint alone changes nothing.
+    zh: 如果连接器有异步查询的选项，请开启它。只加 LOOKUP Hint 没有效果。
   risk:
-    en: The connector must support it, and the table's system gets many requests at once.
-    zh: 需要连接器支持，且维表所在的系统会同时收到大量请求。
-  sql: |-
-    SELECT /*+ LOOKUP('table'='dim', 'async'='true', 'capacity'='100') */ ...
+    en: The table's system gets many requests at once.
+    zh: 维表所在的系统会同时收到大量请求。
 
 - id: advice.lookup-cache
   action:
-    en: Cache the lookups, in the table's options.
-    zh: 在维表的表选项中开启缓存。
+    en: >-
+      {{if .hits}}The lookup cache answers only {{.hits}} of the lookups. Make it larger, or keep rows
+      longer{{else}}Cache the lookups{{end}}, in the table's options.
+    zh: "{{if .hits}}维表缓存的命中率只有 {{.hits}}，请在表选项中加大缓存或延长过期时间。{{else}}在维表的表选项中开启缓存。{{end}}"
   risk:
     en: Rows can be stale for as long as they are cached.
     zh: 缓存期内可能读到旧数据。
-  sql: &cache |-
+  sql: |-
     'lookup.cache' = 'PARTIAL',
     'lookup.partial-cache.max-rows' = '100000',
     'lookup.partial-cache.expire-after-write' = '10 min'
-
-- id: advice.larger-cache
-  action:
-    en: "The lookup cache answers {{.hits}} of the lookups: make it larger, or keep rows longer."
-    zh: 维表缓存的命中率为 {{.hits}}：请加大缓存或延长过期时间。
-  risk:
-    en: Rows can be stale for as long as they are cached.
-    zh: 缓存期内可能读到旧数据。
-  sql: *cache
 
 - id: advice.filter-first
   action:

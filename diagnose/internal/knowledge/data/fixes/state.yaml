@@ -7,6 +7,12 @@
   risk: &ttl-risk
     en: A key that returns after it has expired starts from nothing.
     zh: 过期后再次出现的 key 会从空状态开始计算。
+  older_risk: &ttl-restore
+    before: "2.2"
+    en: >-
+      A key that returns after it has expired starts from nothing. Before Flink 2.2, state saved without a TTL does not
+      restore with one.
+    zh: 过期后再次出现的 key 会从空状态开始计算。Flink 2.2 之前，未设 TTL 时保存的状态在加上 TTL 后无法恢复。
   java: |-
     descriptor.enableTimeToLive(
         StateTtlConfig.newBuilder({{if atLeast .flink "1.19"}}Duration.ofDays(1){{else}}Time.days(1){{end}})
@@ -16,6 +22,7 @@
 - id: advice.heap-ttl
   action: *ttl-action
   risk: *ttl-risk
+  older_risk: *ttl-restore
   java: |-
     descriptor.enableTimeToLive(
         StateTtlConfig.newBuilder({{if atLeast .flink "1.19"}}Duration.ofDays(1){{else}}Time.days(1){{end}})
@@ -47,6 +54,7 @@
     zh: 结果的输出时机会变，尚未关闭的窗口无法沿用。
 
 - id: advice.managed-fraction
+  raises: true
   action:
     en: Give RocksDB more managed memory for its cache and write buffers.
     zh: 给 RocksDB 更多托管内存，用于缓存和写缓冲。
@@ -67,6 +75,7 @@
     zh: 除非同时加大 TaskManager，否则会挤占任务堆，且需要重启 TaskManager。
 
 - id: advice.rocksdb-writes
+  raises: true
   action:
     en: "The time goes to writes: give the write buffers a larger share, and flushes and compaction more threads."
     zh: 时间花在写入上：提高写缓冲的占比，并增加 flush 和 compaction 线程。
@@ -77,10 +86,16 @@
     state.backend.rocksdb.memory.write-buffer-ratio: 0.6
     state.backend.rocksdb.thread.num: 4
 
+- id: advice.fewer-reads
+  api: datastream
+  action:
+    en: "The time goes to reads: read less state for each record."
+    zh: 时间花在读取上：减少每条数据的状态读取量。
+
 - id: advice.rocksdb-reads
   action:
-    en: "The time goes to reads: read less state per record, and turn on Bloom filters."
-    zh: 时间花在读取上：减少每条数据的状态读取量，并开启布隆过滤器。
+    en: Turn on Bloom filters, so that RocksDB finds a key with fewer reads.
+    zh: 开启布隆过滤器，让 RocksDB 用更少的读取找到一个 key。
   risk:
     en: The filters take room in the cache, and do not speed up iteration.
     zh: 过滤器会占用缓存，且不能加速遍历。

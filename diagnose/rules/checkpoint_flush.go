@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+)
+
+// Sinks write out their buffers just before the snapshot, in time that none of Flink's four phases covers.
+var flush = rule{
+	id:         "checkpoint/flush",
+	needs:      []diagnose.Data{diagnose.DataPhases},
+	explains:   []diagnose.RuleID{"checkpoint/back-to-back", bottleneckID},
+	thresholds: phaseThresholds,
+	check: forPhase(analysis.PhaseFlush, "summary.flush", func(f *finding, slowest analysis.SlowestSubtask) {
+		v := slowest.Node
+		var entries []*knowledge.Entry
+		if v.Stacks != nil && v.Stacks.InCheckpoint {
+			f.add(stacksEvidence(v.Stacks))
+			entries = entriesOf(v.Stacks.Path)
+		}
+		switch {
+		case f.adviseFrom(append(entries, sinkEntries(v)...), diagnose.Text("place", v.Name)):
+		case slices.ContainsFunc(v.Operators, knowledge.IsSink):
+			f.advise("advice.flush-earlier", vertexValue(v))
+		default:
+			f.advise("advice.stuck-checkpoint", vertexValue(v))
+		}
+		f.wontHelp("wont.unaligned-own")
+	}),
+}

@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// part is a way in which a snapshot can show a knowledge entry.
+type part struct {
+	entry    *knowledge.Entry
+	operator diagnose.Operator
+}
+
+func partsThatForbid() (parts []part) {
+	for _, c := range knowledge.Connectors {
+		parts = append(parts, part{&c.Entry, diagnose.Operator{Name: c.Example.Operator, MetricGroups: c.Example.Metrics}})
+	}
+	for _, o := range knowledge.SQLOperators {
+		parts = append(parts, part{&o.Entry, diagnose.Operator{Plan: o.Example.Plan}})
+	}
+	return list.Filter(parts, func(p part) bool { return len(p.entry.Forbids) > 0 })
+}
+
+// with adds an idle vertex that holds the part.
+func (s *testJob) with(p part) *testJob {
+	changed := *s
+	changed.Vertices = append(slices.Clone(s.Vertices), snapshotOf(chainOf(1, "part")).Vertices[0])
+	changed.Vertices[len(s.Vertices)].Operators = []diagnose.Operator{p.operator}
+	return &changed
+}
+
+func allAdvice(r *diagnose.Report) (ids []string) {
+	for _, f := range r.Findings {
+		ids = append(ids, adviceIDs(f)...)
+	}
+	return ids
+}
+
+func TestNoAdviceIsGivenThatTheJobForbids(t *testing.T) {
+	jobs := labSnapshots(t)
+	for _, c := range adviceCases() {
+		jobs = append(jobs, c.job)
+	}
+	for seed := range uint64(300) {
+		jobs = append(jobs, randomJob(seed, ""))
+	}
+	for _, p := range partsThatForbid() {
+		var forbidden []string
+		for _, ban := range p.entry.Forbids {
+			forbidden = append(forbidden, ban.Fixes...)
+		}
+		withheld := map[string]bool{}
+		for i, job := range jobs {
+			given := allAdvice(job.with(p).report())
+			for _, id := range forbidden {
+				require.NotContains(t, given, id, "job %d with %s", i, p.entry.ID)
+			}
+			for _, id := range allAdvice(job.report()) {
+				withheld[id] = true
+			}
+		}
+		assert.Subset(t, slices.Collect(maps.Keys(withheld)), forbidden, "without %s, some job must get each of these", p.entry.ID)
+	}
+}
+
+func TestAdviceSuitsTheAPIOfItsVertex(t *testing.T) {
+	forRandomJobs(func(seed uint64) {
+		job := randomJob(seed, "")
+		for _, v := range job.Vertices {
+			job.planned(v.ID, "[1]:Calc(select=[id])")
+		}
+		for _, f := range job.report().Findings {
+			for _, a := range f.Advice {
+				require.NotEqual(t, "java", a.Snippet.Language, "seed %d: %s", seed, a.Action.ID)
+			}
+		}
+	})
+}
+
+func TestNoForecastIsBelowThePresentRate(t *testing.T) {
+	forecasts := 0
+	forRandomJobs(func(seed uint64) {
+		if f := randomJob(seed, "").report().Forecast; f != nil {
+			forecasts++
+			require.Greater(t, f.Expected.Value, f.Now, "seed %d", seed)
+		}
+	})
+	require.Greater(t, forecasts, 20)
+}
+
+func TestAFirstLookAtAJobUnderLoadGivesNoAdvice(t *testing.T) {
+	s := saturatedKeyed(2).checkpointed(diagnose.SubtaskCheckpoint{StartDelay: 70_000}, 1)
+	assert.Contains(t, allAdvice(s.report()), "advice.unaligned")
+	s.Window = 0
+	assert.NotEmpty(t, s.report().Findings)
+	assert.Empty(t, allAdvice(s.report()))
+	s.Gaps = []diagnose.Gap{{Data: diagnose.DataRates, Reason: diagnose.NewNote("gap.restarted")}}
+	assert.Contains(t, allAdvice(s.report()), "advice.unaligned", "no second reading will come")
+}
+
+func TestOutsideTextStaysOutOfSnippets(t *testing.T) {
+	const id = "a'; DROP TABLE t; --"
+	s := snapshotOf(blockedSource(2), chainOf(2, id).from("source", "HASH").busy(1)).planned(id, "[2]:Calc(select=[id])")
+	assert.Empty(t, findingOf(t, s, "capacity/under-provisioned").Advice[0].Snippet.Code)
+}
