@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
-	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
@@ -47,14 +47,13 @@ func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.F
 // rootCause finds the innermost exception of a Java stack trace, and the user's
 // frame that is nearest to it.
 func rootCause(trace string, shown redact.Level) (cause, userFrame string) {
-	cause, _, _ = strings.Cut(trace, "\n")
-	found := false
-	for line := range strings.Lines(trace) {
-		if inner, ok := strings.CutPrefix(line, "Caused by: "); ok {
-			cause, found = inner, false
-		} else if frame := parseFrame(line); !found && frame != "" && knowledge.IsUserCode(frame) {
-			userFrame, found = frame, true
+	for exception := range strings.SplitSeq(trace, "\nCaused by: ") {
+		var frames []string
+		for line := range strings.Lines(exception) {
+			frames = append(frames, parseFrame(line))
 		}
+		cause, _, _ = strings.Cut(exception, "\n")
+		userFrame = cmp.Or(stack.UserFrame(frames), userFrame)
 	}
 	return shorten(cmp.Or(shown.Exception(strings.TrimSpace(cause)), redact.Hidden)), userFrame
 }

@@ -3,6 +3,7 @@ package stack
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
@@ -190,6 +191,17 @@ func (p Path) threadActivity(leaf string, onCPU bool) Activity {
 		return Computing
 	}
 	return BlockedOnLock
+}
+
+// UserFrame returns the innermost frame of the job's own code in a stack that is
+// listed innermost first, or "". A function that only passed the record on down the
+// chain is not the one that failed.
+func UserFrame(frames []string) string {
+	var p Path
+	for _, frame := range slices.Backward(frames) {
+		p = p.enter(frame)
+	}
+	return p.UserFrame
 }
 
 // Method returns a frame without its line number.
