@@ -122,11 +122,6 @@ type Vertex struct {
 // IsSource reports whether the vertex has no inputs.
 func (v *Vertex) IsSource() bool { return len(v.Inputs) == 0 }
 
-// IsSQL reports whether the SQL planner made any of the vertex's operators.
-func (v *Vertex) IsSQL() bool {
-	return slices.ContainsFunc(v.Operators, func(op Operator) bool { return op.SQLKind() != "" })
-}
-
 // Input is one edge into a vertex.
 type Input struct {
 	From string `json:"from"`

@@ -204,6 +204,7 @@ func hostCases() []adviceCase {
 func checkpointCases() []adviceCase {
 	const declined, expired = "Checkpoint was declined.", "Checkpoint expired before completing."
 	lateBarriers := diagnose.SubtaskCheckpoint{StartDelay: 70_000}
+	const inCheckpoint = "org.apache.flink.streaming.runtime.tasks.SubtaskCheckpointCoordinatorImpl.checkpointState:3"
 	slowFlush := diagnose.SubtaskCheckpoint{Duration: 50_000, StartDelay: 6}
 	missing := func(s *testJob) {
 		s.Checkpoints.Recent[len(s.Checkpoints.Recent)-1].Vertices = []diagnose.VertexCheckpoint{{VertexID: "a", Missing: 1}}
@@ -225,6 +226,8 @@ func checkpointCases() []adviceCase {
 			calmJob().checkpointed(diagnose.SubtaskCheckpoint{Sync: 50_000}, 2000).onRocksDB().
 				configured("state.backend.rocksdb.timer-service.factory", "heap")},
 		{"checkpoint/flush", "a sink", calmJob().checkpointed(slowFlush, 1).named("a", "db: Writer")},
+		{"checkpoint/flush", "a sink that does nothing else", doing(true, inCheckpoint, sinkFrame, socketRead).named("a", "db: Writer").
+			checkpointed(diagnose.SubtaskCheckpoint{Duration: 70_000}, 1)},
 		{"checkpoint/flush", "Paimon", calmJob().checkpointed(slowFlush, 1).named("a", "Writer : orders")},
 		{"checkpoint/disabled", "with a file sink", calmJob().named("a", "StreamingFileWriter").after(func(s *testJob) {
 			s.Checkpoints.Enabled = false

@@ -19,7 +19,8 @@ var underProvisioned = rule{
 
 func checkProvisioning(p *pass, b *analysis.Bottleneck) {
 	switch b.Cause {
-	case analysis.CauseLock, analysis.CauseAsyncQueue, analysis.CauseStuck, analysis.CauseReader:
+	case analysis.CauseLock, analysis.CauseAsyncQueue, analysis.CauseStuck, analysis.CauseReader,
+		analysis.CauseCheckpoint:
 		return
 	}
 	f := p.reportCause(b, "summary.under-provisioned")

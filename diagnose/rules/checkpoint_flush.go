@@ -21,6 +21,11 @@ var flush = rule{
 			f.add(stacksEvidence(v.Stacks))
 			entries = entriesOf(v.Stacks.Path)
 		}
+		// A job that does little but flush needs fewer flushes first.
+		took, c := f.job.SlowCheckpoints.Usual, f.job.Checkpoints
+		if v.Bottleneck != nil && took >= c.Interval+c.MinPause {
+			f.advise("advice.min-pause", secondsValue(4*took))
+		}
 		switch {
 		case f.adviseFrom(append(entries, sinkEntries(v)...), diagnose.Text("place", v.Name)):
 		case slices.ContainsFunc(v.Operators, knowledge.IsSink):

@@ -15,9 +15,7 @@ import (
 // cannot follow, that the job has already, or that one of the job's parts forbids;
 // and every fix that the second reading might take back.
 func (f *finding) advise(fixID string, values ...diagnose.Value) bool {
-	fix := knowledge.FixOf(fixID)
-	target := knowledge.Target{Version: f.job.Version(), SQLJob: f.job.IsSQL(), Value: f.job.Option}
-	target.SQLVertex = target.SQLJob && (f.node == nil || f.node.IsSQL())
+	fix, target := knowledge.FixOf(fixID), f.target()
 	if f.job.AwaitsConfirmation() || !fix.Suits(target) || fix.IsInEffect(target) {
 		return false
 	}
@@ -35,11 +33,20 @@ func (f *finding) advise(fixID string, values ...diagnose.Value) bool {
 	return true
 }
 
-// adviseFrom takes the first of the entries that has fixes for the finding's rule,
+func (f *finding) target() knowledge.Target {
+	sql := f.job.IsSQL()
+	return knowledge.Target{
+		Version: f.job.Version(), SQLJob: sql, SQLVertex: sql && (f.node == nil || f.node.IsSQL()), Value: f.job.Option,
+	}
+}
+
+// adviseFrom takes the first of the entries that has fixes for the finding's rule and job,
 // and adds its meaning and those fixes. It reports whether there was one.
 func (f *finding) adviseFrom(entries []*knowledge.Entry, values ...diagnose.Value) bool {
 	for _, entry := range entries {
-		fixes := entry.FixesFor(f.Rule)
+		fixes := list.Filter(entry.FixesFor(f.Rule), func(id string) bool {
+			return knowledge.FixOf(id).Suits(f.target())
+		})
 		if len(fixes) == 0 {
 			continue
 		}

@@ -81,7 +81,8 @@ func TestAnEntrysExampleGetsItsMeaningAndFixes(t *testing.T) {
 		f := findingOf(t, c.job, c.rule)
 		for _, id := range entry.FixesFor(c.rule) {
 			v := c.job.Vertex(f.VertexID)
-			target := knowledge.Target{Version: knowledge.Version(c.job.Cluster.Version), SQLVertex: v != nil && v.IsSQL()}
+			target := knowledge.Target{Version: knowledge.Version(c.job.Cluster.Version), SQLVertex: v != nil &&
+				v.Operators[0].SQLKind() != ""}
 			assert.Equal(t, knowledge.FixOf(id).Suits(target), slices.Contains(adviceIDs(f), id), "%s: %s", c.name, id)
 		}
 		if !entry.Meaning().IsZero() {

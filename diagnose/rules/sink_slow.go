@@ -12,7 +12,7 @@ var slowSink = rule{
 	explains:   explainsBottleneck,
 	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
 	check: forCause(analysis.CauseSink, "summary.slow-sink", func(f *finding, b *analysis.Bottleneck) {
-		if !f.adviseFrom(append(entriesOf(b.HotSpot.Path), sinkEntries(b.Node)...), placeValue(b)) {
+		if !f.adviseFrom(entriesOf(b.HotSpot.Path), placeValue(b)) {
 			f.advise("advice.sink-batch", placeValue(b))
 		}
 		f.wontHelp("wont.upstream-sink")

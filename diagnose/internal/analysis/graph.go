@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
@@ -27,6 +28,8 @@ type Node struct {
 	Bursting bool
 	// Bottleneck is nil unless it is one.
 	Bottleneck *Bottleneck
+
+	sql bool
 }
 
 // Edge leads from a vertex to one of its consumers.
@@ -62,11 +65,28 @@ func (j *Job) buildGraph() {
 		for _, e := range v.In {
 			place(e.From)
 		}
+		v.sql = v.hasOperator(func(kind string) bool {
+			return kind != ""
+		}) || slices.ContainsFunc(v.In, Edge.staysInSQL)
 		j.Ordered = append(j.Ordered, v)
 	}
 	for _, v := range all {
 		place(v)
 	}
+}
+
+// IsSQL reports whether the vertex is part of a query. That includes the vertices
+// that a table's connector adds, which the planner does not name.
+func (v *Node) IsSQL() bool { return v.sql }
+
+func (e Edge) staysInSQL() bool {
+	return e.From.sql && !e.From.hasOperator(func(kind string) bool {
+		return strings.HasPrefix(kind, "TableToDataS") || kind == "SinkConversion"
+	})
+}
+
+func (v *Node) hasOperator(isKind func(string) bool) bool {
+	return slices.ContainsFunc(v.Operators, func(op diagnose.Operator) bool { return isKind(op.SQLKind()) })
 }
 
 // Measured reports whether the vertex has metrics at all.

@@ -29,8 +29,7 @@ type Fix struct {
 	} `yaml:"older_risk"`
 	// Since is the first version of Flink in which the fix works.
 	Since Version `yaml:"since"`
-	// API is set for a fix that only one of Flink's APIs can follow. A fix whose only
-	// code is in one of them needs none.
+	// API says who can follow the fix. Without it, code in only one API limits the fix to that.
 	API API `yaml:"api"`
 	// Raises is set if a job that has a higher value than the one in Set needs no change.
 	Raises bool `yaml:"raises"`
@@ -48,6 +47,7 @@ type API string
 const (
 	DataStream API = "datastream"
 	SQL        API = "sql"
+	AnyAPI     API = "any"
 )
 
 // Settings is a YAML mapping that keeps its order.
@@ -140,12 +140,15 @@ type Target struct {
 func (f *Fix) Suits(target Target) bool {
 	api := f.API
 	switch {
-	case f.Java.Source != "" && f.SQL.Source == "":
-		api = DataStream
-	case f.SQL.Source != "" && f.Java.Source == "":
+	case api != "":
+	case (f.Java.Source == "") == (f.SQL.Source == ""):
+		api = AnyAPI
+	case f.SQL.Source != "":
 		api = SQL
+	default:
+		api = DataStream
 	}
-	return target.Version.AtLeast(f.Since) && (api == "" || (api == SQL) == target.SQLVertex)
+	return target.Version.AtLeast(f.Since) && (api == AnyAPI || (api == SQL) == target.SQLVertex)
 }
 
 // IsInEffect reports whether the job already has all that the fix would set.

@@ -24,7 +24,7 @@ func TestIDsAndKeysAreUnique(t *testing.T) {
 	for _, fix := range knowledge.Fixes() {
 		add(fix.ID, `^advice\.[a-z0-9.-]+$`)
 		assert.NotEmpty(t, fix.Action.English, fix.ID)
-		assert.Contains(t, []knowledge.API{"", knowledge.SQL, knowledge.DataStream}, fix.API, fix.ID)
+		assert.Contains(t, []knowledge.API{"", knowledge.SQL, knowledge.DataStream, knowledge.AnyAPI}, fix.API, fix.ID)
 	}
 	for _, option := range knowledge.Options {
 		add(option.Key, `^[a-z-]+\.[a-z0-9.-]+$`)

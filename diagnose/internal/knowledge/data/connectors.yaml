@@ -57,7 +57,7 @@
     metrics: [currentFetchEventTimeLag]
 
 - id: connector/kafka-sink
-  frames: [flink.connector.kafka.sink., kafka.clients.producer., FlinkKafkaProducer.]
+  frames: [kafka.clients.producer.]
   metrics: [KafkaProducer]
   says:
     en: The sink waits for Kafka's brokers to take its records.
@@ -287,6 +287,7 @@
           Check the speed of the table's storage. If its changelog producer is lookup, every checkpoint also waits for a
           compaction, which this option turns off.
         zh: 检查表所在存储的速度。如果 changelog producer 是 lookup，每次检查点还会等待一次 compaction，下面的选项可以关闭这种等待。
+      api: any
       risk:
         en: Readers of the table's changelog get it later.
         zh: 下游读到该表 changelog 的时间会变晚。
@@ -330,6 +331,7 @@
           action:
             en: Let the writer go on while Paimon compacts, or give the TaskManagers more CPU for the compaction.
             zh: 让 writer 在 compaction 期间继续写入，或给 TaskManager 更多 CPU 用于 compaction。
+          api: any
           risk:
             en: Files pile up at peaks, so reads are slower then, and readers of the changelog get it later.
             zh: 高峰期文件会堆积，读取因此变慢，下游读到 changelog 的时间也会变晚。
