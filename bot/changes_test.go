@@ -9,8 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/store"
 )
 
 const routedOrders = "channel: C0HOME\nroutes: [{jobs: [orders], channel: C0TEAM}]\nsweep: {schedule: '@every 1h'}\n"
@@ -80,6 +82,34 @@ func TestAnAnnouncementOutlastsAnOutageAndARestart(t *testing.T) {
 	r.start()
 	r.slack.Until("both announcements", func() bool { return len(r.slack.Roots("C0TEAM")) == 2 })
 	assert.Regexp(t, `(?s)is muted until.*no longer muted`, shown(r.slack.Roots("C0TEAM")))
+}
+
+func TestAChangeThatACrashCutShortIsStillAnnounced(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, recorded(t, "healthy", "orders", 1)).configure(routedOrders).start()
+	r.eventually("the first sweep", func() bool { return strings.Contains(shown(r.command(ops, "digest")), "1 job") })
+	r.stop()
+
+	// The job is neither muted nor in trouble, as after the two changes took effect.
+	type unanswered struct {
+		Request  inbound.Request `json:"request"`
+		Received time.Time       `json:"received"`
+		Attempts int             `json:"attempts"`
+	}
+	db, err := store.Open(r.path(storeFile))
+	require.NoError(t, err)
+	for _, text := range []string{"unmute orders", "accept orders"} {
+		request := inbound.Request{Kind: inbound.Slash, User: slacktest.User, Channel: ops, Text: text}
+		require.NoError(t, store.Table[unanswered]("requests").Put(db, text, unanswered{request, time.Now(), 1}))
+	}
+	require.NoError(t, db.Close())
+
+	r.start().eventually("both answers", func() bool {
+		return strings.Contains(r.log.String(), "command=unmute") && strings.Contains(r.log.String(), "command=accept")
+	})
+	notices := shown(r.slack.Roots("C0TEAM"))
+	assert.Contains(t, notices, "no longer muted")
+	assert.Contains(t, notices, "is now its normal")
 }
 
 func TestOnlyListedUsersCanSilenceAJob(t *testing.T) {

@@ -123,12 +123,22 @@ func (db *DB) Update(fn func(*Tx) error) error {
 	return db.write(func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
 }
 
-func (db *DB) write(fn func(*bolt.Tx) error) error {
+// Batch is Update for small changes that come in crowds. Calls made within 10 ms
+// share one write. If one of them fails the others run again, so fn must change
+// nothing but the store.
+func (db *DB) Batch(fn func(*Tx) error) error {
+	return db.commit(db.bolt.Batch, func(tx *bolt.Tx) error { return fn(&Tx{tx}) })
+}
+
+func (db *DB) write(fn func(*bolt.Tx) error) error { return db.commit(db.bolt.Update, fn) }
+
+// commit runs fn in a transaction of bbolt's, and notes whether the disk took it.
+func (db *DB) commit(transact func(func(*bolt.Tx) error) error, fn func(*bolt.Tx) error) error {
 	if db.bolt.IsReadOnly() {
 		return nil
 	}
 	var own error
-	err := db.bolt.Update(func(tx *bolt.Tx) error {
+	err := transact(func(tx *bolt.Tx) error {
 		own = fn(tx)
 		return own
 	})

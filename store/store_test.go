@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -87,6 +88,21 @@ func TestUpdateIsAtomicAcrossTables(t *testing.T) {
 	_, watched, _ := watches.Get(db, "a")
 	_, stored, _ := blobs.Get(db, "a")
 	assert.False(t, watched || stored)
+}
+
+func TestOneFailureInABatchLosesNoOtherChange(t *testing.T) {
+	db := openAt(t, filepath.Join(t.TempDir(), "db"))
+	failure, keys := errors.New("changed my mind"), []string{"a", "b", "c", "d"}
+	var writers sync.WaitGroup
+	for _, key := range keys {
+		writers.Go(func() { assert.NoError(t, db.Batch(func(tx *Tx) error { return blobs.Put(tx, key, []byte{1}) })) })
+	}
+	assert.ErrorIs(t, db.Batch(func(tx *Tx) error { return errors.Join(blobs.Put(tx, "e", []byte{1}), failure) }), failure)
+	writers.Wait()
+	stored, err := blobs.Keys(db, "")
+	require.NoError(t, err)
+	assert.Equal(t, keys, stored)
+	assert.NoError(t, db.WriteError())
 }
 
 func TestBadFilesAreRefusedAndLeftUntouched(t *testing.T) {

@@ -65,7 +65,7 @@ func (h *Handler) run(
 	ctx context.Context, c *command.Call, key string, p pending, answered func(investigate.Result),
 ) error {
 	save := func() {
-		err := h.db.Update(func(tx *store.Tx) error { return errors.Join(unfinished.Put(tx, key, p), c.HandOver(tx)) })
+		err := h.db.Batch(func(tx *store.Tx) error { return errors.Join(unfinished.Put(tx, key, p), c.HandOver(tx)) })
 		if err != nil {
 			h.log.Error("could not store an investigation; it will not survive a restart", "error", err)
 		}
@@ -167,7 +167,7 @@ func (h *Handler) isFinished(key string) bool {
 }
 
 func (h *Handler) drop(key string) {
-	err := unfinished.Delete(h.db, key)
+	err := h.db.Batch(func(tx *store.Tx) error { return unfinished.Delete(tx, key) })
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.finished, key)

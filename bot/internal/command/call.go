@@ -46,6 +46,9 @@ type Call struct {
 	Job diagnose.Job
 	// Args is the rest of the text, or the value of the button or menu entry.
 	Args string
+	// Resumed is set if a crash cut this call short. A Change may then find its work
+	// done, and must return the announcement all the same.
+	Resumed bool
 
 	chat     *chat.Client
 	log      *slog.Logger

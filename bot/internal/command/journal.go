@@ -48,33 +48,10 @@ func (r *Router) Replay(ctx context.Context) {
 	}
 }
 
-// journalAdd returns once e is on disk. Requests that arrive together share one
-// write, so that a slow disk does not delay their acknowledgements by one write
-// each. Without a store the request is still answered.
+// journalAdd returns once e is on disk. Without a store the request is still answered.
 func (r *Router) journalAdd(e entry) {
-	r.mu.Lock()
-	r.unstored = append(r.unstored, e)
-	r.mu.Unlock()
-
-	r.journaling.Lock()
-	defer r.journaling.Unlock()
-	r.mu.Lock()
-	batch := r.unstored
-	r.unstored = nil
-	r.mu.Unlock()
-	if len(batch) == 0 {
-		return
-	}
-	err := r.Store.Update(func(tx *store.Tx) error {
-		for _, e := range batch {
-			if err := journal.Put(tx, e.key, e); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		r.Log.Error("could not store requests; they will not survive a crash", "error", err)
+	if err := r.Store.Batch(func(tx *store.Tx) error { return journal.Put(tx, e.key, e) }); err != nil {
+		r.Log.Error("could not store a request; it will not survive a crash", "error", err)
 	}
 }
 
@@ -83,7 +60,7 @@ func (r *Router) journalRemove(e entry) {
 	if _, found, err := journal.Get(r.Store, e.key); err == nil && !found {
 		return
 	}
-	if err := journal.Delete(r.Store, e.key); err != nil {
+	if err := r.Store.Batch(func(tx *store.Tx) error { return journal.Delete(tx, e.key) }); err != nil {
 		r.Log.Error("could not remove an answered request from the store", "error", err)
 	}
 }

@@ -64,13 +64,10 @@ type Router struct {
 	memories []func() []diagnose.Job
 	calls    *prometheus.CounterVec
 
-	// journaling is held while requests are written to the journal.
-	journaling sync.Mutex
 	// announcing is held while notices are posted, which keeps them in order.
 	announcing sync.Mutex
 
 	mu       sync.Mutex
-	unstored []entry
 	notices  []*notice
 	active   int
 	draining bool
@@ -162,7 +159,7 @@ func (c *Call) speak(lang render.Lang) {
 func (r *Router) serve(ctx context.Context, e entry, err error) {
 	started, c, name := time.Now(), r.NewCall(e.Request, ""), "none"
 	if err == nil {
-		c.key = e.key
+		c.key, c.Resumed = e.key, e.Attempts > 1
 		name, err = r.run(ctx, c)
 	}
 	result := c.finish(ctx, err)

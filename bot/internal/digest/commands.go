@@ -119,7 +119,7 @@ func (s *Service) accept(ctx context.Context, c *command.Call) (command.Announce
 	if err != nil {
 		return nil, s.refusal(c, err)
 	}
-	if len(accepted) == 0 {
+	if len(accepted) == 0 && !c.Resumed {
 		m := c.Words.Message(c.Words.Text("accept.nothing", words.Job(c.Job)))
 		return nil, c.Reply(ctx, m.Add(troubleList(c.Words, "accept.left", left)))
 	}

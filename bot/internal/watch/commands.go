@@ -76,7 +76,7 @@ func (l *List) mute(ctx context.Context, c *command.Call) (command.Announcement,
 }
 
 func (l *List) unmute(ctx context.Context, c *command.Call) (command.Announcement, error) {
-	if _, muted := l.Muted(c.Job, time.Now()); !muted {
+	if _, muted := l.Muted(c.Job, time.Now()); !muted && !c.Resumed {
 		return nil, command.Refuse("mute.not-muted", words.Job(c.Job))
 	}
 	if err := l.setMute(ctx, c.Job, nil); err != nil {
