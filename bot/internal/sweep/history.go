@@ -74,7 +74,6 @@ func (s *Sweeper) History(snapshot *diagnose.Snapshot) (*diagnose.History, error
 // this ends, and those that cannot be called normal, such as failing checkpoints.
 func (s *Sweeper) Accept(run diagnose.Job) (accepted, left []Trouble, err error) {
 	err = s.edit(run, func(job *Job, track *baseline.Track) {
-		track.Accept()
 		ends := func(t Trouble) bool {
 			plain := t.Rule == backpressured || t.Rule == frequentBursts && t.Severity != diagnose.Info
 			if plain {
@@ -87,6 +86,10 @@ func (s *Sweeper) Accept(run diagnose.Job) (accepted, left []Trouble, err error)
 		}
 		job.Troubles, job.Notices = slices.DeleteFunc(job.Troubles, ends), slices.DeleteFunc(job.Notices, ends)
 		left = job.Troubles
+		// An accept that ends nothing is not announced, so it must not move the baselines.
+		if len(accepted) > 0 {
+			track.Accept()
+		}
 	})
 	return accepted, left, err
 }

@@ -247,6 +247,24 @@ func TestPlainTrouble(t *testing.T) {
 	})
 }
 
+func TestAnAcceptThatEndsNothingMovesNoBaseline(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		job := r.learned("orders")
+		usual := func() float64 {
+			points := r.history().Find(diagnose.MeasureThroughput, "").Points
+			return points[len(points)-1].Baseline.Usual
+		}
+		before := usual()
+		job.rate *= 1.8
+		require.NotContains(t, r.sweeps(3), Troubled)
+		accepted, _, err := r.Accept(r.job().Job)
+		require.NoError(t, err)
+		require.Empty(t, accepted)
+		r.sweeps(1)
+		assert.InEpsilon(t, before, usual(), 0.05)
+	})
+}
+
 func TestVanishedJobAndUnreachableCluster(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		job := r.learned("orders")
