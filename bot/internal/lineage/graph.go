@@ -3,6 +3,7 @@ package lineage
 import (
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -13,10 +14,19 @@ import (
 // is empty while unknown.
 type graph []uint32
 
+// sourceBit is set in the checksum of a source, and in no other.
+const sourceBit = 1
+
+func isSource(operator uint32) bool { return operator&sourceBit != 0 }
+
 func graphOf(vertices []diagnose.Vertex) (g graph) {
 	for _, v := range vertices {
 		for _, operator := range baseline.OperatorNames(v) {
-			g = append(g, crc32.ChecksumIEEE([]byte(operator)))
+			sum := crc32.ChecksumIEEE([]byte(operator)) &^ sourceBit
+			if strings.HasPrefix(operator, "Source: ") {
+				sum |= sourceBit
+			}
+			g = append(g, sum)
 		}
 	}
 	slices.Sort(g)
@@ -28,7 +38,8 @@ type likeness int
 
 const (
 	identical likeness = iota
-	// similar graphs share more than half of their operators. An unknown graph counts as similar.
+	// similar graphs share a source and more than half of their operators. Jobs that do
+	// the same to different inputs are not similar. An unknown graph counts as similar.
 	similar
 	different
 )
@@ -37,7 +48,7 @@ func (g graph) compare(other graph) likeness {
 	if len(g) == 0 || len(other) == 0 {
 		return similar
 	}
-	shared := 0
+	shared, sameInput := 0, !slices.ContainsFunc(g, isSource)
 	for i, j := 0, 0; i < len(g) && j < len(other); {
 		switch {
 		case g[i] < other[j]:
@@ -45,13 +56,14 @@ func (g graph) compare(other graph) likeness {
 		case g[i] > other[j]:
 			j++
 		default:
+			sameInput = sameInput || isSource(g[i])
 			shared, i, j = shared+1, i+1, j+1
 		}
 	}
 	switch most := max(len(g), len(other)); {
 	case shared == most:
 		return identical
-	case 2*shared > most:
+	case 2*shared > most && sameInput:
 		return similar
 	}
 	return different

@@ -197,6 +197,7 @@ func TestAnyNewNumberIsARedeploy(t *testing.T) {
 func TestOneJobStopsAndOneStarts(t *testing.T) {
 	other := []string{"Source: clicks", "Map", "Sink: print"}
 	changed := []string{"Source: events[11]", "Calc[12]", "Calc[13]", "GroupAggregate[14]", "Sink: totals[15]"}
+	otherSource := []string{"Source: events_2[1]", "Calc[2]", "GroupAggregate[4]", "Sink: totals[5]"}
 	for name, c := range map[string]struct {
 		old, next, beside string
 		operators         []string
@@ -209,6 +210,9 @@ func TestOneJobStopsAndOneStarts(t *testing.T) {
 		"the same name weeks later":          {old: "orders", next: "orders", delay: 20 * day, follows: true},
 		"a new number and one more operator": {old: "orders-1", next: "orders-2", operators: changed, follows: true},
 		"a new number and another graph":     {old: "orders-1", next: "orders-2", operators: other},
+		"a new number and another source":    {old: "shard-1", next: "shard-2", operators: otherSource},
+		"no name and the same graph":         {old: unnamedJob, next: unnamedJob, failed: true, follows: true},
+		"no name and another graph":          {old: unnamedJob, next: unnamedJob, operators: other, failed: true},
 		"a fix hours after a failure":        {old: "orders-1", next: "orders-2", delay: 8 * time.Hour, failed: true, follows: true},
 		"a new number days later":            {old: "orders-1", next: "orders-2", delay: 3 * day},
 		"an overlap":                         {old: "orders-1", next: "orders-2", delay: -time.Hour, follows: true},

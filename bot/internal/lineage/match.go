@@ -43,8 +43,8 @@ func evidenceOf(old, next *run) evidence {
 	case old.ID == next.ID && old.Cluster == next.Cluster && (old.Name == next.Name || strings.Trim(old.ID, "0") != ""):
 		return sameID
 	case samePlace && old.plainName == next.plainName:
-		// Two YARN applications without a name have nothing in common.
-		if old.Name == unnamedJob && old.Cluster != next.Cluster {
+		// Only their graphs can show that two jobs without a name are one.
+		if old.Name == unnamedJob {
 			return otherNumbers
 		}
 		return sameName
