@@ -8,8 +8,8 @@ import (
 
 func (b *app) addAlerts() {
 	receiver := alert.New(alert.Options{
-		Config: b.config, DB: b.db, Fleet: b.fleet, Chat: b.chat.Background(), Incidents: b.incidents,
-		Log: b.log, Metrics: b.metrics, Retry: b.options.tuning.upkeep / 2,
+		Config: b.config, DB: b.db, Fleet: b.fleet, Lineage: b.lineage, Chat: b.chat.Background(),
+		Incidents: b.incidents, Log: b.log, Metrics: b.metrics, Retry: b.options.tuning.upkeep / 2,
 	})
 	b.mux.Handle("POST /alerts", receiver)
 	// A Grafana contact point can be set to either method.

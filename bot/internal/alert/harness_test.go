@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -23,6 +24,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
@@ -60,6 +62,8 @@ type rig struct {
 	mu sync.Mutex
 	// trouble is "refuses" or "hangs", by cluster.
 	trouble map[string]string
+	// answers starts as synthetic.
+	answers map[string]string
 	got     []string
 	refuse  error
 }
@@ -70,7 +74,7 @@ func onRig(t *testing.T, yaml string, test func(*testing.T, *rig)) {
 		cfg, err := config.Parse("test.yaml", []byte("channel: C0OPS\n"+twoClusters+yaml))
 		require.NoError(t, err)
 		cfg.Alerts.Token = config.NewSecret(token)
-		s := &rig{t: t, cfg: cfg, slack: slacktest.NewInMemory(t), trouble: map[string]string{}}
+		s := &rig{t: t, cfg: cfg, slack: slacktest.NewInMemory(t), trouble: map[string]string{}, answers: maps.Clone(synthetic)}
 		log, metrics := slog.New(slog.DiscardHandler), prometheus.NewRegistry()
 		db, err := store.Open(filepath.Join(t.TempDir(), "test.db"))
 		require.NoError(t, err)
@@ -80,8 +84,10 @@ func onRig(t *testing.T, yaml string, test func(*testing.T, *rig)) {
 		})
 		clusters, err := fleet.New(cfg, fleet.Options{Log: log, Transport: s})
 		require.NoError(t, err)
+		runs, err := lineage.New(db, clusters, log)
+		require.NoError(t, err)
 		s.Receiver = New(Options{
-			Config: func() *config.Config { return cfg }, DB: db, Fleet: clusters, Incidents: s,
+			Config: func() *config.Config { return cfg }, DB: db, Fleet: clusters, Lineage: runs, Incidents: s,
 			Log: log, Metrics: metrics, Retry: 15 * time.Second,
 			Chat: chat.New(chat.Options{
 				Token: slacktest.BotToken, APIURL: s.slack.APIURL(), Transport: s.slack, Log: log, Metrics: metrics,
@@ -120,7 +126,7 @@ func (s *rig) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	w := httptest.NewRecorder()
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprint(w, synthetic[cluster+req.URL.Path])
+	s.change(func() { fmt.Fprint(w, s.answers[cluster+req.URL.Path]) })
 	resp := w.Result()
 	resp.Request = req
 	return resp, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -47,7 +48,7 @@ func spellings(name string) []string {
 }
 
 // findJobs looks for the jobs of all firing alerts in one listing.
-func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, timeout time.Duration) map[target]finding {
+func (rc *Receiver) findJobs(ctx context.Context, notices []notice, timeout time.Duration) map[target]finding {
 	targets := map[target]bool{}
 	for _, n := range notices {
 		if !n.Resolved {
@@ -59,7 +60,7 @@ func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, timeout tim
 	}
 	listing, cancelListing := context.WithTimeout(ctx, timeout)
 	defer cancelListing()
-	s := newSearch(f, f.Jobs(listing, nil))
+	s := rc.newSearch(rc.Fleet.Jobs(listing, nil))
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return s.findAll(ctx, targets)
@@ -69,11 +70,20 @@ func findJobs(ctx context.Context, f *fleet.Fleet, notices []notice, timeout tim
 type search struct {
 	fleet.Listing
 	fleet        *fleet.Fleet
+	lineage      *lineage.Registry
 	byID, byName map[string][]diagnose.Job
+	// recorded has, by id, the runs that the bot has seen. Flink may no longer list them.
+	recorded map[string][]diagnose.Job
 }
 
-func newSearch(f *fleet.Fleet, listing fleet.Listing) *search {
-	s := &search{listing, f, map[string][]diagnose.Job{}, map[string][]diagnose.Job{}}
+func (rc *Receiver) newSearch(listing fleet.Listing) *search {
+	s := &search{
+		Listing: listing, fleet: rc.Fleet, lineage: rc.Lineage,
+		byID: map[string][]diagnose.Job{}, byName: map[string][]diagnose.Job{}, recorded: map[string][]diagnose.Job{},
+	}
+	for _, run := range rc.Lineage.Runs(func(string) bool { return true }) {
+		s.recorded[run.ID] = append(s.recorded[run.ID], run)
+	}
 	for _, job := range listing.Jobs {
 		s.byID[job.ID] = append(s.byID[job.ID], job)
 		for _, label := range slices.Compact(spellings(job.Name)) {
@@ -139,6 +149,9 @@ func (t target) failures(all []fleet.Failure) []fleet.Failure {
 func (s *search) job(t target) finding {
 	elsewhere := func(job diagnose.Job) bool { return !t.within(job.Cluster) }
 	jobs := slices.DeleteFunc(slices.Clone(s.byID[strings.ToLower(t.JobID)]), elsewhere)
+	if len(jobs) == 0 {
+		jobs = s.successorsOf(t)
+	}
 	failed := t.failures(s.Failed)
 	// In application mode with high availability, jobs on many clusters have one id.
 	if t.JobName != "" && (len(jobs) > 1 || strings.Trim(t.JobID, "0") == "") {
@@ -149,10 +162,10 @@ func (s *search) job(t target) finding {
 	var mismatch incident.Mismatch
 	switch {
 	case len(jobs) == 1 && jobs[0].Ended():
-		run := jobs[0]
-		jobs = slices.DeleteFunc(slices.Clone(s.byName[text(run.Name, maxLabel)]), func(job diagnose.Job) bool {
-			return job.Cluster != run.Cluster || job.ID != run.ID && (job.Ended() || job.Started.Before(run.Started))
-		})
+		latest, known := s.lineage.Current(jobs[0])
+		if known && !latest.Stopped && !latest.Started.Before(jobs[0].Started) {
+			jobs[0] = latest.Job
+		}
 	case len(jobs) == 0 && t.JobID != "" && len(failed) > 0:
 		// A job of the same name on another cluster would be the wrong one.
 	case len(jobs) == 0 && t.JobName != "":
@@ -172,6 +185,19 @@ func (s *search) job(t target) finding {
 	}
 	latest := slices.MaxFunc(jobs, func(a, b diagnose.Job) int { return a.Started.Compare(b.Started) })
 	return finding{jobs: []diagnose.Job{latest}, mismatch: mismatch}
+}
+
+// successorsOf returns the listed jobs that have replaced a run with t's id.
+func (s *search) successorsOf(t target) (jobs []diagnose.Job) {
+	for _, run := range s.recorded[strings.ToLower(t.JobID)] {
+		latest, _ := s.lineage.Follow(run)
+		for _, job := range s.byID[latest.ID] {
+			if t.within(run.Cluster) && job.Cluster == latest.Cluster && !slices.Contains(jobs, job) {
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	return jobs
 }
 
 // host is one TaskManager.

@@ -97,7 +97,7 @@ func (rc *Receiver) dispatch(ctx context.Context, retrying bool) error {
 	if retrying {
 		timeout = longTimeout
 	}
-	found := findJobs(ctx, rc.Fleet, notices, timeout)
+	found := rc.findJobs(ctx, notices, timeout)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -2,6 +2,7 @@ package alert
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -36,6 +37,31 @@ func TestLabelsLeadToJobs(t *testing.T) {
 				assert.Equal(t, want, s.after(0))
 				assert.Empty(t, s.queuedKeys())
 				assert.Empty(t, s.slack.Messages())
+			})
+		})
+	}
+}
+
+func TestAnAlertAboutAStoppedRunGoesOnlyToItsSuccessor(t *testing.T) {
+	run := func(id, name, state string, started int) string {
+		return fmt.Sprintf(`{"jid":%q,"name":%q,"state":%q,"start-time":%d}`, id, name, state, started)
+	}
+	twin := run("f2", "sync-1", "RUNNING", 20)
+	for name, c := range map[string]struct{ beside, after, want string }{
+		"a namesake that ran beside it":  {"," + twin, run("f1", "sync-1", "FAILED", 10) + "," + twin, "test/f1"},
+		"a successor with a new name":    {"", run("f1", "sync-1", "CANCELED", 10) + "," + run("f3", "sync-2", "RUNNING", 30), "test/f3"},
+		"a run that Flink has forgotten": {"", run("f3", "sync-2", "RUNNING", 30), "test/f3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onRig(t, "", func(t *testing.T, s *rig) {
+				s.answers["test/jobs/overview"] = `{"jobs":[` + run("f1", "sync-1", "RUNNING", 10) + c.beside + `]}`
+				s.answers["test/jobs/f3"] = `{"jid":"f3","vertices":[{"id":"v","name":"Source: events"}]}`
+				s.Fleet.Jobs(t.Context(), nil)
+				s.after(time.Hour)
+				s.answers["test/jobs/overview"] = `{"jobs":[` + c.after + `]}`
+				s.run()
+				s.fire("job_id=f1,job_name=sync_1")
+				assert.Equal(t, []string{c.want}, s.after(0))
 			})
 		})
 	}

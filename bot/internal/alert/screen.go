@@ -31,7 +31,7 @@ func (rc *Receiver) screen(ctx context.Context, notices []notice) screening {
 	}
 	s := screening{undecided: notices}
 	for _, timeout := range []time.Duration{quickTimeout, longTimeout} {
-		asked, found := s.undecided, findJobs(ctx, rc.Fleet, s.undecided, timeout)
+		asked, found := s.undecided, rc.findJobs(ctx, s.undecided, timeout)
 		s.undecided = nil
 		for _, n := range asked {
 			switch f := found[n.About]; {

@@ -22,6 +22,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
+	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
@@ -47,6 +48,7 @@ type Options struct {
 	Config    func() *config.Config
 	DB        *store.DB
 	Fleet     *fleet.Fleet
+	Lineage   *lineage.Registry
 	Chat      *chat.Client
 	Incidents Incidents
 	Log       *slog.Logger
