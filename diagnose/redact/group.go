@@ -50,6 +50,12 @@ func redactGroup(group, before string) string {
 	if technicalName.MatchString(inner) && (!recordWords[word] || word == "line") {
 		return group
 	}
+	if operatorName.MatchString(before) && !strings.Contains(inner, "=") {
+		return group
+	}
+	if len(fields) == 1 && inner != "" && personWords[word] && !attached {
+		return opening + Hidden + closing
+	}
 	if len(fields) == 1 && !fieldKey.MatchString(inner) && (!isRecord || attached && isPlainArgument(inner, word)) {
 		return opening + hideRecords(inner) + closing
 	}

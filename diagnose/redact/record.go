@@ -23,6 +23,8 @@ var (
 		"server broker state constraint relation operator task job vertex type queue function identifier " +
 		"factory connector format stream group subject collection keyspace namespace pod cluster resource slot " +
 		"partition because")
+	// personWords announce one person's name or id, where it is alone in brackets.
+	personWords = set("user customer account member person patient employee buyer owner name username email phone")
 	// technicalKeys end the names of the fields that are kept in a printed object.
 	technicalKeys = set("topic partition offset offsets epoch leader host hostname port broker node table database " +
 		"schema index shard column type class status code error errors reason cause exception service timeout ms " +
@@ -38,22 +40,27 @@ var (
 		`|(?:sink|scan|lookup|state|table|json|csv|avro|key|value|pipeline|parallelism|bootstrap|group)\.[a-z-]+` +
 		`|[\w.-]*(?:/[\d.]+)?:\d{2,5}(?: \[ [\w.:-]+ \] )?` + // a host, with the id of its TaskManager
 		`|[a-z][\w+.:-]*://[^\s?]*|(?:/[\w.=-]+){2,}/?` + // an address or a path
-		`|HTTP/[\d.]+ \d{3}[\w ]*|null|true|false|PRIMARY|\*\*\*|[[:punct:]]{0,2})$`)
+		`|HTTP/[\d.]+ \d{3}[\w ]*|field list|where clause|null|true|false|PRIMARY|\*\*\*|[[:punct:]]{0,2})$`)
 	identifier     = regexp.MustCompile(`^[\pL\d_$<][\pL\d_$.:/*<>@-]*$`)
 	binlog         = regexp.MustCompile(`^[a-z_-]*bin[a-z_-]*\.\d{6}$`)
 	topicPartition = regexp.MustCompile(`^[a-z][\w.-]*-\d{1,4}$`)
-	prose          = regexp.MustCompile(`^[a-z\d.]+(?: [a-z\d.]+)+$`)
-	fieldKey       = regexp.MustCompile(`^\s*\\?["']?([A-Za-z_][\w. -]{0,60}?)\\?["']?\s*(?:=|:|->)\s*`)
-	beforeSetting  = regexp.MustCompile(`^ (?:variable|option|property|parameter|setting|config)`)
-	xmlElement     = regexp.MustCompile(`^<[\w:?][^<>]*>.*(?:</[\w:]+>|/>)`)
+	// Flink's name for an operator can have arguments: Window(TumblingEventTimeWindows(60000)).
+	operatorName  = regexp.MustCompile(`\bfor operator \w+$`)
+	prose         = regexp.MustCompile(`^[a-z\d.]+(?: [a-z\d.]+)+$`)
+	fieldKey      = regexp.MustCompile(`^\s*\\?["']?([A-Za-z_][\w. -]{0,60}?)\\?["']?\s*(?:=|:|->)\s*`)
+	beforeSetting = regexp.MustCompile(`^ (?:variable|option|property|parameter|setting|config)`)
+	xmlElement    = regexp.MustCompile(`^<[\w:?][^<>]*>.*(?:</[\w:]+>|/>)`)
 	// notRecord is what may follow "record:" and is no record.
 	notRecord = regexp.MustCompile(`^(?:[\w$.]+(?:Exception|Error)\b|\d{1,6}(?:$|, [a-z])` +
 		`|["'{\[(]|[+-][IUD][\[(]|\w+[{(\[])`)
 
-	// bareValueMessage has the messages of Java, Scala, Avro and fastjson that end in a value with no quotes.
+	// bareValueMessage has the messages of Java, Scala, Avro, fastjson and Oracle that end in a value with no quotes.
 	bareValueMessage = regexp.MustCompile(`(No enum constant (?:[a-z]\w*\.)*[A-Z][\w$]*\.|Exception: Duplicate key |` +
 		`Illegal character in .* at index \d+: |MatchError: |key not found: |convert value |Not in union \[.*?\]: |` +
-		`JSONException: .*?, column \d+).+`)
+		`JSONException: .*?, column \d+|ORA-01722: .*?: ).+`)
+	// bareValueInside has those of Avro and Elasticsearch that go on after the value.
+	bareValueInside = regexp.MustCompile(`(\bvalue ).+?( \(a [\w.$]+\) is not )|` +
+		`(\[)[^\[\]]+(\]: (?:version conflict|document missing))`)
 
 	closingQuotes  = map[rune]string{'\'': "'", '"': `"`, '`': "`", '“': "”", '‘': "’", '「': "」"}
 	chineseRecords = regexp.MustCompile(`(?:记录|数据|消息|内容)(?:\p{Han}{0,4})[:：=]\s*$`)
@@ -61,6 +68,7 @@ var (
 
 func hideRecords(text string) string {
 	text = bareValueMessage.ReplaceAllString(text, "${1}"+Hidden)
+	text = bareValueInside.ReplaceAllString(text, "${1}${3}"+Hidden+"${2}${4}")
 	e := editor{text: text}
 	// names is where the last quoted name ended, so that the rest of `db`.`table` or of a list stays too.
 	names := -1

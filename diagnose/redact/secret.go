@@ -36,14 +36,21 @@ var (
 	urlUser   = regexp.MustCompile(`^[^\s/:]*:(?:\d*[^\s\d/]\S*|\d*)@`)
 	httpUser  = regexp.MustCompile(`^[^\s/@]+@`)
 	plainUser = regexp.MustCompile(`^:[^\s:/@]+@[\w(]`)
-	// jdbc:oracle:thin:user/password@host, user/password@//host, sshpass -p password and curl -u user:password.
+	// jdbc:oracle:thin:user/password@host, user/password@//host and curl -u user:password.
 	oracleUser  = regexp.MustCompile(`^:[^\s/@]+/\S+@`)
 	oracleLogin = regexp.MustCompile(`^/[^\s/]+@//`)
-	sshpassFlag = regexp.MustCompile(`^ -p ?`)
 	curlUser    = regexp.MustCompile(`^ [^\s:]+:\S+`)
 	identified  = regexp.MustCompile(`^(?i) (?:with \w+ )?by `)
 	mapEntry    = regexp.MustCompile(`([\w.-]+) -> `)
 )
+
+// passwordFlags match from the name of a program to the value of its one-letter flag for a password.
+var passwordFlags = map[string]*regexp.Regexp{
+	"sshpass": regexp.MustCompile(`^ -p ?`), "redis-cli": regexp.MustCompile(`^(?: \S+)*? -a `),
+	"mysql": mysqlFlag, "mysqldump": mysqlFlag, "beeline": regexp.MustCompile(`^(?: \S+)*? -p `),
+}
+
+var mysqlFlag = regexp.MustCompile(`^(?: \S+)*? -p`)
 
 // span is a part of a text. The zero span is none.
 type span struct{ from, to int }
@@ -79,8 +86,8 @@ func secretAfter(text string, word span) span {
 		return userBeforeHost(text, at, oracleUser, len("@"))
 	case name == "-u" || name == "--user":
 		return span{at + 1, at + len(curlUser.FindString(ahead(text, at, longestPassword)))}
-	case name == "sshpass":
-		return valueAfter(text, at, sshpassFlag)
+	case passwordFlags[name] != nil && next == ' ':
+		return valueAfter(text, at, passwordFlags[name])
 	case next == '/' && strings.Contains(ahead(text, at, longestPassword), "@//"):
 		return userBeforeHost(text, at, oracleLogin, len("@//"))
 	case strings.EqualFold(name, "identified"):
