@@ -126,6 +126,14 @@ func TestAFailingBackupShowsEverywhere(t *testing.T) {
 	assert.Len(t, r.slack.Roots(ops), 1, "Slack is told once")
 }
 
+func TestAFailingBackupIsPostedElsewhereIfTheDefaultChannelIsArchived(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).configure(dailyBackups + "\nroutes: [{jobs: [orders], channel: C0TEAM}]")
+	require.NoError(t, os.WriteFile(r.path("flink-bp.backup.db"), []byte("not a store"), 0o600))
+	r.slack.Archive(ops)
+	assert.Equal(t, "C0TEAM", r.start().slack.WaitText("cannot be read as a store").Channel)
+}
+
 func TestDoctorRefusesWhatServeWould(t *testing.T) {
 	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0")

@@ -1,8 +1,8 @@
 package bot
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -30,21 +30,32 @@ func (b *app) watchCondition(name string, trouble func() error, messageID string
 	b.health.report(name, trouble)
 	var told time.Time
 	b.every("check "+name, b.options.tuning.upkeep, func(ctx context.Context) {
-		failure, cfg := trouble(), b.config()
+		failure := trouble()
 		if failure == nil {
 			return
 		}
 		b.log.Error("the bot is degraded", "condition", name, "error", failure)
-		channel := cmp.Or(append([]string{cfg.Channel}, cfg.NamedChannels()...)...)
-		if channel == "" || time.Since(told) < remindEvery {
-			return
-		}
-		text := words.For(cfg.ChannelFor(channel)).Text(messageID, diagnose.Text("error", failure.Error()))
 		// The client logs a failure, and the next check tries again.
-		if _, err := b.chat.Post(ctx, chat.Ref{Channel: channel}, chat.Say(":warning: "+text)); err == nil {
+		if time.Since(told) >= remindEvery && b.warn(ctx, messageID, failure) {
 			told = time.Now()
 		}
 	})
+}
+
+// warn posts in the default channel, or else in the first configured one that takes it.
+func (b *app) warn(ctx context.Context, messageID string, failure error) (posted bool) {
+	cfg := b.config()
+	for _, channel := range append([]string{cfg.Channel}, cfg.NamedChannels()...) {
+		if channel == "" {
+			continue
+		}
+		text := words.For(cfg.ChannelFor(channel)).Text(messageID, diagnose.Text("error", failure.Error()))
+		_, err := b.chat.Post(ctx, chat.Ref{Channel: channel}, chat.Say(":warning: "+text))
+		if !errors.Is(err, chat.ErrCannotPost) {
+			return err == nil
+		}
+	}
+	return false
 }
 
 func oneIf(condition bool) float64 {
