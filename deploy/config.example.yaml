@@ -17,6 +17,7 @@ clusters:
       - https://jm-2.example.com/flink
     public_url: https://flink-ui.example.com # for the "Open in Flink" button
     exception_text: class # or redacted, the default, or full
+    thread_dumps: false # never pause a TaskManager for a thread dump, even on request
     # The keys headers, auth and tls also work under kubernetes, its cluster, and yarn.
     headers:
       X-Tenant: payments
@@ -40,6 +41,7 @@ clusters:
 #         url: http://{service}.{namespace}.svc:{port}
 #         public_url: https://flink.example.com/{namespace}/{name}
 #         exception_text: redacted
+#         thread_dumps: true
 #   yarn:
 #     - url: [http://rm-1.example.com:8088, http://rm-2.example.com:8088]
 #       queue: realtime
@@ -48,6 +50,7 @@ clusters:
 #       proxy_url: http://proxy.example.com:9046 # if the web proxy does not run in the ResourceManagers
 #       public_url: https://yarn.example.com
 #       exception_text: redacted
+#       thread_dumps: true
 #       auth:
 #         username: flink-bp
 #         password: {file: yarn-password}

@@ -25,8 +25,9 @@ type diagnoseCmd struct {
 	Job    []string `arg:"" help:"The job's name, cluster/name, id, start of its id, or link in Flink's web UI."`
 	Flink  string   `help:"Flink's REST address. Without this or --config: http://localhost:8081." placeholder:"URL"`
 	Config string   `help:"Take clusters, credentials and rule settings from a configuration file." placeholder:"FILE"`
-	Quick  bool     `help:"Stop after the first look: about a second, without stack samples."`
+	Quick  bool     `help:"Stop after the first look: about a second, without stack samples." xor:"depth"`
 
+	ThreadDumps   bool         `help:"Take thread dumps even if they pause a TaskManager for seconds." xor:"depth"`
 	ExceptionText redact.Level `help:"How much of exceptions to keep: redacted, full or class." placeholder:"LEVEL"`
 	outputFlags
 }
@@ -54,7 +55,11 @@ func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if err != nil {
 		return errors.New(con.words.Say(flink.Explain(err)))
 	}
-	return c.present(con, snapshot, target.Settings)
+	err = c.present(con, snapshot, target.Settings)
+	if cost := flink.DumpCost(rules.Diagnose(snapshot, target.Settings)); !cost.IsZero() {
+		con.tell("cli.offer-dumps", diagnose.Nested("cost", cost))
+	}
+	return err
 }
 
 func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Target) (*diagnose.Snapshot, error) {
@@ -62,7 +67,12 @@ func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Tar
 		diagnose.Text("job", target.Job.Name), diagnose.Text("cluster", target.Job.Cluster))
 	defer func() { stop() }()
 	return target.Client.Collect(ctx, target.Job.ID, flink.CollectOptions{
-		Quick: c.Quick,
+		Quick: c.Quick, ForceDumps: c.ThreadDumps,
+		BeforeDumps: func(cost diagnose.Note) {
+			stop()
+			con.tell(cost.ID, cost.Values...)
+			stop = con.working("cli.dumping")
+		},
 		FirstLook: func(look *diagnose.Snapshot) {
 			stop()
 			verdict := rules.Diagnose(look, target.Settings).Verdict

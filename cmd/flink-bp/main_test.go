@@ -70,6 +70,15 @@ func expand(ts *testscript.TestScript, _ bool, args []string) {
 
 // faults change how a replayed cluster answers.
 var faults = map[string]func(http.Handler) http.HandlerFunc{
+	"no-heap": func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.URL.Path, "/taskmanagers/") && strings.HasSuffix(r.URL.Path, "/metrics") {
+				_, _ = w.Write([]byte("[]"))
+				return
+			}
+			next.ServeHTTP(w, r)
+		}
+	},
 	"login-page": func(http.Handler) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = io.WriteString(w, "<!DOCTYPE html><html><body>Sign in</body></html>")

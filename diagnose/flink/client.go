@@ -47,6 +47,8 @@ type Options struct {
 	TLS *tls.Config
 	// ExceptionText says how much is kept of exceptions and of Flink's error replies.
 	ExceptionText redact.Level
+	// ForbidDumps keeps the client from ever asking for a thread dump.
+	ForbidDumps bool
 	// Observe, if set, is told of each request as it ends. The outcome is "ok",
 	// or one of a fixed set of causes such as "timeout".
 	Observe func(outcome string, took time.Duration)
@@ -72,6 +74,7 @@ type Client struct {
 	dumps   dumpGate
 
 	exceptionText redact.Level
+	forbidDumps   bool
 }
 
 // New returns a client for the cluster. It sends nothing yet.
@@ -81,7 +84,7 @@ func New(o Options) (*Client, error) {
 	}
 	c := &Client{
 		name: o.Name, header: o.Header, observe: o.Observe, exceptionText: o.ExceptionText,
-		slots: make(chan struct{}, maxInFlight),
+		forbidDumps: o.ForbidDumps, slots: make(chan struct{}, maxInFlight),
 	}
 	for _, raw := range o.URLs {
 		a, err := parseAddress(raw)
@@ -118,6 +121,27 @@ func (c *Client) get(ctx context.Context, path string, out any) error {
 	if err != nil {
 		return err
 	}
+	return c.decode(path, body, out)
+}
+
+// getOnce is get for a request that costs the cluster too much to repeat at another
+// address. It also returns how long the request took, without the wait for its turn.
+func (c *Client) getOnce(ctx context.Context, path string, patience time.Duration, out any) (time.Duration, error) {
+	if err := c.takeSlot(ctx, path); err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	body, err := c.request(ctx, c.addresses[c.current.Load()], path, patience)
+	took := time.Since(began)
+	c.backoff.record(path, err)
+	c.freeSlot()
+	if err != nil {
+		return took, err
+	}
+	return took, c.decode(path, body, out)
+}
+
+func (c *Client) decode(path string, body []byte, out any) error {
 	if past := answerLimits.Check(body); past != nil {
 		return c.unusable(path, tooMany, past)
 	}
@@ -137,19 +161,30 @@ func (c *Client) unusable(path string, why cause, err error) *Error {
 	return &Error{Status: http.StatusOK, cluster: c.name, address: c.URL(), path: path, cause: why, err: err}
 }
 
+// takeSlot waits for a request's turn. Unless it fails, freeSlot must follow.
+func (c *Client) takeSlot(ctx context.Context, path string) *Error {
+	if ctx.Err() == nil {
+		select {
+		case c.slots <- struct{}{}:
+			err := c.backoff.admit(path)
+			if err != nil {
+				c.freeSlot()
+			}
+			return err
+		case <-ctx.Done():
+		}
+	}
+	return &Error{cluster: c.name, address: c.URL(), path: path, cause: transportCause(ctx.Err()), err: ctx.Err()}
+}
+
+func (c *Client) freeSlot() { <-c.slots }
+
 // fetch waits its turn, then tries each address until one answers.
 func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
-	select {
-	case c.slots <- struct{}{}:
-		defer func() { <-c.slots }()
-	case <-ctx.Done():
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, &Error{cluster: c.name, address: c.URL(), path: path, cause: transportCause(err), err: err}
-	}
-	if err := c.backoff.admit(path); err != nil {
+	if err := c.takeSlot(ctx, path); err != nil {
 		return nil, err
 	}
+	defer c.freeSlot()
 	// However many addresses hang, the caller hears within two timeouts.
 	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
 	defer cancel()
@@ -157,7 +192,7 @@ func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
 	var failure *Error
 	for try := range n {
 		i := (first + try) % n
-		body, err := c.request(ctx, c.addresses[i], path)
+		body, err := c.request(ctx, c.addresses[i], path, requestTimeout)
 		if err == nil || !err.serverIsAway() {
 			c.current.CompareAndSwap(first, i)
 			c.backoff.record(path, err)
@@ -178,8 +213,8 @@ func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
 	return nil, failure
 }
 
-func (c *Client) request(ctx context.Context, a address, path string) ([]byte, *Error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+func (c *Client) request(ctx context.Context, a address, path string, patience time.Duration) ([]byte, *Error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	header := a.header()
 	if c.header != nil {

@@ -13,6 +13,8 @@ import (
 const (
 	// collectDeadline bounds a whole collection, however Flink behaves.
 	collectDeadline = 40 * time.Second
+	// forcedDeadline leaves room for the longest thread dumps that can be forced.
+	forcedDeadline = collectDeadline + fewestDumps*(longestDump+longestRest)
 	// stepDeadline bounds one round of requests, so that an endpoint that hangs
 	// leaves time for the rounds after it.
 	stepDeadline = 8 * time.Second
@@ -30,6 +32,12 @@ type CollectOptions struct {
 	// Profile names vertices, by id, whose stacks are sampled even if they are
 	// not suspects.
 	Profile []string
+	// ForceDumps takes a few thread dumps even where they pause a TaskManager for longer
+	// than their budget allows. It is for a person who has been told the DumpCost.
+	ForceDumps bool
+	// BeforeDumps, if set, is told the cost of forced dumps before they are taken. It
+	// runs on the collecting goroutine.
+	BeforeDumps func(cost diagnose.Note)
 }
 
 // collection is the state of one call of Collect.
@@ -47,6 +55,9 @@ type collection struct {
 // and samples the stacks of its suspects meanwhile. It fails only if the job
 // cannot be read at all; whatever else is missing becomes a Gap.
 func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*diagnose.Snapshot, error) {
+	if o.ForceDumps && c.forbidDumps {
+		return nil, &noStacksError{dumpsForbidden}
+	}
 	caller := ctx
 	ctx, cancel := context.WithTimeout(ctx, collectDeadline)
 	defer cancel()
@@ -65,10 +76,25 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 	}
 
 	stacks := col.newSampler(first.job, col.interval)
-	var sampling sync.WaitGroup
-	sampling.Go(func() { stacks.sample(ctx, suspects(look, o.Profile)) })
-	final := col.confirm(ctx, first)
-	sampling.Wait()
+	stacks.taskManagers = look.Cluster.TaskManagers
+	var final *diagnose.Snapshot
+	if o.ForceDumps {
+		// Long pauses between the two readings would distort the rates, so they come after.
+		final = col.confirm(ctx, first)
+		stacks.forced, stacks.announce = true, o.BeforeDumps
+		ctx, cancel = context.WithTimeout(caller, forcedDeadline)
+		defer cancel()
+		targets := suspects(final, o.Profile)
+		if len(targets) == 0 {
+			targets = suspects(look, o.Profile)
+		}
+		stacks.sample(ctx, targets)
+	} else {
+		var sampling sync.WaitGroup
+		sampling.Go(func() { stacks.sample(ctx, suspects(look, o.Profile)) })
+		final = col.confirm(ctx, first)
+		sampling.Wait()
+	}
 	if err := caller.Err(); err != nil {
 		return nil, err
 	}

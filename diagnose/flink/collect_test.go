@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -55,11 +56,14 @@ type simulated struct {
 	twinStart           time.Duration
 	dumpTakes, rowsTake time.Duration
 	dumps               int
+	// heap is each TaskManager's in use, of 64 GiB; 0 if it is not reported. gc is a share of time.
+	heap, gc float64
 }
 
 func simulate(t *testing.T, test func(t *testing.T, flink *simulated, c *Client)) {
 	synctest.Test(t, func(t *testing.T) {
 		flink := &simulated{
+			heap:    200 << 20,
 			started: time.Now().Add(-2 * time.Hour), lateness: [2]time.Duration{300 * time.Millisecond, 300 * time.Millisecond},
 		}
 		test(t, flink, wiredClient(t, func(r *http.Request) (*http.Response, error) {
@@ -69,7 +73,7 @@ func simulate(t *testing.T, test func(t *testing.T, flink *simulated, c *Client)
 			if strings.HasSuffix(r.URL.Path, "/vertices/v") {
 				time.Sleep(flink.rowsTake)
 			}
-			return answers(http.StatusOK, flink.answer(r.URL.Path))(r)
+			return answers(http.StatusOK, flink.answer(r.URL))(r)
 		}))
 		time.Sleep(time.Minute) // lets a shared thread dump end
 	})
@@ -95,7 +99,8 @@ func simulatedCounters(ages ...int64) string {
 		"accumulated-busy-time":%d,"accumulated-idle-time":%d,"accumulated-backpressured-time":0}`, age/10, complete, age-age/20, age/20)
 }
 
-func (f *simulated) answer(path string) string {
+func (f *simulated) answer(u *url.URL) string {
+	path := u.Path
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
@@ -128,6 +133,13 @@ func (f *simulated) answer(path string) string {
 		return fmt.Sprintf(`{"end-timestamp":%d,`+
 			`"subtasks":[{"subtask":0,"ratio":0,"busyRatio":0.95},{"subtask":1,"ratio":0,"busyRatio":0.95}]}`,
 			f.refreshes[len(f.refreshes)-1].UnixMilli())
+	case strings.HasPrefix(path, "/taskmanagers/") && last == "metrics" && f.heap > 0:
+		metrics := fmt.Sprintf(`{"id":%q,"value":"%f"},{"id":%q,"value":"%d"},{"id":"%sG1.Time","value":"%d"}`,
+			heapUsedMetric, f.heap, heapMaxMetric, int64(64<<30), gcPrefix, age/1000)
+		if strings.HasSuffix(u.RawQuery, "PerSecond") {
+			metrics = fmt.Sprintf(`{"id":"%sG1.TimeMsPerSecond","value":"%f"}`, gcPrefix, 1000*f.gc)
+		}
+		return "[" + metrics + "]"
 	case last == "flamegraph":
 		return `{"endTimestamp":-2}`
 	case last == "thread-dump":

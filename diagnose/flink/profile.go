@@ -19,17 +19,25 @@ type sampler struct {
 	job *jobDetail
 	// window is the time there is for sampling; polls and dumps are spread over it.
 	window time.Duration
+	// taskManagers holds those that are read already, and budgets those that were to be dumped.
+	taskManagers []diagnose.TaskManager
+	budgets      map[string]*dumpBudget
+	// forced and announce are CollectOptions.ForceDumps and BeforeDumps.
+	forced   bool
+	announce func(cost diagnose.Note)
 
 	profilesMu sync.Mutex
 	profiles   []diagnose.Profile
 }
 
 func (c *Client) newSampler(job *jobDetail, window time.Duration) *sampler {
-	return &sampler{Client: c, job: job, window: min(window, defaultRefreshInterval)}
+	return &sampler{
+		Client: c, job: job, window: min(window, defaultRefreshInterval), budgets: map[string]*dumpBudget{},
+	}
 }
 
 // Profile samples the stacks of one subtask, or of diagnose.AllSubtasks: from
-// Flink's flame graph where that works, otherwise from thread dumps.
+// Flink's flame graph where that works, otherwise from thread dumps within their budget.
 func (c *Client) Profile(ctx context.Context, jobID, vertexID string, subtask int) (*diagnose.Profile, error) {
 	ctx, cancel := context.WithTimeout(ctx, collectDeadline)
 	defer cancel()

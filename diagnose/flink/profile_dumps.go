@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -11,7 +12,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-// A thread dump pauses a whole TaskManager for a moment, so their number is limited.
+// A thread dump pauses a whole TaskManager, so their number is limited. See also dumpBudget.
 const (
 	fullDumps             = 20
 	quickDumps            = 10
@@ -55,6 +56,11 @@ func (s *sampler) dumpThreads(ctx context.Context, targets []target, n int, spre
 		}
 	}
 
+	hosts := slices.Sorted(maps.Keys(byHost))
+	for _, host := range hosts {
+		s.budgetFor(ctx, host)
+	}
+	s.announceCost(hosts)
 	var wg sync.WaitGroup
 	for host, onHost := range byHost {
 		wg.Go(func() { s.dumpHost(ctx, host, onHost, n, spread/time.Duration(n)) })
@@ -85,17 +91,20 @@ func (s *sampler) threadOf(t target, row subtaskDetail) *thread {
 	return &thread{name: name, vertex: v, row: row, tree: new(callTree)}
 }
 
-func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, n int, pause time.Duration) {
+func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, n int, spacing time.Duration) {
 	// Slow dumps give fewer samples rather than a later report, down to the fewest of any use.
-	enough := time.Now().Add(pause*time.Duration(n) + time.Second)
-	ctx, cancel := context.WithDeadline(ctx, enough.Add(dumpOvertime))
-	defer cancel()
+	enough := time.Now().Add(spacing*time.Duration(n) + time.Second)
+	if !s.forced {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, enough.Add(dumpOvertime))
+		defer cancel()
+	}
 	for i := 0; i < n && (i < fewestDumps || time.Now().Before(enough)); i++ {
 		rest := longRest
 		if i+1 < fewestDumps {
 			rest = shortRest
 		}
-		dump, err := s.nextDump(ctx, host, pause, rest)
+		dump, err := s.dumpWithinBudget(ctx, host, max(usableDumps-i, 1), spacing, rest)
 		if err != nil {
 			for _, th := range threads {
 				th.err = cmp.Or(th.err, err)
@@ -104,7 +113,7 @@ func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, 
 		}
 		for _, th := range threads {
 			var named []threadStack
-			for _, dumped := range dump {
+			for _, dumped := range dump.Threads {
 				if dumped.Name == th.name {
 					named = append(named, parseThread(dumped.Stack))
 				}
@@ -114,6 +123,22 @@ func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, 
 			}
 		}
 	}
+}
+
+// dumpWithinBudget takes the next dump if there is room for it and for the rest of those needed.
+func (s *sampler) dumpWithinBudget(
+	ctx context.Context, host string, needed int, spacing time.Duration, rest int,
+) (threadDump, error) {
+	if err := ctx.Err(); err != nil {
+		return threadDump{}, err
+	}
+	budget := s.budgets[host]
+	if why := budget.refusal(needed, s.dumps.recent(host)); !why.IsZero() {
+		return threadDump{}, &noStacksError{why}
+	}
+	dump, err := s.nextDump(ctx, host, spacing, rest)
+	budget.charge(dump.took)
+	return dump, err
 }
 
 // pickOwn tells our thread from others of its name. A dump does not say which job

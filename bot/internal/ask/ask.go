@@ -56,11 +56,25 @@ func (h *Handler) Commands() []command.Command {
 }
 
 func (h *Handler) diagnose(ctx context.Context, c *command.Call) error {
+	if forcesDumps(c) {
+		own, err := h.runner.Chat.IsOwnTeam(ctx, c.Request.Team)
+		if err != nil {
+			return err
+		}
+		if !own {
+			return command.Refuse("thread.dumps-other-workspace")
+		}
+	}
 	// The buttons of a digest or a list each start a thread, and do not share that one.
-	if c.Request.Kind == inbound.Click {
+	if c.Request.Kind == inbound.Click && !forcesDumps(c) {
 		c.Request.Thread = ""
 	}
 	return h.ask(ctx, c, "", nil)
+}
+
+// forcesDumps is false for a call that is resumed after a restart: the dumps may have been taken.
+func forcesDumps(c *command.Call) bool {
+	return c.Request.Kind == inbound.Click && c.Args == investigate.DumpsArg
 }
 
 // recheck compares with the report whose button was pressed, or with the thread's.
@@ -87,7 +101,7 @@ func (h *Handler) ask(ctx context.Context, c *command.Call, topic diagnose.Topic
 		Topic: topic, Before: before,
 		Thread: investigate.Thread{Channel: c.Request.Channel, Parent: c.Request.Thread},
 	}
-	key := fmt.Sprintf("%q", []any{c.Place(), c.Job.Cluster, c.Job.ID, p.Lang, topic, before.String()})
+	key := fmt.Sprintf("%q", []any{c.Place(), c.Job.Cluster, c.Job.ID, p.Lang, topic, before.String(), c.Args})
 	h.mu.Lock()
 	first, asked := h.collecting[key]
 	if !asked {

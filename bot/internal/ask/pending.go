@@ -47,7 +47,7 @@ const unfinished = store.Table[pending]("pending")
 func (p pending) request(c *command.Call) investigate.Request {
 	return investigate.Request{
 		Job: p.Job, Words: c.Words, Thread: p.Thread, Trigger: "command", Caller: c,
-		Topic: p.Topic, Before: p.Before,
+		Topic: p.Topic, Before: p.Before, ForceDumps: forcesDumps(c),
 	}
 }
 

@@ -22,8 +22,13 @@ type Cluster struct {
 	PublicURL string `yaml:"public_url"`
 	// ExceptionText says how much of the cluster's exceptions may be shown and saved.
 	ExceptionText redact.Level `yaml:"exception_text"`
+	// ThreadDumps is nil unless it is set. See ForbidsDumps.
+	ThreadDumps *bool `yaml:"thread_dumps"`
 	Access
 }
+
+// ForbidsDumps reports whether no thread dump may be taken on the cluster, even on request.
+func (c Cluster) ForbidsDumps() bool { return c.ThreadDumps != nil && !*c.ThreadDumps }
 
 // Access is the credentials and TLS settings for a server.
 type Access struct {
@@ -111,8 +116,9 @@ type YARN struct {
 	Types []string `yaml:"types"`
 	// Prefix goes before each application's name to make the cluster's name.
 	Prefix string `yaml:"prefix"`
-	// ExceptionText is that of each cluster found.
+	// ExceptionText and ThreadDumps are those of each cluster found.
 	ExceptionText redact.Level `yaml:"exception_text"`
+	ThreadDumps   *bool        `yaml:"thread_dumps"`
 }
 
 // LoadClusters reads a file that has only a "clusters" list.

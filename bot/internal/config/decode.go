@@ -88,6 +88,9 @@ func (d *document) value(at string, n *yaml.Node, v reflect.Value, isPath bool) 
 		switch v.Kind() {
 		case reflect.Slice:
 			d.list(at, n, v, isPath)
+		case reflect.Pointer:
+			v.Set(reflect.New(v.Type().Elem()))
+			d.value(at, n, v.Elem(), isPath)
 		case reflect.Map:
 			d.table(at, n, v)
 		default:

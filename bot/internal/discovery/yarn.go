@@ -110,8 +110,10 @@ func (a application) mayBeReplacement() bool {
 func yarnCluster(y config.YARN, app application) Cluster {
 	name := y.Prefix + strings.ReplaceAll(cmp.Or(app.Name, app.ID), "/", "-")
 	c := Cluster{
-		Cluster: config.Cluster{Name: name, Access: y.Access, ExceptionText: y.ExceptionText},
-		Origin:  Origin{Scope: "YARN " + y.URLs[0] + " " + y.Queue, Application: name},
+		Cluster: config.Cluster{
+			Name: name, Access: y.Access, ExceptionText: y.ExceptionText, ThreadDumps: y.ThreadDumps,
+		},
+		Origin: Origin{Scope: "YARN " + y.URLs[0] + " " + y.Queue, Application: name},
 		// A secured proxy shows all but the owner a warning page, unless they have its cookie.
 		Cookie: "checked_" + url.QueryEscape(app.ID) + "=true",
 	}

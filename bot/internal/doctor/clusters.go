@@ -66,8 +66,11 @@ func checkCluster(ctx context.Context, c *fleet.Cluster) []result {
 			"remove metrics.fetcher.update-interval: 0 from Flink's configuration, and restart the JobManager"))
 	}
 	if !about.FlameGraphs {
-		return append(results, warn(subject,
-			"flame graphs are off, so reports use thread dumps, which give fewer samples",
+		effect := "reports use thread dumps, which give fewer samples and are too costly on a large heap"
+		if c.Client.DumpsForbidden() {
+			effect = "with thread_dumps: false reports have no stack samples"
+		}
+		return append(results, warn(subject, "flame graphs are off, so "+effect,
 			"set rest.flamegraph.enabled: true in Flink's configuration, and restart the JobManager"))
 	}
 	return append(results, pass(subject, "flame graphs are on"))

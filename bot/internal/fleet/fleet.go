@@ -131,7 +131,7 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	if old != nil {
 		was := old.config.Load()
 		samePlace := slices.Equal(was.URLs, c.URLs) && was.TLS == c.TLS && old.Origin == c.Origin
-		if samePlace && was.ExceptionText == c.ExceptionText {
+		if samePlace && was.ExceptionText == c.ExceptionText && was.ForbidsDumps() == c.ForbidsDumps() {
 			return old, nil
 		}
 	}
@@ -142,6 +142,7 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 	cluster := &Cluster{Name: c.Name, Origin: c.Origin, fleet: f}
 	o := flink.Options{
 		Name: c.Name, URLs: c.URLs, TLS: tls, Transport: f.options.Transport,
+		ForbidDumps:   c.ForbidsDumps(),
 		ExceptionText: cmp.Or(f.options.ExceptionText, c.ExceptionText),
 		Header:        func() http.Header { return withCookie(cluster.config.Load().Header(), c.Cookie) },
 	}

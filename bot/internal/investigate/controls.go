@@ -44,6 +44,16 @@ func (w *writer) controls(e *Evidence) []chat.Control {
 	return controls
 }
 
+// DumpsArg makes the default command force thread dumps. That command takes no typed
+// arguments, so only the button beneath the stated cost can pass it.
+const DumpsArg = "thread-dumps"
+
+func dumpsButton(w words.Words, job diagnose.Job) chat.Control {
+	button := command.Button(w, command.Default, job, DumpsArg)
+	button.Label = w.Label("button.dumps")
+	return button
+}
+
 func isRegression(f diagnose.Finding) bool { return strings.HasPrefix(string(f.Rule), "regression/") }
 
 // Flame says which flame graph is wanted.

@@ -7,6 +7,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -24,6 +25,9 @@ func (w *writer) queued() chat.Message {
 
 func (w *writer) firstLook(e *Evidence) chat.Message {
 	m, notices := w.summary(e, working)
+	if w.ForceDumps {
+		return w.credit(m, notices, w.Words.Text("thread.dumping"))
+	}
 	return w.credit(m, notices, w.Words.Text("thread.confirming"))
 }
 
@@ -32,7 +36,12 @@ func (w *writer) verdict(e *Evidence) chat.Message {
 	if w.Before != nil {
 		m = m.Under(Compare(w.Words, *w.Before, e.Outcome()))
 	}
-	return w.credit(m, notices).With(w.controls(e)...)
+	controls := w.controls(e)
+	if cost := flink.DumpCost(e.Report); !cost.IsZero() && w.Topic == "" {
+		m = m.Add(w.Words.Text("thread.offer-dumps", diagnose.Nested("cost", cost)))
+		controls = slices.Insert(controls, 1, dumpsButton(w.Words, e.Snapshot.Job))
+	}
+	return w.credit(m, notices).With(controls...)
 }
 
 func (w *writer) failure(reason diagnose.Note) chat.Message {

@@ -39,6 +39,8 @@ type Request struct {
 	Topic diagnose.Topic
 	// Before makes this a re-check, which says what has changed since.
 	Before *Outcome
+	// ForceDumps is set if the caller has accepted the cost of long thread dumps.
+	ForceDumps bool
 
 	// Decorate, if set, adjusts each version of the root before it is sent.
 	Decorate func(chat.Message) chat.Message
@@ -69,7 +71,7 @@ type Result struct {
 func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	started := time.Now()
 	var result Result
-	ticket, err := r.joinCollection(req.Job, req.Background)
+	ticket, err := r.joinCollection(req.Job, req.Background, req.ForceDumps)
 	if err == nil {
 		w := r.newWriter(req)
 		result.Evidence, err = w.write(ctx, ticket, started)

@@ -95,7 +95,7 @@ type Evidence struct {
 
 // Collect diagnoses a job without saying anything in Slack.
 func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool) (*Evidence, error) {
-	ticket, err := r.joinCollection(job, background)
+	ticket, err := r.joinCollection(job, background, false)
 	if err != nil {
 		return nil, err
 	}
@@ -103,13 +103,18 @@ func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool)
 	return ticket.Result(ctx)
 }
 
-func (r *Runner) joinCollection(job diagnose.Job, background bool) (*queue.Ticket[*Evidence], error) {
-	return r.join(job, "", background, func(
+func (r *Runner) joinCollection(job diagnose.Job, background, forceDumps bool) (*queue.Ticket[*Evidence], error) {
+	key := ""
+	if forceDumps {
+		key = DumpsArg
+	}
+	return r.join(job, key, background, func(
 		ctx context.Context, client *flink.Client, preview func(*Evidence),
 	) (*Evidence, error) {
 		snapshot, err := client.Collect(ctx, job.ID, flink.CollectOptions{
-			Profile:   r.Suspects(job),
-			FirstLook: func(look *diagnose.Snapshot) { preview(r.diagnose(look)) },
+			Profile:    r.Suspects(job),
+			ForceDumps: forceDumps,
+			FirstLook:  func(look *diagnose.Snapshot) { preview(r.diagnose(look)) },
 		})
 		if err != nil {
 			return nil, err

@@ -35,7 +35,7 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	if r.answers == nil {
 		r.answers = map[string][]Answer{}
 	}
-	uri := req.URL.RequestURI()
+	uri := keyOf(req)
 	earlier := r.answers[uri]
 	// A replay need not wait as long for a flame graph as Flink took.
 	stillSampling := strings.HasSuffix(req.URL.Path, "/flamegraph") &&
@@ -44,6 +44,14 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 		r.answers[uri] = append(earlier, Answer{resp.StatusCode, trim(req.URL.Path, body)})
 	}
 	return resp, nil
+}
+
+// keyOf is a request's key in Recording.Answers. A thread dump's mode changes only its cost.
+func keyOf(req *http.Request) string {
+	if strings.HasSuffix(req.URL.Path, "/thread-dump") {
+		return req.URL.EscapedPath()
+	}
+	return req.URL.RequestURI()
 }
 
 // Recording returns what has been recorded about the job.

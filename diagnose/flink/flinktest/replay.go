@@ -62,7 +62,7 @@ func (c *Cluster) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // ServeHTTP implements http.Handler.
 func (c *Cluster) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	answer := c.answer(req.URL.RequestURI())
+	answer := c.answer(keyOf(req))
 	if req.Method != http.MethodGet {
 		answer = Answer{http.StatusMethodNotAllowed, []byte(`{"errors":["A replay answers only GET."]}`)}
 	}

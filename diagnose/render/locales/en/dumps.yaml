@@ -1,0 +1,12 @@
+gap.dumps-costly: "each thread dump would pause the TaskManager for about {{.pause}} ({{.heap}} of heap in use), so none was taken; rest.flamegraph.enabled: true in the cluster's configuration samples at far less cost"
+gap.dumps-heap-unknown: "the TaskManager's heap in use is unknown and a thread dump might pause it for long, so none was taken; rest.flamegraph.enabled: true in the cluster's configuration samples at far less cost"
+gap.dumps-gc: "the TaskManager is short of heap and each thread dump would pause it for about {{.pause}} more, so none was taken; rest.flamegraph.enabled: true in the cluster's configuration samples at far less cost"
+gap.dumps-recent: "thread dumps of about {{.pause}} each have paused the TaskManager enough for now, so check again in {{.wait}}; rest.flamegraph.enabled: true in the cluster's configuration samples at far less cost"
+gap.dumps-stopped: "a thread dump paused the TaskManager for up to {{.pause}}, so no more were taken; rest.flamegraph.enabled: true in the cluster's configuration samples at far less cost"
+gap.dumps-dangerous: "a thread dump would pause the TaskManager for about {{.pause}}, which could make it fail, so none is taken; rest.flamegraph.enabled: true in the cluster's configuration samples at far less cost"
+gap.dumps-forbidden: "thread dumps are forbidden on this cluster (thread_dumps: false in flink-bp's configuration); rest.flamegraph.enabled: true in the cluster's configuration gives stack samples without them"
+
+dumps.cost: "{{.dumps}} thread dumps pause each sampled TaskManager, and every job on it, for about {{.pause}} each: {{.total}} in all, and more if it is short of CPU."
+dumps.cost-unknown: "{{.dumps}} thread dumps pause each sampled TaskManager, and every job on it, for an unknown time: each about {{.pause}} per GiB of heap in use."
+cli.dumping: "Taking thread dumps"
+cli.offer-dumps: "To sample stacks anyway, add --thread-dumps. {{.cost}}"

@@ -1,0 +1,12 @@
+gap.dumps-costly: "每次线程转储会让 TaskManager 停顿约 {{.pause}}（已用堆内存 {{.heap}}），因此没有转储；在集群配置中设置 rest.flamegraph.enabled: true 后采样开销小得多"
+gap.dumps-heap-unknown: "TaskManager 的已用堆内存未知，线程转储可能让它停顿很久，因此没有转储；在集群配置中设置 rest.flamegraph.enabled: true 后采样开销小得多"
+gap.dumps-gc: "TaskManager 堆内存紧张，每次线程转储还会让它再停顿约 {{.pause}}，因此没有转储；在集群配置中设置 rest.flamegraph.enabled: true 后采样开销小得多"
+gap.dumps-recent: "线程转储（每次约 {{.pause}}）刚刚已让 TaskManager 多次停顿，请在 {{.wait}} 后再检查；在集群配置中设置 rest.flamegraph.enabled: true 后采样开销小得多"
+gap.dumps-stopped: "一次线程转储让 TaskManager 停顿了至多 {{.pause}}，因此没有继续转储；在集群配置中设置 rest.flamegraph.enabled: true 后采样开销小得多"
+gap.dumps-dangerous: "一次线程转储会让 TaskManager 停顿约 {{.pause}}，可能导致它失败，因此不做转储；在集群配置中设置 rest.flamegraph.enabled: true 后采样开销小得多"
+gap.dumps-forbidden: "该集群禁止线程转储（flink-bp 配置中的 thread_dumps: false）；在集群配置中设置 rest.flamegraph.enabled: true 后，无需转储即可采样调用栈"
+
+dumps.cost: "{{.dumps}} 次线程转储会让每个被采样的 TaskManager 及其上的所有作业停顿，每次约 {{.pause}}，共 {{.total}}，CPU 紧张时更久。"
+dumps.cost-unknown: "{{.dumps}} 次线程转储会让每个被采样的 TaskManager 及其上的所有作业停顿，时长未知：每 GiB 已用堆内存每次约 {{.pause}}。"
+cli.dumping: "正在转储线程"
+cli.offer-dumps: "如仍要采样调用栈，请加上 --thread-dumps。{{.cost}}"
