@@ -80,6 +80,14 @@ func Duration(name string, d time.Duration) Value { return Span(name, Millis(d.M
 // Time returns a Value for a date and time.
 func Time(name string, t time.Time) Value { return Number(name, UnitTime, float64(t.UnixMilli())) }
 
+// Flag returns a Value for a message to test with {{if}}.
+func Flag(name string, set bool) Value {
+	if set {
+		return Text(name, "yes")
+	}
+	return Text(name, "")
+}
+
 // FrameName returns a Value for a stack frame, as class.method:line.
 func FrameName(name, frame string) Value { return Value{Name: name, Unit: UnitFrame, Text: frame} }
 

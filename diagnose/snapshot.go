@@ -194,6 +194,8 @@ type Subtask struct {
 	Records Reading `json:"records,omitzero"`
 	// Delay is set for the readers of a source that has one.
 	Delay *Delay `json:"delay,omitempty"`
+	// Partition is set for a reader that read only this one throughout the window.
+	Partition string `json:"partition,omitempty"`
 	// WatermarkIn and WatermarkOut are nil where Flink has no such metric, as for
 	// a source's input, or it was not read.
 	WatermarkIn  *Watermark `json:"watermark_in,omitempty"`

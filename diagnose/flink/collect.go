@@ -158,7 +158,8 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 	if err != nil {
 		return unconfirmed(Explain(err))
 	}
-	return col.snapshot(first, col.readOnTime(ctx, fresh, secondLatePolls))
+	second := col.readOnTime(ctx, fresh, secondLatePolls)
+	return col.settleInput(ctx, second, col.snapshot(first, second))
 }
 
 // inParallel runs one round of requests. The Client limits how many are in flight.

@@ -2,12 +2,15 @@ package flink
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
@@ -81,7 +84,26 @@ func (m measurement) fillSource(v *diagnose.Vertex) {
 	for i := range v.Subtasks {
 		name := subtaskMetric(i, m.source.delay)
 		v.Subtasks[i].Delay = m.delay(func(r *vertexReading) number { return r.perSubtask[name].Value })
+		v.Subtasks[i].Partition = m.onlyPartition(i, v.Partitions)
 	}
+}
+
+// onlyPartition returns the partition whose offset moved just as far as a reader's
+// count of records, or "". Transaction markers take offsets too, but are no records.
+func (m measurement) onlyPartition(subtask int, partitions []diagnose.Partition) string {
+	if m.window == 0 {
+		return ""
+	}
+	counter := subtaskMetric(subtask, m.sourceMetric())
+	records := growth(m.before.perSubtask[counter].Value, m.now.perSubtask[counter].Value)
+	for _, p := range partitions {
+		offset := m.source.offsets[p.Name]
+		extra := growth(m.before.aggregates[offset].Sum, m.now.aggregates[offset].Sum).Value - records.Value
+		if p.Read.Above(0) && records.Above(0) && extra >= -1 && extra <= 1+0.005*records.Value {
+			return p.Name
+		}
+	}
+	return ""
 }
 
 // delay is nil until the reader has had a record, when Flink reports -1.
@@ -94,4 +116,30 @@ func (m measurement) delay(gauge func(*vertexReading) number) *diagnose.Delay {
 		delay.Before = gauge(m.before).Reading
 	}
 	return delay
+}
+
+// settleInput watches further windows, while there is time, until one shows the
+// input rate of every Kafka source that is behind. It returns the last whole one.
+func (col *collection) settleInput(ctx context.Context, last *reading, s *diagnose.Snapshot) *diagnose.Snapshot {
+	// This much must be left after a window, for its reading and for late stack samples.
+	const reserve = 7 * time.Second
+	deadline, _ := ctx.Deadline()
+	for analysis.NeedsAnotherWindow(s) {
+		wait := last.untilNext(col.interval) - time.Since(last.seen)
+		if time.Until(deadline) < wait+reserve || sleep(ctx, wait) != nil {
+			return s
+		}
+		fresh, err := col.awaitRefresh(ctx, last.refresh, col.interval, false)
+		if err != nil {
+			return s
+		}
+		before := last
+		last = col.readOnTime(ctx, fresh, secondLatePolls)
+		next := col.snapshot(before, last)
+		if len(next.Gaps) > len(s.Gaps) {
+			return s
+		}
+		s = next
+	}
+	return s
 }

@@ -35,6 +35,9 @@ func (f *finding) adviseBarriers(v *analysis.Node) {
 	// Barriers are quick again once the backlog is gone, and a restart would add to it.
 	case b != nil && b.CatchesUpIn.Known:
 		return
+	// Nothing queues in front of a source, so there is nothing to overtake.
+	case v.IsSource() && !v.Backpressured():
+		return
 	// A barrier can overtake queued records, but not the one being processed.
 	case b != nil && (b.Hung || b.HotSpot != nil && b.HotSpot.Activity == stack.AsyncQueueFull):
 		f.wontHelp("wont.unaligned-blocked")

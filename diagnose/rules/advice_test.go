@@ -150,6 +150,9 @@ func skewCases() []adviceCase {
 		},
 		{"skew/few-keys", "with state", threeKeys},
 		{"skew/slow-subtask", "behind a keyBy", snapshotOf(blockedSource(4), chainOf(4, "a").from("source", "HASH").busy(1, 0.2))},
+		{"skew/source", "CDC into a slow SQL function", snapshotOf(chainOf(1, "source", "a").busy(1).readsChanges(60, 0.5)).
+			sampled("source", 0, stackOf(100, 0, inputFrame, hopFrame, "com.acme.Price.eval:3")).planned("source",
+			"[1]:TableSourceScan(table=[t])")},
 		{"sql/two-phase", "with DISTINCT", oneHotKey().planned("a", "[2]:GroupAggregate(select=[COUNT(DISTINCT id)])")},
 		{"watermark/stalled", "a reader that has records", silentPartition()},
 		{"watermark/stalled", "a silent reader in SQL", silentPartition().planned("source", "[1]:TableSourceScan(table=[t])").
@@ -175,6 +178,7 @@ func codeCases() []adviceCase {
 			s.Cluster.TaskManagers[0].CPU = diagnose.Measured(1)
 		})},
 		{"code/cpu", "in code that the planner wrote", doing(true, "StreamExecCalc$12.processElement:-1").planned("a", calc)},
+		{"code/cpu", "in a SQL join", doing(true, "JoinCondition$3.apply:-1").planned("a", "[2]:Join(joinType=[InnerJoin])")},
 		{"code/lock-contention", "on an unknown version", doing(false, user).on("")},
 		{"code/lock-contention", "on Flink 1.18", doing(false, user).on("1.18.1")},
 		{
@@ -266,6 +270,8 @@ func stateCases() []adviceCase {
 			"state/unbounded-sql", "a join behind ChangelogNormalize",
 			growing().planned("a", "[3]:Join(joinType=[InnerJoin])").planned("source", "[2]:ChangelogNormalize(key=[id])"),
 		},
+		{"state/unbounded-sql", "a join behind CDC", growing().planned("a", "[3]:Join(joinType=[InnerJoin])").
+			after(func(s *testJob) { s.Vertices[0] = chainOf(1, "source").readsChanges(1, 0).Vertex })},
 		{"state/window", "in SQL", growing().planned("a", "[2]:GlobalWindowAggregate(groupBy=[id])")},
 		{"state/full-checkpoints", "on RocksDB and Flink 1.18", growing().after(full).onRocksDB().on("1.18.1")},
 		{"state/full-checkpoints", "on RocksDB and Flink 2.2", growing().after(full).onRocksDB().on("2.2.0")},

@@ -79,6 +79,9 @@ func (v *testVertex) readsKafka(delay, growth float64, partitions ...float64) *t
 	v.Operators[0].MetricGroups = []string{"KafkaSourceReader"}
 	for i, rate := range partitions {
 		v.Partitions = append(v.Partitions, diagnose.Partition{Name: fmt.Sprint("orders-", i), Read: diagnose.Measured(rate)})
+		if i < len(v.Subtasks) && v.Subtasks[i].In.Value == rate {
+			v.Subtasks[i].Partition = v.Partitions[i].Name
+		}
 	}
 	return v.delayed(delay, growth)
 }

@@ -21,7 +21,7 @@ var checkpointsDisabled = rule{
 			f.evidence("evidence.unpublished")
 		}
 		f.evidence("evidence.checkpoints-disabled")
-		f.advise("advice.enable-checkpoints")
+		f.advise("advice.enable-checkpoints", diagnose.Flag("optional", f.Severity == diagnose.Info))
 	},
 }
 

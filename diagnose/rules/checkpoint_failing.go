@@ -82,9 +82,11 @@ func explainUnacknowledged(f *finding, c *diagnose.Checkpoint) {
 		f.add(stacksEvidence(s))
 	}
 	near := v.NearestBottleneck()
-	if near != nil {
+	inSink := s != nil && s.InSink && s.InCheckpoint
+	switch {
+	case near != nil:
 		f.adviseBarriers(v)
-	} else {
+	case !inSink || !f.adviseFrom(sinkEntries(v)):
 		f.advise("advice.stuck-checkpoint", vertexValue(v))
 	}
 	if near == nil || !near.Hung {

@@ -19,8 +19,10 @@ var cpu = rule{
 			f.adviseFrom(entriesOf(spot.Path), placeValue(b))
 			return
 		// The planner wrote this code, so the user can change only the query.
-		case spot.UserFrame == "" && b.IsSQL():
+		case spot.UserFrame == "" && b.IsSQL() && b.SlowOperator != nil && b.SlowOperator.SQLKind() == "Calc":
 			f.advise("advice.optimise-sql", placeValue(b))
+		case spot.UserFrame == "" && b.IsSQL():
+			f.advise("advice.narrower-rows", placeValue(b))
 		default:
 			f.advise("advice.optimise", placeValue(b))
 		}

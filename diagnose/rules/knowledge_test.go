@@ -47,7 +47,7 @@ func entryCases() (cases []adviceCase) {
 			add("sql/sync-lookup", &c.Entry, "", lookup.planned("a", "[2]:LookupJoin(table=[dim])"))
 		}
 		add("capacity/source-lag", &c.Entry, "", snapshotOf(sourceOf(c, 2).lag(9000, 100)))
-		add("skew/source", &c.Entry, "", snapshotOf(sourceOf(c, 2).backpressured(0.9, 0),
+		add("skew/source", &c.Entry, "", snapshotOf(sourceOf(c, 2).rates(100, 0).backpressured(0.9, 0),
 			chainOf(2, "a").from("source", "FORWARD").rates(100, 0).busy(1, 0)))
 		for _, ship := range c.Ships {
 			add("skew/partitioner", &c.Entry, "", oneHotKey().after(func(s *testJob) { s.Vertex("a").Inputs[0].Ship = ship }))

@@ -106,8 +106,8 @@ func lagEvidence(source *analysis.Node) diagnose.Note {
 	lag := source.Lag
 	waiting := diagnose.NewNote("lag.records", diagnose.Number("records", diagnose.UnitCount, lag.Records.Value))
 	switch {
-	// Without a count of its own, the source shows only the time.
-	case source.Backlog == nil:
+	// Without a count that can be trusted, there is only the time.
+	case source.Backlog == nil || !lag.Records.Known:
 		waiting = diagnose.NewNote("lag.time", diagnose.Span("delay", lag.Delay.Value))
 	case lag.Delay.Known:
 		waiting = diagnose.NewNote("lag.both", waiting.Values[0], diagnose.Span("delay", lag.Delay.Value))

@@ -84,7 +84,7 @@ func noBackpressure(busiest *analysis.Node) []diagnose.Note {
 		return oneLine("analysis.no-backpressure")
 	}
 	busy := diagnose.Share("busy", busiest.Peak.Busy.Value)
-	if s := busiest.Stacks; busiest.IsSource() && s != nil && s.Hops == 0 && s.Activity == stack.BlockedOnCall {
+	if s := busiest.Stacks; busiest.IsSource() && s != nil && s.InReader() && s.Activity == stack.BlockedOnCall {
 		return oneLine("analysis.waiting-source", vertexValue(busiest), busy)
 	}
 	return oneLine("analysis.busiest", vertexValue(busiest), busy, diagnose.Rate("rate", busiest.Total.In.Value))

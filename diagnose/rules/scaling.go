@@ -26,8 +26,13 @@ func (f *finding) adviseScaling(b *analysis.Bottleneck) {
 		return
 	}
 	partitions := len(b.Origin().Partitions)
-	if s.Capped && partitions > 0 && f.adviseLeavingSource(b) {
-		return
+	morePartitions := func() { f.advise("advice.more-partitions", diagnose.Exact("partitions", partitions), wanted) }
+	if s.Capped && partitions > 0 {
+		f.evidence("evidence.few-partitions", diagnose.Count("count", partitions))
+		if f.adviseLeavingSource(b) {
+			morePartitions()
+			return
+		}
 	}
 	if s.Parallelism > b.Parallelism && f.adviseParallelism(b.Node, s.Parallelism) {
 		f.expect(b, effect{
@@ -40,7 +45,7 @@ func (f *finding) adviseScaling(b *analysis.Bottleneck) {
 	case b.MaxParallelism == 1:
 		f.advise("advice.non-parallel", vertexValue(b.Node))
 	case partitions > 0:
-		f.advise("advice.more-partitions", diagnose.Exact("partitions", partitions), wanted)
+		morePartitions()
 	default:
 		// 720 and its multiples have many divisors, so most parallelisms load evenly.
 		to := min(720*((4*s.Parallelism+719)/720), 32400)
@@ -148,7 +153,8 @@ func (f *finding) adviseRebalance(b *analysis.Bottleneck) bool {
 		return false
 	}
 	f.expect(b, effect{
-		change: diagnose.NewNote("fix.rebalance"), capacity: s.Capacity, stays: 1 - moved, parallelism: s.Parallelism,
+		change: diagnose.NewNote("fix.rebalance", diagnose.Exact("parallelism", s.Parallelism)), capacity: s.Capacity,
+		stays: 1 - moved, parallelism: s.Parallelism,
 	})
 	return true
 }

@@ -25,6 +25,10 @@ var sourceSkew = rule{
 			f := p.reportCause(b, "summary.uneven-source")
 			f.add(ratesEvidence(b))
 			f.evidence("evidence.from-source", vertexValue(source))
+			if i := b.Saturated[0].Index; i >= 0 && i < len(source.Subtasks) && source.Subtasks[i].Partition != "" {
+				f.evidence("evidence.hot-partition", diagnose.Exact("subtask", i),
+					diagnose.Text("partition", source.Subtasks[i].Partition))
+			}
 			f.adviseLeavingSource(b)
 			f.advise("advice.even-splits", vertexValue(source))
 			f.wontHelp("wont.parallelism-source")
@@ -48,8 +52,11 @@ func reportLogReader(p *pass, b *analysis.Bottleneck) {
 	f, connector := p.reportCause(b, "summary.single-reader"), b.Origin().Connector()
 	if op := b.SlowOperator; op != nil && (op.Depth > 0 || !b.IsSource()) {
 		s, _ := sizeSlowOperator(p.Job, b, 2)
-		f.adviseFrom(connectorEntry(connector), operatorValue(b), diagnose.Exact("parallelism", s.Parallelism))
-		f.adviseLeavingSource(b)
+		if f.adviseLeavingSource(b) {
+			f.add(connector.Meaning())
+		} else {
+			f.adviseFrom(connectorEntry(connector), operatorValue(b), diagnose.Exact("parallelism", s.Parallelism))
+		}
 	} else {
 		f.add(connector.Meaning())
 	}

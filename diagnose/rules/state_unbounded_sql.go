@@ -19,7 +19,17 @@ var unboundedSQL = rule{
 			f := p.report(g.Node, g.Severity, "summary.unbounded-sql", diagnose.Text("operator", op.Name))
 			f.add(growthEvidence(g))
 			f.add(planEvidence(op))
-			f.adviseFrom(operatorEntry(op), diagnose.Text("operator", op.Name))
+			operator := diagnose.Text("operator", op.Name)
+			inputs := 1
+			if op.SQLKind() == "Join" {
+				inputs = 2
+			}
+			f.adviseFrom(operatorEntry(op), operator, diagnose.Exact("inputs", inputs))
+			for _, source := range g.Sources() {
+				if len(f.Advice) == 0 {
+					f.adviseFrom(connectorEntry(source.Connector()), operator)
+				}
+			}
 			f.wontHelp("wont.resources-growth")
 		}
 	},

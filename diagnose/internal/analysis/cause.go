@@ -49,7 +49,7 @@ func (j *Job) explain(b *Bottleneck) {
 	s, least := b.HotSpot, j.Limit(HotSpotShare)
 	// Beside a lock, the other part is only the time spent holding it.
 	split := s != nil && s.Next != nil && s.Activity != stack.BlockedOnLock &&
-		min(s.Share, s.Next.Share) >= splitPart && s.Share+s.Next.Share >= splitWhole
+		len(s.Calls) > 1 && min(s.Share, s.Next.Share) >= splitPart && s.Share+s.Next.Share >= splitWhole
 	if split {
 		least = min(least, splitPart)
 	}
@@ -61,7 +61,8 @@ func (j *Job) explain(b *Bottleneck) {
 	second := *b
 	second.HotSpot = s.Next
 	second.SlowOperator, second.Cause = second.slowOperator(), j.causeOf(&second, least)
-	if second.Cause != b.Cause || second.SlowOperator != b.SlowOperator {
+	another := second.SlowOperator != nil && b.SlowOperator != nil && second.SlowOperator != b.SlowOperator
+	if second.Cause != b.Cause || another {
 		b.Second = &second
 	}
 }
@@ -87,7 +88,7 @@ func (j *Job) causeOf(b *Bottleneck, least float64) Cause {
 		return CauseUnknown
 	case s.InLookup && s.Activity == stack.BlockedOnCall:
 		return CauseLookup
-	case b.IsSource() && s.Hops == 0 && !s.Decoding && s.Activity == stack.BlockedOnCall:
+	case b.IsSource() && s.InReader() && s.Activity == stack.BlockedOnCall:
 		return CauseReader
 	}
 	return causeOfActivity[s.Activity]

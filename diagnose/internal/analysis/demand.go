@@ -82,8 +82,9 @@ func (e Edge) perRecord() diagnose.Reading {
 
 // Need is the capacity, in records per second, that a vertex should have.
 type Need struct {
-	// Target meets the demand at the target busy time, and Least is what will still do.
-	Target, Least float64
+	// Target meets the demand at the target busy time, and Least at a tolerable one.
+	// Bare only keeps up and works off the backlog.
+	Target, Least, Bare float64
 }
 
 // tolerableBusy is how far above the target a vertex may run, rather than take another subtask.
@@ -94,8 +95,12 @@ const tolerableBusy = 0.1
 func (j *Job) NeedOf(v *Node) Need {
 	d := j.DemandAt(v)
 	if !d.Rate.Known {
-		return Need{2 * v.Total.In.Value, 2 * v.Total.In.Value}
+		twice := 2 * v.Total.In.Value
+		return Need{twice, twice, twice}
 	}
 	toCatchUp, busy := d.Rate.Value+d.Backlog/(j.Limit(CatchUpTime)/1000), j.Limit(TargetBusy)
-	return Need{max(d.Rate.Value/busy, toCatchUp), max(d.Rate.Value/min(busy+tolerableBusy, 1), toCatchUp)}
+	return Need{
+		Target: max(d.Rate.Value/busy, toCatchUp), Least: max(d.Rate.Value/min(busy+tolerableBusy, 1), toCatchUp),
+		Bare: toCatchUp,
+	}
 }

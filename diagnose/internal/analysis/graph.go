@@ -185,7 +185,9 @@ func (v *Node) Connector() *knowledge.Connector {
 // HasSingleReader reports whether v is a source of which only one subtask can read.
 func (v *Node) HasSingleReader() bool {
 	c := v.Connector()
-	return v.IsSource() && c != nil && c.SingleReader
+	// While it takes its first snapshot, a CDC source reads in parallel.
+	readers := list.Filter(v.Active, func(sub diagnose.Subtask) bool { return sub.In.Above(MinRate) })
+	return v.IsSource() && c != nil && c.SingleReader && len(readers) <= 1
 }
 
 // Partitioner returns an input whose partitioner, unlike a rebalance, need not deal evenly; or nil.

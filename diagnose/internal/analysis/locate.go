@@ -138,7 +138,7 @@ func (j *Job) isBurst(b *Bottleneck) bool {
 
 func (j *Job) isHung(b *Bottleneck) bool {
 	spot := b.HotSpot
-	if spot == nil || !spot.Unchanged || j.Window == 0 || b.IsSource() && spot.Hops == 0 {
+	if spot == nil || !spot.Unchanged || j.Window == 0 || b.IsSource() && spot.Hops == 0 && !spot.InSink {
 		return false
 	}
 	// A long flush also stands still; it hangs only if its checkpoint does.

@@ -41,7 +41,11 @@ func SizeFor(need Need, perSubtask float64, least, groups int) Sizing {
 	if p > least && p > 1 && capacity(p-1) >= need.Least {
 		p = fewest(capacity(p - 1))
 	}
-	return Sizing{p, capacity(p), capacity(p) < need.Least}
+	// With few groups, the next step up can take twice the slots. Headroom is not worth that.
+	if limit := fewest(need.Bare) * 3 / 2; p > limit {
+		p = fewest(capacity(limit))
+	}
+	return Sizing{p, capacity(p), p == most && capacity(p) < need.Least}
 }
 
 // ScaleUp sizes a whole vertex, whose subtasks would share the load evenly. It

@@ -58,9 +58,7 @@ func FindHotSpot(p *diagnose.Profile, chain []diagnose.Operator) *HotSpot {
 	total := countSamples(working)
 	spot := &HotSpot{Profile: p, Working: total / all}
 	if total > 0 {
-		spot.Chained = countSamples(list.Filter(working, func(g group) bool {
-			return g.Hops > 0 || g.Decoding
-		})) / total
+		spot.Chained = countSamples(list.Filter(working, func(g group) bool { return !g.InReader() })) / total
 		inOnePlace := mostFrequent(working, func(g group) [2]string { return [2]string{g.UserFrame, g.leaf} })
 		spot.Unchanged = countSamples(inOnePlace) >= 0.95*all
 		next := *spot
@@ -110,6 +108,10 @@ func callsIn(groups []group, total float64, chain []diagnose.Operator) (calls []
 		call := Call{top.Path, int(countSamples(inCall)), top.operatorIn(chain)}
 		if call.UserFrame == "" {
 			call.Call = top.leaf
+			// The innermost frame of a wait is only the JVM's way of waiting.
+			if top.Activity == BlockedOnCall && top.Connector != nil {
+				call.Call = top.connectorFrame
+			}
 		}
 		if len(calls) > 0 && !call.isLarge(total) {
 			break
@@ -121,5 +123,5 @@ func callsIn(groups []group, total float64, chain []diagnose.Operator) (calls []
 }
 
 func (c Call) isLarge(total float64) bool {
-	return c.Samples > 1 && float64(c.Samples) >= minCallShare*total
+	return c.Samples >= minAgreeing && float64(c.Samples) >= minCallShare*total
 }

@@ -2,7 +2,6 @@
 package stack
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -49,6 +48,8 @@ type Path struct {
 	Library   *knowledge.Library
 	Connector *knowledge.Connector
 	Case      *knowledge.Case
+	// connectorFrame is the one that showed the Case, or else the Connector.
+	connectorFrame string
 	// These say which kind of operator it is.
 	InSink, InLookup, InAsync bool
 	// Decoding is set where a source turns what it has fetched into a record.
@@ -58,7 +59,7 @@ type Path struct {
 	// These say what RocksDB is being used for.
 	RocksDBWrite, RocksDBTimers bool
 
-	awaitsMail bool
+	awaitsMail, inCommitter bool
 }
 
 // marker gives meaning to those of Flink's own frames that contain a text.
@@ -102,7 +103,7 @@ var markers = []marker{
 	{".StreamSink.", func(p *Path) { p.InSink = true }},
 	{".SinkWriterOperator.", func(p *Path) { p.InSink = true }},
 	{".sink.SinkOperator.", func(p *Path) { p.InSink = true }},
-	{".CommitterOperator.", func(p *Path) { p.InSink = true }},
+	{".CommitterOperator.", func(p *Path) { p.InSink, p.inCommitter = true, true }},
 	{"AsyncWaitOperator.processElement", func(p *Path) { p.InAsync = true }},
 	{".lookup.LookupJoinRunner.", func(p *Path) { p.InLookup = true }},
 	{"RecordEmitter.emitRecord", func(p *Path) { p.Decoding = true }},
@@ -133,10 +134,12 @@ func (p Path) enter(frame string) Path {
 		p.enterLibrary(library)
 	}
 	if connector := knowledge.ConnectorOfFrame(frame); connector != nil && connector != p.Connector {
-		p.Connector, p.Case = connector, nil
+		p.Connector, p.Case, p.connectorFrame = connector, nil, frame
 	}
 	if p.Connector != nil {
-		p.Case = cmp.Or(p.Connector.CaseOf(frame), p.Case)
+		if within := p.Connector.CaseOf(frame); within != nil && within != p.Case {
+			p.Case, p.connectorFrame = within, frame
+		}
 		p.InSink = p.InSink || p.Connector.IsSinkFrame(frame)
 	}
 	return p
@@ -192,6 +195,9 @@ func (p Path) threadActivity(leaf string, onCPU bool) Activity {
 	}
 	return BlockedOnLock
 }
+
+// InReader reports whether the path, if it is a source's, may be a wait for records.
+func (p Path) InReader() bool { return p.Hops == 0 && !p.Decoding && !p.InCheckpoint && !p.InSink }
 
 // UserFrame returns the innermost frame of the job's own code in a stack that is
 // listed innermost first, or "". A function that only passed the record on down the

@@ -18,9 +18,16 @@ type group struct {
 type operatorKey struct {
 	hops           int
 	anchored, sink bool
+	connector      *knowledge.Connector
 }
 
-func (g group) operatorKey() operatorKey { return operatorKey{g.Hops, g.anchored, g.InSink} }
+func (g group) operatorKey() operatorKey {
+	// A sink is reached along the chain when it writes, and directly when it flushes.
+	if g.InSink && g.Connector != nil {
+		return operatorKey{sink: true, connector: g.Connector}
+	}
+	return operatorKey{hops: g.Hops, anchored: g.anchored, sink: g.InSink}
+}
 
 // callKey tells calls apart. A wait stays on one line, but computing moves through its method.
 func (g group) callKey() string {
@@ -82,14 +89,21 @@ func countSamples(groups []group) (n float64) {
 // operatorIn finds the one operator of a chain that the path can be in, or nil.
 func (p Path) operatorIn(chain []diagnose.Operator) *diagnose.Operator {
 	var candidates []*diagnose.Operator
+	// A checkpoint calls each operator directly, so hops say nothing there.
+	anchored := p.anchored && !p.InCheckpoint
 	for i := range chain {
-		if chain[i].Depth == p.Hops || !p.anchored && chain[i].Depth >= p.Hops {
+		if chain[i].Depth == p.Hops || !anchored && chain[i].Depth >= p.Hops {
 			candidates = append(candidates, &chain[i])
 		}
 	}
 	// Branches of a chain have operators of equal depth; the frames may still tell them apart.
 	for _, fits := range []func(*diagnose.Operator) bool{
 		func(op *diagnose.Operator) bool { return knowledge.IsSink(*op) == p.InSink },
+		func(op *diagnose.Operator) bool { return !strings.Contains(op.Name, "Committer") != p.inCommitter },
+		func(op *diagnose.Operator) bool {
+			return p.Connector == nil || len(p.Connector.SinkOperators) == 0 ||
+				knowledge.ConnectorOfOperator(*op) == p.Connector
+		},
 		func(op *diagnose.Operator) bool { return (op.SQLKind() == "LookupJoin") == p.InLookup },
 		func(op *diagnose.Operator) bool {
 			return p.Library == nil || strings.Contains(op.Name, p.Library.Operator)

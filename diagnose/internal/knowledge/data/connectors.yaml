@@ -27,8 +27,8 @@
   delay: currentEmitEventTimeLag
   single_reader: true
   says:
-    en: The source reads a database's log of changes. One subtask does that alone, by design.
-    zh: 该 Source 读取的是数据库的变更日志，按设计只由一个子任务完成。
+    en: The source reads a log of changes. One subtask does that alone, by design.
+    zh: 该 Source 读取的是变更日志，按设计只由一个子任务完成。
   fixes:
     - id: advice.key-by-primary-key
       for: [skew/source]
@@ -43,15 +43,38 @@
             .keyBy(change -> primaryKeyOf(change))
             .map(...)  // the slow operator
             .setParallelism({{.parallelism}})
+    - id: advice.changes-through-kafka
+      for: [skew/source]
+      api: sql
+      action:
+        en: >-
+          Write the changes to an upsert-kafka topic with {{.parallelism}} partitions, and run {{.operator}} in a second
+          job that reads it in parallel.
+        zh: 把变更写入一个有 {{.parallelism}} 个分区的 upsert-kafka Topic，再用第二个作业并行读取它并执行 {{.operator}}。
+      risk:
+        en: Results come a little later, and the second job keeps the last row of every key.
+        zh: 结果会稍有延迟，且第二个作业要保留每个 key 的最新一行。
+    - id: advice.table-sized-state
+      for: [state/unbounded-sql]
+      action:
+        en: >-
+          Expect the state to grow as large as the tables that it is made from. Select fewer columns before
+          {{.operator}}, and plan memory or RocksDB for that size.
+        zh: 状态会增长到与相关源表一样大。请在 {{.operator}} 之前少选一些列，并按这个规模规划内存或 RocksDB。
+      risk:
+        en: Other columns change the state's layout, so a savepoint will not restore.
+        zh: 列变了，状态结构也会变，无法从 Savepoint 恢复。
   forbids:
     - fixes: [advice.rebalance, advice.unkey, advice.salt, advice.finer-key]
       why:
         en: Do not rebalance a stream of changes or add to its keys. The changes of one row would get out of order.
         zh: 不要对变更流做 rebalance 或改动它的 key，否则同一行的变更会乱序。
-    - fixes: [advice.sql-ttl]
+    - fixes: [advice.sql-ttl, advice.ttl-hint, advice.interval-join]
       why:
-        en: Do not set a state TTL for the whole job. Later changes to a row that has expired would be lost.
-        zh: 不要给整个作业设置状态 TTL，否则已过期的行之后的变更会丢失。
+        en: >-
+          Do not let the state expire, by a TTL or a bound in time. Later changes to a row that has expired would be
+          lost.
+        zh: 不要用 TTL 或时间范围让状态过期，否则已过期的行之后的变更会丢失。
   example:
     frames: [org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceRecordEmitter.emitRecord]
     metrics: [currentFetchEventTimeLag]
@@ -66,7 +89,7 @@
     linger.ms, batch.size, compression.type, transaction.timeout.ms]
   fixes:
     - id: advice.sink-kafka
-      for: [sink/slow, checkpoint/flush]
+      for: [sink/slow, checkpoint/flush, checkpoint/failing]
       action:
         en: Check the brokers' load and this client's quota. Send larger, compressed batches, if the job does not yet.
         zh: 检查 Broker 的负载和该客户端的配额。如果作业还没有这样做，请加大批次并开启压缩。
@@ -135,7 +158,7 @@
   options: &jdbc-options [sink.buffer-flush.max-rows, sink.buffer-flush.interval]
   fixes:
     - id: advice.check-database
-      for: [sink/slow, checkpoint/flush, checkpoint/sync, code/stuck]
+      for: [sink/slow, checkpoint/flush, checkpoint/failing, checkpoint/sync, code/stuck]
       action:
         en: Check the database for lock waits on the table, for slow triggers and indexes, and for its own load.
         zh: 检查数据库：目标表是否有锁等待、触发器或索引是否过慢，以及数据库自身的负载。
@@ -175,7 +198,7 @@
     zh: 时间花在访问 Postgres 数据库上。
   options: *jdbc-options
   fixes:
-    - {use: advice.check-database, for: [sink/slow, checkpoint/flush, checkpoint/sync, code/stuck]}
+    - {use: advice.check-database, for: [sink/slow, checkpoint/flush, checkpoint/failing, checkpoint/sync, code/stuck]}
     - {use: advice.jdbc-batches, for: [sink/slow]}
     - {use: advice.jdbc-default-batches, for: [sink/slow]}
     - id: advice.postgres-rewrite
@@ -199,7 +222,7 @@
     zh: 时间花在访问 MySQL 或 MariaDB 数据库上。
   options: *jdbc-options
   fixes:
-    - {use: advice.check-database, for: [sink/slow, checkpoint/flush, checkpoint/sync, code/stuck]}
+    - {use: advice.check-database, for: [sink/slow, checkpoint/flush, checkpoint/failing, checkpoint/sync, code/stuck]}
     - {use: advice.jdbc-batches, for: [sink/slow]}
     # Flink SQL adds this to the URL by itself.
     - id: advice.mysql-rewrite
@@ -281,7 +304,7 @@
   options: [lookup.async, lookup-wait, sink.parallelism]
   fixes:
     - id: advice.paimon-flush
-      for: [sink/slow, checkpoint/flush]
+      for: [sink/slow, checkpoint/flush, checkpoint/failing]
       action:
         en: >-
           Check the speed of the table's storage. If its changelog producer is lookup, every checkpoint also waits for a
@@ -327,7 +350,7 @@
       options: [lookup-wait, num-sorted-run.stop-trigger, sort-spill-threshold]
       fixes:
         - id: advice.paimon-async-compaction
-          for: [sink/slow, checkpoint/flush, code/stuck]
+          for: [sink/slow, checkpoint/flush, checkpoint/failing, code/stuck]
           action:
             en: Let the writer go on while Paimon compacts, or give the TaskManagers more CPU for the compaction.
             zh: 让 writer 在 compaction 期间继续写入，或给 TaskManager 更多 CPU 用于 compaction。
@@ -341,6 +364,28 @@
             'sort-spill-threshold' = '10'
       example:
         frames: [org.apache.paimon.mergetree.MergeTreeWriter.trySyncLatestCompaction]
+    - id: connector/paimon-encoding
+      frames: [luben.zstd., parquet.hadoop.codec., parquet.column., paimon.compression.]
+      says:
+        en: The Paimon writer encodes and compresses its files on the task's own thread.
+        zh: Paimon writer 是在任务自己的线程上编码和压缩文件的。
+      options: [file.compression.zstd-level]
+      fixes:
+        - id: advice.paimon-cheaper-files
+          for: [sink/slow, checkpoint/flush, checkpoint/failing]
+          api: any
+          action:
+            en: >-
+              Set file.compression.zstd-level back to its default of 1, if the table has raised it. Otherwise it needs
+              more buckets and writers.
+            zh: 如果该表调高过 file.compression.zstd-level，请改回默认的 1。否则需要更多 bucket 和 writer。
+          risk:
+            en: New files are larger.
+            zh: 新写的文件会变大。
+          sql: |-
+            'file.compression.zstd-level' = '1'
+      example:
+        frames: [com.github.luben.zstd.ZstdOutputStreamNoFinalizer.compressStream]
   example:
     operator: "Writer : orders"
     frames: [org.apache.paimon.flink.sink.RowDataStoreWriteOperator.processElement]
@@ -355,7 +400,7 @@
     zh: 这是一张 Iceberg 表，writer 在每次检查点时关闭文件。
   fixes:
     - id: advice.fewer-files
-      for: [sink/slow, checkpoint/flush, checkpoint/sync]
+      for: [sink/slow, checkpoint/flush, checkpoint/failing, checkpoint/sync]
       action:
         en: >-
           Check the storage for throttling. Write fewer, larger files, with a longer checkpoint interval or with fewer
@@ -377,7 +422,7 @@
   says:
     en: It is a Hudi table. The writers hand over their files at every checkpoint.
     zh: 这是一张 Hudi 表，writer 在每次检查点时提交文件。
-  fixes: [{use: advice.fewer-files, for: [sink/slow, checkpoint/flush, checkpoint/sync]}]
+  fixes: [{use: advice.fewer-files, for: [sink/slow, checkpoint/flush, checkpoint/failing, checkpoint/sync]}]
   forbids:
     - *single-committer
     - *ordered-updates
@@ -397,7 +442,7 @@
   says:
     en: The sink writes files, which become visible when a checkpoint completes.
     zh: Sink 写的是文件，检查点完成后才可见。
-  fixes: [{use: advice.fewer-files, for: [sink/slow, checkpoint/flush, checkpoint/sync]}]
+  fixes: [{use: advice.fewer-files, for: [sink/slow, checkpoint/flush, checkpoint/failing, checkpoint/sync]}]
   forbids: [*single-committer]
   example:
     operator: StreamingFileWriter

@@ -47,8 +47,8 @@
     - id: advice.remove-sleep
       for: [code/blocking-call]
       action:
-        en: Remove the sleep at {{.place}}. If it waits for another system, use Async I/O.
-        zh: 去掉 {{.place}} 的 sleep。如果是在等外部系统，请改用 Async I/O。
+        en: Remove the sleep at {{.place}}. If it waits for another system, make that call asynchronous.
+        zh: 去掉 {{.place}} 的 sleep。如果是在等外部系统，请改为异步调用。
       risk:
         en: If it is a rate limit or a retry's back-off, the system that you call may be overloaded.
         zh: 如果它用于限流或重试退避，被它保护的系统将承受全部压力。

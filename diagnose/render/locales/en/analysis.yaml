@@ -18,7 +18,7 @@ analysis.checkpoints-failed: "{{.count}} of the last {{.of}} failed."
 analysis.checkpoints: "They take {{.duration}} for {{.size}} (interval {{.interval}}, timeout {{.timeout}})."
 
 fix.parallelism: "At parallelism {{.parallelism}}"
-fix.rebalance: "With the rebalance"
+fix.rebalance: "With rebalance() and parallelism {{.parallelism}}"
 fix.even: "With the load spread evenly"
 fix.even-cost: "With every subtask as fast as the others"
 fix.async: "With {{.times}} times the capacity"

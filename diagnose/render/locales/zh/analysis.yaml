@@ -17,7 +17,7 @@ analysis.checkpoints-failed: "最近 {{.of}} 次中有 {{.count}} 次失败。"
 analysis.checkpoints: "耗时 {{.duration}}，大小 {{.size}}（间隔 {{.interval}}，超时 {{.timeout}}）。"
 
 fix.parallelism: "并行度调到 {{.parallelism}} 后"
-fix.rebalance: "加上 rebalance 后"
+fix.rebalance: "加上 rebalance() 并把并行度设为 {{.parallelism}} 后"
 fix.even: "负载均摊后"
 fix.even-cost: "各子任务一样快之后"
 fix.async: "容量扩大到 {{.times}} 倍后"

@@ -5,8 +5,8 @@
     en: Raise the parallelism of {{.vertex}} from {{.from}} to {{.to}}. {{.slots}}
     zh: 把 {{.vertex}} 的并行度从 {{.from}} 调到 {{.to}}。{{.slots}}
   risk:
-    en: It takes a restart. Steps that keep their parallelism get a rebalance between them, and lose their order.
-    zh: 需要重启。保持原并行度的算子与它之间会变成 rebalance，数据不再有序。
+    en: It takes a restart. Change every step that is named, or records get out of order between them.
+    zh: 需要重启。上面列出的算子要一起调整，否则它们之间的数据会乱序。
   java: &scale-java |-
     .setParallelism({{.to}})  // on each operator of the chain
   sql: &scale-sql |-

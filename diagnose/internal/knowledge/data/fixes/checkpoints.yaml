@@ -115,8 +115,8 @@
 
 - id: advice.enable-checkpoints
   action:
-    en: Turn checkpoints on, unless the job can afford to lose its state.
-    zh: 除非作业可以接受丢失状态，否则请开启检查点。
+    en: Turn checkpoints on{{if .optional}}, unless the job can afford to lose its state{{end}}.
+    zh: "{{if .optional}}除非作业可以接受丢失状态，否则{{end}}请开启检查点。"
   risk:
     en: It needs durable storage, and transactional sinks then commit once per checkpoint.
     zh: 需要持久化存储，且事务型 Sink 此后每个检查点才提交一次。

@@ -14,6 +14,17 @@
       out a repeated one once, in a subquery.
     zh: 降低 {{.place}} 中表达式的开销。正则、JSON 函数和日期解析最耗时；重复出现的表达式可放到子查询里只算一次。
 
+- id: advice.narrower-rows
+  api: sql
+  action:
+    en: >-
+      Give {{.place}} less to do: filter rows and drop large columns before it, and check whether one row there turns
+      into many.
+    zh: 减少 {{.place}} 的工作量：在它之前过滤数据、去掉大字段，并检查一行数据是否在这里变成了很多行。
+  risk:
+    en: The plan changes, so a savepoint may not restore.
+    zh: 执行计划会变，可能无法从 Savepoint 恢复。
+
 - id: advice.go-async
   action:
     en: Make the call at {{.place}} through Async I/O, or batch or cache it.

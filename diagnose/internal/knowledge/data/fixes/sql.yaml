@@ -26,7 +26,7 @@
   risk: *expiry
   older_risk: *expiry-and-restore
   sql: |-
-    SELECT /*+ STATE_TTL('a' = '1d') */ ...
+    SELECT /*+ STATE_TTL('a' = '1d'{{if eq .inputs "2"}}, 'b' = '1d'{{end}}) */ ...
 
 - id: advice.interval-join
   action:

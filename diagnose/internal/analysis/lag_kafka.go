@@ -1,0 +1,124 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+// Kafka's client learns where a partition ends only when it starts on that
+// partition's next fetch. A reader that is behind works through one fetch at a time,
+// so its pendingRecords falls and jumps, and can miss nearly all of the lag.
+
+const (
+	// fetchRecords is about how many small records fit a partition's 1 MiB in a fetch.
+	fetchRecords = 5000
+	// A reader that cannot go faster is behind once its records are this many milliseconds old.
+	behindDelay = 5000
+)
+
+// countsInSteps reports whether v's pendingRecords needs its event-time lag beside it.
+func (v *Node) countsInSteps() bool { return v.Connector() != nil && v.Connector().Delay != "" }
+
+func (j *Job) kafkaLag(v *Node) *Lag {
+	counted, read := v.Backlog.Records.Value, v.Total.In.Value
+	lag := &Lag{Records: v.Backlog.Records}
+	if v.Delay != nil {
+		lag.Delay = v.Delay.After
+	}
+	// The age of an idle reader's last record stands still, so only the count is of use.
+	if !j.isHeldBack(v) {
+		before := counted - v.Backlog.Growth.Value*j.Window.Seconds()
+		lag.Unread = j.Window > 0 && min(before, counted) > max(read*minLagSeconds, fetchRecords/5)
+		if !lag.Unread && counted <= read*minLagSeconds && j.Window > 0 {
+			lag.Growth = diagnose.Measured(0)
+		}
+		return lag
+	}
+	lag.Behind = lag.Delay.Above(behindDelay)
+	input := j.kafkaInput(v)
+	if !input.Known {
+		if lag.Behind {
+			lag.Records = diagnose.Reading{}
+		}
+		return lag
+	}
+	// The age says how many records wait, unless they were old when they were written.
+	// So it is trusted only as far as the count could have missed them.
+	missable := float64(len(v.Partitions))*counted + 2*input.Value*v.fetchCycle()
+	lag.Records.Value = max(counted, min(input.Value*lag.Delay.Value/1000, missable))
+	lag.Growth = diagnose.Measured(input.Value - read)
+	return lag
+}
+
+// fetchCycle is the most seconds that the readers take to work off one fetch of every partition.
+func (v *Node) fetchCycle() float64 {
+	return float64(max(len(v.Partitions), v.Parallelism)) * fetchRecords / max(v.Total.In.Value, MinRate)
+}
+
+// kafkaInput is the rate at which records reach the topic, by the best method that fits.
+func (j *Job) kafkaInput(v *Node) diagnose.Reading {
+	if input := j.inputByEventTime(v); input.Known {
+		return input
+	}
+	cycle := v.fetchCycle()
+	switch {
+	// With many fetches in the window, their steps are small in it.
+	case v.Backlog.Growth.Known && j.Window.Seconds() >= 10*cycle:
+		return diagnose.Measured(max(v.Total.In.Value+v.Backlog.Growth.Value, 0))
+	// With many fetches waiting, the count misses few records, and they all came since the
+	// oldest. Records that were old when written would make this too low, so it can show
+	// that a job falls behind, but never that it catches up.
+	case v.Delay != nil && v.Delay.After.Value/1000 >= 10*cycle:
+		if input := v.Backlog.Records.Value / (v.Delay.After.Value/1000 - cycle); input > v.Total.In.Value {
+			return diagnose.Measured(input)
+		}
+	}
+	return diagnose.Reading{}
+}
+
+// inputByEventTime divides the records that a reader took from one partition by
+// the event time that they span.
+func (j *Job) inputByEventTime(v *Node) diagnose.Reading {
+	var perPartition []float64
+	var keepingUp, behind float64
+	for _, sub := range v.Active {
+		if !sub.Backpressured.Above(LevelOK) && sub.Busy.Below(strained) {
+			keepingUp += sub.In.Value
+			continue
+		}
+		behind++
+		if pace := j.pace(sub.Delay); sub.Partition != "" && pace.AtLeast(minPace) {
+			perPartition = append(perPartition, sub.In.Value/pace.Value)
+		}
+	}
+	if len(perPartition) == 0 {
+		return diagnose.Reading{}
+	}
+	var sum float64
+	for _, rate := range perPartition {
+		sum += rate
+	}
+	partitions := behind * max(float64(len(v.Partitions))/float64(len(v.Active)), 1)
+	// Partitions that were not seen are taken to be like those that were, if those agree.
+	if float64(len(perPartition)) < partitions && slices.Max(perPartition) > 1.5*slices.Min(perPartition) {
+		return diagnose.Reading{}
+	}
+	return diagnose.Measured(keepingUp + sum/float64(len(perPartition))*partitions)
+}
+
+// NeedsAnotherWindow reports whether a Kafka source is behind at an unknown input
+// rate, which the next window may show: its readers changed partitions in this one.
+func NeedsAnotherWindow(s *diagnose.Snapshot) bool {
+	if s.Window == 0 || !slices.ContainsFunc(s.Vertices,
+		func(v diagnose.Vertex) bool { return len(v.Partitions) > 0 }) {
+		return false
+	}
+	j := Analyze(s, diagnose.Settings{})
+	return j.MetricsUnreliable.IsZero() && slices.ContainsFunc(j.Ordered, func(v *Node) bool {
+		// A reader that gets through a whole fetch in less than a window never stays on one partition.
+		slow := v.Total.In.Above(MinRate) && v.Total.In.Value/float64(v.Parallelism)*s.Window.Seconds() < fetchRecords
+		shares := len(v.Partitions) > v.Parallelism
+		return v.Lag != nil && v.Lag.Behind && !v.Lag.Growth.Known && slow && shares
+	})
+}

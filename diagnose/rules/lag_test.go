@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+)
+
+// Two readers, each of which is saturated at 100 records/s, share four partitions.
+func slowReaders(count, growth float64) *testVertex {
+	return chainOf(2, "source", "a").busy(1).lag(count, growth)
+}
+
+func withStacks(source *testVertex) *testJob {
+	return snapshotOf(source).sampled("source", 0, stackOf(100, 0, inputFrame, hopFrame, "com.acme.Enrich.map:40", socketRead))
+}
+
+func TestKafkaDemandIgnoresTheStepsOfItsCount(t *testing.T) {
+	for name, growth := range map[string]float64{"between two fetches": -200, "across a fetch": 2000} {
+		// A partition gets 250 records/s, so a reader's lag grows by 0.6 s a second.
+		r := withStacks(slowReaders(300, growth).readsKafka(60, 0.6, 100, 100, 0, 0)).report()
+		assert.Equal(t, diagnose.Failing, r.Health, name)
+		require.NotNil(t, r.Forecast, name)
+		assert.InDelta(t, 1000, r.Forecast.Demand.Value, 1, name)
+	}
+}
+
+func TestKafkaDemandIsUnknownWhileReadersChangePartitions(t *testing.T) {
+	s := withStacks(slowReaders(0, -70).readsKafka(60, -1.2, 60, 40, 30, 70))
+	r := s.report()
+	assert.Equal(t, "code/blocking-call@source", alarms(r)[0], "it is behind, though the count is 0 and its age fell")
+	assert.False(t, r.Forecast.Demand.Known)
+	assert.True(t, analysis.NeedsAnotherWindow(&s.Snapshot))
+}
+
+func TestKafkaDemandOfFastReaders(t *testing.T) {
+	fast := func(rate, count, growth, delay float64) diagnose.Reading {
+		source := slowReaders(count, growth).rates(rate).readsKafka(delay, 0.3, rate/2, rate/2, rate/2, rate/2)
+		return withStacks(source).report().Forecast.Demand
+	}
+	assert.Equal(t, diagnose.Measured(50_000), fast(20_000, 1e6, 10_000, 20), "many fetches in the window")
+	assert.InDelta(t, 5000, fast(1000, 3e6, -2000, 610).Value, 1, "many fetches waiting")
+	assert.False(t, fast(1000, 30_000, -2000, 3600).Known, "the records were old when they were written")
+}
+
+func TestLag(t *testing.T) {
+	idle := func() *testVertex { return chainOf(2, "source") }
+	at := func(rule string) []string { return says(rule+"@source", "backpressure/bottleneck@source") }
+	changes := func() *testVertex { return chainOf(1, "source", "a").busy(1) }
+	checkStories(t, []story{
+		{"Kafka, catching up", withStacks(slowReaders(9000, 900).readsKafka(300, -3, 100, 100, 0, 0)), at("capacity/catching-up")},
+		{
+			"Kafka, records wait for idle readers", snapshotOf(idle().rates(0).lag(18_000, 0).readsKafka(30, 0, 0, 0)),
+			says("capacity/source-lag@source"),
+		},
+		{"Kafka, old records but none waiting", snapshotOf(idle().lag(20, 0).readsKafka(3600, 0, 100, 100)), nil},
+		{"Kafka, a burst within the window", snapshotOf(idle().lag(5000, 500).readsKafka(1, 0, 100, 100)), nil},
+		{"CDC, catching up", withStacks(changes().readsChanges(300, -1)), at("capacity/catching-up")},
+		{"CDC, falling behind", withStacks(changes().readsChanges(60, 0.5)), append(at("skew/source"), "code/blocking-call@source")},
+		{"CDC, a quiet table", snapshotOf(chainOf(1, "source").rates(0).readsChanges(3600, 0)), nil},
+		{"a backlog that would take hours", snapshotOf(blockedSource(2).lag(1e6, -20), chainOf(2, "a").from("source", "HASH").busy(1)),
+			says("capacity/under-provisioned@a", "backpressure/bottleneck@a")},
+	})
+}
