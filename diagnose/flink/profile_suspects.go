@@ -14,6 +14,8 @@ const (
 	maxDumpedSubtasks = 8
 	// suspectBusy is below the rules' limits, since a first look is only an average.
 	suspectBusy = 0.6
+	// suspectPause is how many milliseconds of flush and snapshot are worth sampling.
+	suspectPause = 2000
 )
 
 // target is a subtask, or a whole vertex, whose stacks are wanted.
@@ -79,7 +81,8 @@ func suspects(s *diagnose.Snapshot, also []string) (targets []target) {
 }
 
 // holdingCheckpoint returns a subtask that did not acknowledge an unfinished
-// checkpoint although all its inputs did, or -1.
+// checkpoint although all its inputs did, or that stopped for long in the last
+// completed one; or -1.
 func holdingCheckpoint(s *diagnose.Snapshot, v *diagnose.Vertex) int {
 	if s.Checkpoints == nil {
 		return -1
@@ -99,6 +102,13 @@ func holdingCheckpoint(s *diagnose.Snapshot, v *diagnose.Vertex) int {
 		}
 		if late >= 0 && !inputsLate {
 			return late
+		}
+	}
+	if part := s.Checkpoints.LatestCompleted().Part(v.ID); part != nil {
+		for _, sub := range part.Subtasks {
+			if sub.Flush()+sub.Sync >= suspectPause {
+				return sub.Index
+			}
 		}
 	}
 	return -1

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
@@ -17,8 +18,14 @@ func (f *finding) adviseAgainstKeys(b *analysis.Bottleneck, fixID string, bucket
 	switch {
 	case b.IsSQL():
 		f.advise("advice.hot-key-sql", operatorValue(b))
-		if origin := b.Origin(); len(origin.Operators) > 0 {
-			f.adviseFrom(operatorEntry(&origin.Operators[0]))
+		keyed := b.Origin().Operators
+		switch {
+		case len(keyed) == 0:
+		// Counts of distinct values in buckets of the user's own do not add up.
+		case strings.Contains(keyed[0].Plan, "DISTINCT"):
+			f.advise("advice.split-distinct")
+		default:
+			f.adviseFrom(operatorEntry(&keyed[0]))
 		}
 	case f.adviseRebalance(b):
 	case f.advise(fixID, operatorValue(b), diagnose.Exact("buckets", buckets)):

@@ -153,6 +153,7 @@ func skewCases() []adviceCase {
 		{"skew/source", "CDC into a slow SQL function", snapshotOf(chainOf(1, "source", "a").busy(1).readsChanges(60, 0.5)).
 			sampled("source", 0, stackOf(100, 0, inputFrame, hopFrame, "com.acme.Price.eval:3")).planned("source",
 			"[1]:TableSourceScan(table=[t])")},
+		{"skew/hot-key", "with DISTINCT", oneHotKey().planned("a", "[2]:GlobalGroupAggregate(select=[COUNT(DISTINCT id)])")},
 		{"sql/two-phase", "with DISTINCT", oneHotKey().planned("a", "[2]:GroupAggregate(select=[COUNT(DISTINCT id)])")},
 		{"watermark/stalled", "a reader that has records", silentPartition()},
 		{"watermark/stalled", "a silent reader in SQL", silentPartition().planned("source", "[1]:TableSourceScan(table=[t])").
@@ -287,6 +288,7 @@ func stateCases() []adviceCase {
 		},
 		{"state/rocksdb", "reads, with much managed memory and Bloom filters", doing(true, user, rocksDB+"get:-2").
 			configured("taskmanager.memory.managed.fraction", "0.7").configured("state.backend.rocksdb.use-bloom-filter", "true")},
+		{"state/rocksdb", "tiny state", doing(true, user, rocksDB+"get:-2").checkpointed(diagnose.SubtaskCheckpoint{}, 1)},
 		{"state/rocksdb", "merges", doing(true, user, rocksDB+"merge:-2")},
 		{
 			"state/rocksdb", "timers",

@@ -94,8 +94,15 @@ func TestStuck(t *testing.T) {
 			func(s *diagnose.Subtask, r diagnose.Reading) { s.Chained = r })
 		return snapshotOf(blockedSource(2), window).sampled("window", 0, stackOf(100, 0, inputFrame, hopFrame, sinkFrame, socketRead))
 	}
+	inBatch := func() *testJob {
+		return snapshotOf(blockedSource(1), chainOf(1, "a").from("source", "HASH").rates(0).minuteRates(80).busy(1)).
+			sampled("a", 0, stackOf(100, 0, inputFrame, sinkFrame, "org.postgresql.jdbc.PgStatement.executeBatch:1", socketRead))
+	}
 	checkStories(t, []story{
 		{"nothing moves", firing(0), says("code/stuck@window", "backpressure/bottleneck@window")},
+		{"a connector that may be writing one large batch", inBatch(), says("sink/slow@a", "backpressure/bottleneck@a")},
+		{"the same, while its checkpoints expire", inBatch().thenFailed("Checkpoint expired before completing."),
+			says("code/stuck@a", "backpressure/bottleneck@a", "checkpoint/failing@")},
 		{"a window fires into a slow sink", firing(80), says("sink/slow@window", "backpressure/bottleneck@window")},
 	})
 }

@@ -5,14 +5,22 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 )
 
+// Smaller state fits any cache, so neither memory nor disk is the limit.
+const cachedState = 4 << 20
+
 var rocksDB = rule{
 	id:         "state/rocksdb",
 	needs:      []diagnose.Data{diagnose.DataMetrics, diagnose.DataStacks},
 	explains:   explainsBottleneck,
 	thresholds: []diagnose.Threshold{analysis.HotSpotShare},
 	check: forCause(analysis.CauseRocksDB, "summary.rocksdb", func(f *finding, b *analysis.Bottleneck) {
+		f.wontHelp("wont.heap-rocksdb")
 		if size := f.job.StateOf(b.Node); size > 0 {
 			f.evidence("evidence.state-size", diagnose.Bytes("size", size))
+			if size < cachedState {
+				f.advise("advice.fewer-accesses")
+				return
+			}
 		}
 		// A fixed size makes Flink ignore the fraction.
 		if fixed := f.job.Option("taskmanager.memory.managed.size"); fixed != "" {
@@ -20,7 +28,6 @@ var rocksDB = rule{
 		} else {
 			f.advise("advice.managed-fraction")
 		}
-		f.wontHelp("wont.heap-rocksdb")
 		if f.adviseFrom(entriesOf(b.HotSpot.Path)) {
 			return
 		}

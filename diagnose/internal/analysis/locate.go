@@ -146,8 +146,19 @@ func (j *Job) isHung(b *Bottleneck) bool {
 		return false
 	}
 	return slices.ContainsFunc(b.Saturated, func(sub diagnose.Subtask) bool {
-		return sub.Index == spot.Profile.Subtask && b.StandsStill(sub)
+		// A connector can take longer than the window to write one batch.
+		mayBeWriting := spot.InSink && spot.Connector != nil && !sub.InMinute.Below(MinRate) && !j.checkpointStands()
+		return sub.Index == spot.Profile.Subtask && b.StandsStill(sub) && !mayBeWriting
 	})
+}
+
+// checkpointStands reports whether the latest checkpoints have waited longer than any batch should take.
+func (j *Job) checkpointStands() bool {
+	const longestBatch = 30_000
+	waiting := j.recentCheckpoints(func(c diagnose.Checkpoint) bool {
+		return c.Status == diagnose.CheckpointInProgress && c.Duration >= longestBatch
+	})
+	return len(waiting) > 0 || len(j.FailedInARow()) > 0
 }
 
 // StandsStill reports whether no record moved in a subtask. It looks inside the chain

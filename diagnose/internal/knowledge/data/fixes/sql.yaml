@@ -88,8 +88,8 @@
 
 - id: advice.split-distinct
   action:
-    en: Split the DISTINCT aggregate as well, since local aggregation barely shrinks it.
-    zh: 同时开启 DISTINCT 聚合拆分，因为本地聚合对去重几乎没有效果。
+    en: Split the DISTINCT aggregate, so that the values of one key are counted on many subtasks.
+    zh: 开启 DISTINCT 聚合拆分，让同一个 key 的值分散到多个子任务上统计。
   risk:
     en: It adds a shuffle, and does not work with user-defined aggregates.
     zh: 会多一次 shuffle，且不支持自定义聚合函数。

@@ -92,6 +92,16 @@
     en: "The time goes to reads: read less state for each record."
     zh: 时间花在读取上：减少每条数据的状态读取量。
 
+- id: advice.fewer-accesses
+  action:
+    en: >-
+      The state is small, so more memory or a faster disk will not help. Touch it less often for each record, or keep it
+      on the heap.
+    zh: 状态很小，加内存或换更快的磁盘没有用。请减少每条数据的状态访问次数，或把状态放在堆上。
+  risk:
+    en: A change of state backend needs a savepoint in canonical format.
+    zh: 更换状态后端需要标准（canonical）格式的 Savepoint。
+
 - id: advice.rocksdb-reads
   action:
     en: Turn on Bloom filters, so that RocksDB finds a key with fewer reads.
