@@ -27,6 +27,10 @@ func TestCheckRefusesWhatOpenCannotWrite(t *testing.T) {
 	defer runtime.UnlockOSThread()
 	_ = syscall.Setfsuid(65532)
 	defer func() { _ = syscall.Setfsuid(os.Geteuid()) }()
+	if file, err := os.OpenFile(readOnly, os.O_RDWR, 0); err == nil {
+		require.NoError(t, file.Close())
+		t.Skip("root cannot become another user here, as in a container with only one")
+	}
 
 	for _, name := range []string{"flink-bp.db", "new.db", "sub/new.db", "link/new.db"} {
 		path := filepath.Join(folder, name)
