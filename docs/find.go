@@ -1,15 +1,13 @@
 package docs
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
+	"github.com/flink-bp/flink-bp/diagnose/spelling"
 )
 
 const (
@@ -32,14 +30,12 @@ func FindRule(typed string) (id diagnose.RuleID, near []diagnose.RuleID) {
 	distance := map[diagnose.RuleID]int{}
 	for _, id := range rules.IDs() {
 		whole, name := separators.Replace(string(id)), separators.Replace(path.Base(string(id)))
-		distance[id] = min(levenshtein.ComputeDistance(typed, whole), levenshtein.ComputeDistance(typed, name))
+		distance[id] = min(spelling.Edits(typed, whole), spelling.Edits(typed, name))
 		switch {
 		case distance[id] == 0:
 			exact = append(exact, id)
 		case len(typed) > 2 && strings.Contains(whole, typed):
 			partial = append(partial, id)
-		case distance[id] <= len(typed)/3:
-			near = append(near, id)
 		}
 	}
 	// "state" is the end of skew/state, but also an area with several rules.
@@ -50,6 +46,6 @@ func FindRule(typed string) (id diagnose.RuleID, near []diagnose.RuleID) {
 	if fitting := append(exact, partial...); len(fitting) > 0 {
 		return "", fitting
 	}
-	slices.SortStableFunc(near, func(a, b diagnose.RuleID) int { return cmp.Compare(distance[a], distance[b]) })
-	return "", near[:min(len(near), maxNear)]
+	edits := func(id diagnose.RuleID) int { return distance[id] }
+	return "", spelling.Nearest(rules.IDs(), maxNear, len(typed)/3, edits)
 }

@@ -3,23 +3,22 @@ package flink
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
+	"github.com/flink-bp/flink-bp/diagnose/spelling"
 )
 
 const (
 	// minIDPrefix keeps a short word such as "ad" from picking a job by its id.
 	minIDPrefix = 4
 	maxNearest  = 5
-	// maxCompared bounds the cost of an edit distance, in characters.
-	maxCompared = 100
 	quotes      = "\"'`“”‘’«»「」<> "
 )
 
@@ -134,44 +133,28 @@ func currentRuns(jobs []diagnose.Job) []diagnose.Job {
 }
 
 func nearestJobs(query string, jobs []diagnose.Job) []diagnose.Job {
-	type candidate struct {
-		job      diagnose.Job
-		distance float64
-	}
-	var near []candidate
-	for _, j := range currentRuns(jobs) {
+	byName := slices.SortedStableFunc(slices.Values(currentRuns(jobs)), func(a, b diagnose.Job) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Cluster, b.Cluster))
+	})
+	return spelling.Nearest(byName, maxNearest, math.MaxFloat64, func(j diagnose.Job) float64 {
 		distance := nameDistance(query, fold(j.Name))
 		if _, name, ok := strings.Cut(query, "/"); ok {
 			distance = min(distance, nameDistance(name, fold(j.Name)))
 		}
-		if distance > 0.5 && query != fold(j.Cluster) {
-			continue
+		switch {
+		case distance > 0.5 && query != fold(j.Cluster):
+			return math.Inf(1)
+		case j.Ended():
+			return distance + 1
 		}
-		if j.Ended() {
-			distance++
-		}
-		near = append(near, candidate{j, distance})
-	}
-	slices.SortFunc(near, func(a, b candidate) int {
-		return cmp.Or(
-			cmp.Compare(a.distance, b.distance),
-			cmp.Compare(a.job.Name, b.job.Name),
-			cmp.Compare(a.job.Cluster, b.job.Cluster),
-		)
+		return distance
 	})
-	var nearest []diagnose.Job
-	for _, c := range near[:min(len(near), maxNearest)] {
-		nearest = append(nearest, c.job)
-	}
-	return nearest
 }
 
 // nameDistance is 0 for equal names and 1 for names with nothing in common. A
 // part of a name counts as near.
 func nameDistance(query, name string) float64 {
-	q, n := []rune(query), []rune(name)
-	q, n = q[:min(len(q), maxCompared)], n[:min(len(n), maxCompared)]
-	distance := float64(levenshtein.ComputeDistance(string(q), string(n))) / float64(max(len(q), len(n), 1))
+	distance := spelling.Difference(query, name)
 	if query != "" && strings.Contains(name, query) {
 		return distance / 4
 	}

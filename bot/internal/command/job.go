@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/spelling"
 )
 
 const (
@@ -118,22 +117,17 @@ func (r *Router) noJob(c *Call, command Command, typed []string, e *fleet.Resolv
 // didYouMean offers the command that the first word is a typo of, if any.
 func (r *Router) didYouMean(c *Call, typed []string) chat.Text {
 	word := commandWord(typed[0])
-	var best Command
 	// One slip in a short word, two in a longer; swapped letters count as two.
-	nearest := min(2, len(word)/2) + 1
-	for _, command := range r.commands {
-		distance := levenshtein.ComputeDistance(word, command.Name)
+	best := spelling.Nearest(r.commands, 1, min(2, len(word)/2), func(command Command) int {
 		if len(word) >= 4 && strings.HasPrefix(command.Name, word) {
-			distance = min(distance, 1)
+			return min(spelling.Edits(word, command.Name), 1)
 		}
-		if distance < nearest {
-			best, nearest = command, distance
-		}
-	}
-	if best.Name == "" || best.Name == word && best.Job {
+		return spelling.Edits(word, command.Name)
+	})
+	if len(best) == 0 || best[0].Name == word && best[0].Job {
 		return ""
 	}
-	return c.Words.Text("command.did-you-mean") + " " + chat.Code(usage(c, best))
+	return c.Words.Text("command.did-you-mean") + " " + chat.Code(usage(c, best[0]))
 }
 
 // withRemembered adds to jobs those that the channel may see and Flink does not list.

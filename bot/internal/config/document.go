@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/flink-bp/flink-bp/diagnose/spelling"
 )
 
 // document is a YAML file being read: where each key is, and what is wrong.
@@ -114,18 +115,14 @@ func (d *document) err() error {
 func suggest(typed string, known []string) string {
 	const longestWord = 64
 	typed = strings.ToLower(typed[:min(len(typed), longestWord)])
-	best, least := "", max(2, len(typed)/3)+1
-	for _, word := range known {
-		distance := levenshtein.ComputeDistance(typed, word)
+	best := spelling.Nearest(known, 1, max(2, len(typed)/3), func(word string) int {
 		if len(typed) > 3 && strings.Contains(word, typed) {
-			distance = min(distance, 2)
+			return min(spelling.Edits(typed, word), 2)
 		}
-		if distance < least {
-			best, least = word, distance
-		}
-	}
-	if best == "" {
+		return spelling.Edits(typed, word)
+	})
+	if len(best) == 0 {
 		return "the choices are " + strings.Join(known, ", ")
 	}
-	return fmt.Sprintf("did you mean %q?", best)
+	return fmt.Sprintf("did you mean %q?", best[0])
 }
