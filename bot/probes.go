@@ -12,6 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // health is the conditions that /readyz reports.
@@ -62,7 +64,7 @@ func (b *app) addProbes() {
 	b.health.require("slack", b.chat.Ready)
 	// A quiet bot would otherwise learn of a revoked token only when it is needed.
 	b.spawn("check Slack", func(ctx context.Context) {
-		for wait(ctx, b.options.tuning.upkeep) {
+		for ctxtime.Sleep(ctx, b.options.tuning.upkeep) == nil {
 			_ = b.checkSlack(ctx) // It is logged, and shown by /readyz.
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 const (
@@ -30,7 +31,7 @@ func (b *app) spawn(name string, run func(context.Context)) {
 // every adds a task that runs at the start, and again after each pause.
 func (b *app) every(name string, pause time.Duration, run func(context.Context)) {
 	b.spawn(name, func(ctx context.Context) {
-		for ok := true; ok; ok = wait(ctx, pause) {
+		for ok := true; ok; ok = ctxtime.Sleep(ctx, pause) == nil {
 			run(ctx)
 		}
 	})
@@ -43,7 +44,7 @@ func (b *app) startTasks(ctx context.Context) (waitForAll func()) {
 	var running sync.WaitGroup
 	for _, t := range b.tasks {
 		running.Go(func() {
-			for b.panics(ctx, t) && wait(ctx, restartPause) {
+			for b.panics(ctx, t) && ctxtime.Sleep(ctx, restartPause) == nil {
 			}
 		})
 	}
@@ -60,16 +61,6 @@ func (b *app) panics(ctx context.Context, t task) (panicked bool) {
 	}()
 	t.run(ctx)
 	return false
-}
-
-// wait reports whether d passed before ctx ended.
-func wait(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (b *app) reloadOnSignal(ctx context.Context) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 const (
@@ -123,7 +124,7 @@ func (col *collection) firstReading(ctx context.Context) (*reading, error) {
 	wait := stale.untilNext(col.interval)
 	reuse := wait < 0 || wait > col.interval/20
 	if !reuse {
-		_ = sleep(ctx, wait) // a cancelled context fails the next request too
+		_ = ctxtime.Sleep(ctx, wait) // a cancelled context fails the next request too
 	}
 	fresh, err := col.awaitRefresh(ctx, stale, col.interval, reuse)
 	if err != nil {
@@ -151,7 +152,7 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 		}
 		return confirmed
 	}
-	if err := sleep(ctx, wait); err != nil {
+	if err := ctxtime.Sleep(ctx, wait); err != nil {
 		return unconfirmed(Explain(err))
 	}
 	fresh, err := col.awaitRefresh(ctx, first.refresh, col.interval, false)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // A TaskManager that is collecting garbage answers a refresh seconds after the
@@ -56,7 +57,7 @@ func (v *vertexReading) catchUpWithRows() bool {
 // awaitLate reports whether the reading lacks a TaskManager that has answered since.
 func (col *collection) awaitLate(ctx context.Context, r *reading, polls int) bool {
 	late := slices.IndexFunc(r.job.Vertices, func(v vertexDetail) bool { return r.hasLate(r.vertices[v.ID].subtasks) })
-	for ; late >= 0 && polls > 0 && sleep(ctx, min(col.interval/40, longestLatePoll)) == nil; polls-- {
+	for ; late >= 0 && polls > 0 && ctxtime.Sleep(ctx, min(col.interval/40, longestLatePoll)) == nil; polls-- {
 		rows, err := col.subtaskRows(ctx, col.jobID, r.job.Vertices[late].ID)
 		if err != nil {
 			return false

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // sampler gathers the stack samples of one job.
@@ -48,7 +49,8 @@ func (c *Client) Profile(ctx context.Context, jobID, vertexID string, subtask in
 		fresh, err = c.awaitRefresh(ctx, fresh, interval, true)
 	}
 	// A job that is newer than the last refresh has no metrics until the next.
-	if err == nil && !fresh.job.complete() && sleep(ctx, min(fresh.untilNext(interval), longestWindow)) == nil {
+	if err == nil && !fresh.job.complete() {
+		_ = ctxtime.Sleep(ctx, min(fresh.untilNext(interval), longestWindow)) // a cancelled context fails the request
 		fresh, err = c.awaitRefresh(ctx, fresh, interval, true)
 	}
 	if err != nil {

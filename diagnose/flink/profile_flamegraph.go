@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // In place of a time, a flame graph's endTimestamp can hold one of these, or -3
@@ -57,7 +58,7 @@ func (s *sampler) awaitRecent(ctx context.Context, t target, kind string, graph 
 		if time.Now().After(giveUp) {
 			return nil, &noStacksError{diagnose.NewNote("gap.flame-graph-slow")}
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := ctxtime.Sleep(ctx, pause); err != nil {
 			return nil, err
 		}
 		next, err := s.askFlameGraph(ctx, t, kind)

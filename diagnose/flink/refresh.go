@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // The JobManager pulls metrics only when asked, at most once an interval, and
@@ -72,7 +74,7 @@ func (c *Client) awaitRefresh(ctx context.Context, old refresh, interval time.Du
 		if last.job.complete() && settled && (reuse || last.began > old.began && !last.job.hasClocks()) {
 			break
 		}
-		if err := sleep(ctx, min(interval/100, longestPoll)); err != nil {
+		if err := ctxtime.Sleep(ctx, min(interval/100, longestPoll)); err != nil {
 			return last, err
 		}
 		next, err := c.probe(ctx, old.job.ID)
@@ -153,13 +155,4 @@ func refreshInterval(config map[string]string) time.Duration {
 	}
 	n, _ := strconv.Atoi(parts[1])
 	return time.Duration(n) * unit
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
@@ -96,7 +97,7 @@ func (col *collection) surveyCaches(ctx context.Context, known refresh) []int64 
 	}
 	inParallel(ctx, round...)
 	// A cache that was empty tells its time only once the metrics have arrived.
-	if slices.Contains(times, 0) && sleep(ctx, col.settleTime()) == nil {
+	if slices.Contains(times, 0) && ctxtime.Sleep(ctx, col.settleTime()) == nil {
 		inParallel(ctx, round...)
 	}
 	return slices.DeleteFunc(times, func(began int64) bool { return began == 0 })
@@ -109,7 +110,7 @@ func (col *collection) settleTime() time.Duration {
 // readAllCaches reads the job once every cache that was due has refreshed.
 func (col *collection) readAllCaches(ctx context.Context, known refresh) (*reading, error) {
 	col.surveyCaches(ctx, known)
-	_ = sleep(ctx, col.settleTime()) // a cancelled context fails the next request too
+	_ = ctxtime.Sleep(ctx, col.settleTime()) // a cancelled context fails the next request too
 	fresh, err := col.probe(ctx, col.jobID)
 	if err != nil {
 		return nil, err
@@ -136,7 +137,7 @@ func (col *collection) confirmAllCaches(ctx context.Context, last *reading) (*di
 		if wait > longestWindow || wait+stepDeadline > time.Until(deadline) {
 			break
 		}
-		_ = sleep(ctx, wait) // a cancelled context fails the next request too
+		_ = ctxtime.Sleep(ctx, wait) // a cancelled context fails the next request too
 		next, err := col.readAllCaches(ctx, last.refresh)
 		if err != nil {
 			return nil, Explain(err)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 const (
@@ -41,7 +42,7 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	}
 	now := cursor.read(ctx, c, job)
 	for tries := 2; tries > 0 && cursor.mixesCaches(job, now); tries-- {
-		_ = sleep(ctx, settledMillis*time.Millisecond) // a cancelled context fails the next request too
+		_ = ctxtime.Sleep(ctx, settledMillis*time.Millisecond) // a cancelled context fails the next request too
 		job, err = c.freshDetail(ctx, jobID)
 		if err != nil {
 			return nil, err

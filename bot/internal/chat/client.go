@@ -17,6 +17,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/slack-go/slack"
+
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // The Web API methods that the bot calls.
@@ -239,7 +241,7 @@ func (c *Client) do(ctx context.Context, r request, try func() error) error {
 			c.setTrouble(failure)
 			return failure
 		default:
-			if err := sleep(ctx, wait); err != nil {
+			if err := ctxtime.Sleep(ctx, wait); err != nil {
 				return err
 			}
 			tries, wait = tries+1, 2*wait

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // limit is one of Slack's rate limits. Slack tolerates short bursts but does
@@ -52,7 +54,7 @@ func (g *gate) wait(ctx context.Context, background bool) error {
 			return g.tokens.Wait(ctx)
 		}
 		refill := time.Duration(short / float64(g.tokens.Limit()) * float64(time.Second))
-		if err := sleep(ctx, refill+time.Millisecond); err != nil {
+		if err := ctxtime.Sleep(ctx, refill+time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -89,7 +91,7 @@ func (p *pacer) wait(ctx context.Context, r request, background bool) error {
 		if remaining <= 0 {
 			return nil
 		}
-		if err := sleep(ctx, remaining); err != nil {
+		if err := ctxtime.Sleep(ctx, remaining); err != nil {
 			return err
 		}
 	}
@@ -122,15 +124,4 @@ func (p *pacer) gate(key string, l limit) *gate {
 		p.gates[key] = &gate{tokens: rate.NewLimiter(l.perSecond, l.burst), turn: make(chan struct{}, 1)}
 	}
 	return p.gates[key]
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
