@@ -78,7 +78,7 @@ func moreLoaded(a, b sweep.Job) int {
 		if len(job.Troubles) == 0 {
 			return 0
 		}
-		return job.Troubles[0].Urgency()
+		return job.Troubles[0].Severity.Rank()
 	}
 	load := func(job sweep.Job) float64 { return job.Figures.Backpressure.Value + job.Figures.Busy.Value }
 	return cmp.Or(cmp.Compare(trouble(b), trouble(a)), cmp.Compare(load(b), load(a)))

@@ -171,5 +171,5 @@ func (o *overview) addUnchecked(job sweep.Job) {
 
 // moreUrgent puts the more severe first, and of equals the newer: the older has been seen before.
 func moreUrgent(a, b entry) int {
-	return cmp.Or(cmp.Compare(b.Urgency(), a.Urgency()), b.Since.Compare(a.Since))
+	return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), b.Since.Compare(a.Since))
 }

@@ -71,7 +71,7 @@ func (m *Manager) admit(now time.Time) {
 // on each cluster takes its turn, and the newest goes first, so that an unrelated
 // incident does not wait behind a storm.
 func sortByUrgency(incidents []*record) {
-	bySeverity := func(a, b *record) int { return cmp.Compare(rank(b.Worst.Severity), rank(a.Worst.Severity)) }
+	bySeverity := func(a, b *record) int { return cmp.Compare(b.Worst.Severity.Rank(), a.Worst.Severity.Rank()) }
 	slices.SortFunc(incidents, func(a, b *record) int {
 		return cmp.Or(bySeverity(a, b), b.Waiting.Compare(a.Waiting),
 			cmp.Compare(a.Job.Cluster, b.Job.Cluster), cmp.Compare(a.Job.Name, b.Job.Name), cmp.Compare(a.ID, b.ID))

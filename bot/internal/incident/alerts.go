@@ -157,7 +157,7 @@ func (g *alertGroup) fire(a Alert, mismatch Mismatch) {
 		// Flink may have forgotten the run since the alert was first matched.
 		s.Repeats, mismatch = s.Repeats+1, s.Mismatch
 	}
-	if g.firing() == 0 || rank(a.Severity) > rank(g.Severity) || len(g.Series) == 1 && known {
+	if g.firing() == 0 || a.Severity.Rank() > g.Severity.Rank() || len(g.Series) == 1 && known {
 		g.Rule = a.Rule
 	}
 	g.Series[a.Series] = series{Starts: a.Starts, Heard: a.Received, Repeats: s.Repeats, Mismatch: mismatch}

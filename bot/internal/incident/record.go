@@ -172,7 +172,7 @@ func (r *record) updateState(now time.Time) {
 		return
 	}
 	for _, c := range causes {
-		if r.Worst.Kind == "" || rank(c.Severity) > rank(r.Worst.Severity) {
+		if r.Worst.Kind == "" || c.Severity.Rank() > r.Worst.Severity.Rank() {
 			r.Worst = c
 		}
 	}
@@ -237,8 +237,4 @@ func (r *record) clone() *record {
 	}
 	c.Refused, c.Notices = maps.Clone(r.Refused), maps.Clone(r.Notices)
 	return &c
-}
-
-func rank(s diagnose.Severity) int {
-	return slices.Index([]diagnose.Severity{diagnose.Info, diagnose.Warning, diagnose.Critical}, s)
 }

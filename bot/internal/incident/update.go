@@ -44,7 +44,7 @@ func (t *thread) updates() (all []update) {
 	}
 	add := func(c cause, line chat.Text) {
 		// A higher severity gets a reply. A lower one only changes the root.
-		for milder := range rank(c.Severity) {
+		for milder := range c.Severity.Rank() {
 			all = append(all, update{key: r.causeKey(c.Kind, milder)})
 		}
 		lead := "incident.now-also"
@@ -52,7 +52,7 @@ func (t *thread) updates() (all []update) {
 			lead = "incident.now-" + string(c.Severity)
 		}
 		all = append(all, update{
-			key: r.causeKey(c.Kind, rank(c.Severity)), text: w.Text(lead) + " " + line,
+			key: r.causeKey(c.Kind, c.Severity.Rank()), text: w.Text(lead) + " " + line,
 			urgent: c.Severity == diagnose.Critical, changesJob: true,
 		})
 	}

@@ -171,14 +171,11 @@ func (j *Job) conclude(v verdict, s *diagnose.Snapshot, measured bool) {
 				v.troubles = append(v.troubles, old)
 			}
 		}
-		slices.SortStableFunc(v.troubles, func(a, b Trouble) int { return cmp.Compare(b.Urgency(), a.Urgency()) })
+		slices.SortStableFunc(v.troubles, func(a, b Trouble) int {
+			return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+		})
 		j.Troubles, j.Counters.Healthy = v.troubles, 0
 	}
-}
-
-// Urgency is 0 for info, and higher the more severe the trouble is.
-func (t Trouble) Urgency() int {
-	return slices.Index([]diagnose.Severity{diagnose.Info, diagnose.Warning, diagnose.Critical}, t.Severity)
 }
 
 func figuresOf(s *diagnose.Snapshot) Figures {
