@@ -109,13 +109,10 @@ func explainUnresolved(w render.Words, e *flink.ResolveError) []string {
 		jobs = append(jobs, render.Clean(fmt.Sprintf("  %s  %-10s %s/%s", job.ID, job.State, job.Cluster, job.Name)))
 	}
 	heading := w.Say(diagnose.NewNote(id,
-		diagnose.Text("query", e.Query), exact("count", len(e.Matches)), diagnose.Text("near", strings.Join(jobs, ""))))
+		diagnose.Text("query", e.Query), diagnose.Exact("count", len(e.Matches)),
+		diagnose.Text("near", strings.Join(jobs, ""))))
 	if more := len(e.Matches) - len(jobs); more > 0 {
-		jobs = append(jobs, "  "+w.Say(diagnose.NewNote("report.more", exact("count", more))))
+		jobs = append(jobs, "  "+w.Say(diagnose.NewNote("report.more", diagnose.Exact("count", more))))
 	}
 	return append([]string{heading}, jobs...)
-}
-
-func exact(name string, n int) diagnose.Value {
-	return diagnose.Number(name, diagnose.UnitID, float64(n))
 }

@@ -30,7 +30,7 @@ func (c *explainCmd) Run(con *console) error {
 	}
 	var message strings.Builder
 	fmt.Fprintln(&message, con.words.Say(diagnose.NewNote("cli.no-such-rule",
-		diagnose.Text("rule", typed), exact("near", len(near)))))
+		diagnose.Text("rule", typed), diagnose.Exact("near", len(near)))))
 	if err := listRules(&message, near, lang); err != nil {
 		return err
 	}

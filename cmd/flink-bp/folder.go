@@ -64,7 +64,7 @@ func (f folder) save(con *console, s *diagnose.Snapshot, report *diagnose.Report
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
-	con.tell("cli.saved", diagnose.Text("dir", string(f)), exact("count", len(pictures)))
+	con.tell("cli.saved", diagnose.Text("dir", string(f)), diagnose.Exact("count", len(pictures)))
 	return nil
 }
 

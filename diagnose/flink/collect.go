@@ -143,7 +143,7 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 	wait := first.untilNext(col.interval) - time.Since(first.seen)
 	if wait > longestWindow {
 		return unconfirmed(diagnose.NewNote("gap.slow-refresh",
-			diagnose.Number("interval", diagnose.UnitMillis, float64(col.interval.Milliseconds()))))
+			diagnose.Duration("interval", col.interval)))
 	}
 	if first.surveyed != nil {
 		confirmed, reason := col.confirmAllCaches(ctx, first)

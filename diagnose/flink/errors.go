@@ -120,12 +120,12 @@ func (e *Error) note() diagnose.Note {
 		diagnose.Text("cluster", cmp.Or(e.cluster, e.address)),
 		diagnose.Text("address", e.address),
 		diagnose.Text("path", endpoint(e.path)),
-		diagnose.Number("status", diagnose.UnitID, float64(e.Status)),
+		diagnose.Exact("status", e.Status),
 		diagnose.Text("detail", e.detail),
 	}
 	if past, ok := errors.AsType[*jsonlimit.Error](e.err); ok {
 		values = append(values,
-			diagnose.Text("what", past.What), diagnose.Number("limit", diagnose.UnitID, float64(past.Limit)))
+			diagnose.Text("what", past.What), diagnose.Exact("limit", past.Limit))
 	}
 	return diagnose.NewNote("flink."+string(e.cause), values...)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // replica is one synthetic JobManager. Like Flink's, it has its own metric cache,
@@ -182,7 +183,7 @@ func (b *balancer) client(t *testing.T) *Client {
 // browse keeps one replica's cache fresh, as an open page of the web UI does.
 func (b *balancer) browse(t *testing.T, replica int) {
 	go func() {
-		for sleep(t.Context(), 3*time.Second) == nil {
+		for ctxtime.Sleep(t.Context(), 3*time.Second) == nil {
 			b.mu.Lock()
 			b.replicas[replica].refresh()
 			b.mu.Unlock()

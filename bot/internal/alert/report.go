@@ -12,6 +12,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -93,7 +94,7 @@ func (rc *Receiver) tell(ctx context.Context, channel string, list []unmatchedAl
 		lines = append(lines, chat.Join("  ", chat.Bold(s.Name), chat.Plain(s.About)))
 	}
 	if more := len(rest) - maxUnmatchedListed; more > 0 {
-		lines = append(lines, w.Text("alert.more-in-log", words.Count(more)))
+		lines = append(lines, w.Text("alert.more-in-log", diagnose.Exact("count", more)))
 	}
 	if err := rc.Chat.PostLines(ctx, at, lines); err != nil {
 		// Trying again would repeat the message above the list.
@@ -139,7 +140,7 @@ func explanation(w words.Words, list []unmatchedAlert) chat.Message {
 		}
 	}
 	if more := len(list) - maxUnmatchedShown; more > 0 {
-		m = m.Aside(w.Text("alert.more", words.Count(more)))
+		m = m.Aside(w.Text("alert.more", diagnose.Exact("count", more)))
 	}
 	return m
 }

@@ -119,14 +119,14 @@ func why(n notice, f finding, channel config.Channel, labels config.AlertLabels)
 		return diagnose.NewNote("alert.ambiguous", job,
 			diagnose.Text("id", labels.JobID), diagnose.Text("cluster", labels.Cluster))
 	case len(f.failed) > 0:
-		values := []diagnose.Value{diagnose.Text("about", t.name()), words.Span("span", longestWait)}
+		values := []diagnose.Value{diagnose.Text("about", t.name()), diagnose.Duration("span", longestWait)}
 		reason := diagnose.NewNote("alert.some-cluster")
 		for _, failure := range f.failed {
 			if channel.SeesCluster(failure.Cluster) {
 				reason = flink.Explain(failure.Err)
 			}
 		}
-		return diagnose.NewNote("alert.cannot-look", append(values, words.Nested("reason", reason))...)
+		return diagnose.NewNote("alert.cannot-look", append(values, diagnose.Nested("reason", reason))...)
 	case t.JobID != "" || t.JobName != "":
 		return diagnose.NewNote("alert.no-such-job", job)
 	case f.hostFound:

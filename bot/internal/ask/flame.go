@@ -86,7 +86,7 @@ func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 		matches := findVertices(snapshot, args.vertex)
 		if len(matches) != 1 {
 			which := c.Words.Text("flame.which-vertex", diagnose.Text("vertex", chat.Clip(args.vertex, 100)),
-				words.Count(len(matches)), words.Job(c.Job))
+				diagnose.Exact("count", len(matches)), words.Job(c.Job))
 			return c.Reply(ctx, c.Words.Message(which).With(investigate.FlameMenu(c.Words, snapshot, want)))
 		}
 		if matches[0].ID != want.VertexID {
@@ -105,7 +105,7 @@ func (h *Handler) drawFlame(
 	w, vertex := c.Words, snapshot.Vertex(want.VertexID)
 	if want.Subtask >= vertex.Parallelism {
 		return command.Refuse("flame.no-such-subtask", diagnose.Text("vertex", vertex.Name),
-			diagnose.Number("last", diagnose.UnitID, float64(vertex.Parallelism-1)))
+			diagnose.Exact("last", vertex.Parallelism-1))
 	}
 	what := []diagnose.Value{words.Job(c.Job), diagnose.Text("what", want.Label(w, chat.Clip(vertex.Name, 120)))}
 	c.Hint(ctx, w.Text("flame.sampling", what...))
@@ -128,7 +128,7 @@ func (h *Handler) drawFlame(
 	if len(files) == 0 {
 		return command.Refuse("command.failed")
 	}
-	source := w.Text("flame.from-"+string(profile.Source), words.Count(profile.Root.Samples()))
+	source := w.Text("flame.from-"+string(profile.Source), diagnose.Exact("count", profile.Root.Samples()))
 	m := w.Message(":fire: " + chat.Bold(w.Label("flame.title", what...))).
 		Aside(chat.Join(" ", source, warning))
 	return c.Post(ctx, m.With(investigate.FlameMenu(w, snapshot, want)), files...)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
-	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/spelling"
@@ -100,7 +99,7 @@ func (r *Router) noJob(c *Call, command Command, typed []string, e *fleet.Resolv
 	m := w.Message()
 	switch {
 	case e.Ambiguous:
-		m = m.Add(w.Text("job.ambiguous", query, words.Count(len(e.Matches))))
+		m = m.Add(w.Text("job.ambiguous", query, diagnose.Exact("count", len(e.Matches))))
 	case e.Answered == 0 && len(e.Failed) > 0 && len(e.Matches) == 0:
 	case len(e.Matches) > 0:
 		m = m.Add(w.Text("job.unknown-nearest", query))

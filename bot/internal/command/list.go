@@ -34,7 +34,7 @@ func (r *Router) listJobs(ctx context.Context, c *Call) error {
 		slices.DeleteFunc(jobs, func(j diagnose.Job) bool { return !j.Running() }))
 
 	m := w.Message(failures(w, listing.Failed))
-	values := []diagnose.Value{words.Count(len(jobs)), diagnose.Text("filter", chat.Clip(filter, 100))}
+	values := []diagnose.Value{diagnose.Exact("count", len(jobs)), diagnose.Text("filter", chat.Clip(filter, 100))}
 	switch {
 	case len(jobs) == 0 && len(listing.Failed) > 0:
 	case len(jobs) == 0:
@@ -68,14 +68,14 @@ func more(c *Call, n int) chat.Text {
 	if n <= 0 {
 		return ""
 	}
-	return c.Words.Text("jobs.more", words.Count(n), diagnose.Text("command", c.Slash()))
+	return c.Words.Text("jobs.more", diagnose.Exact("count", n), diagnose.Text("command", c.Slash()))
 }
 
 func describe(w words.Words, job diagnose.Job) chat.Text {
 	state := chat.Plain(job.State)
 	if job.Running() && !job.Started.IsZero() {
 		age := max(time.Second, time.Since(job.Started).Round(time.Second))
-		state = w.Text("jobs.running-for", words.Span("age", age))
+		state = w.Text("jobs.running-for", diagnose.Duration("age", age))
 	}
 	id := chat.Code(job.ID[:min(len(job.ID), shortID)])
 	return chat.Join(" · ", chat.Bold(chat.Clip(job.Name, 120)), chat.Plain(job.Cluster), state, id)
@@ -87,12 +87,12 @@ func failures(w words.Words, failed []fleet.Failure) chat.Text {
 		note := flink.Explain(f.Err)
 		if f.Cluster != "" {
 			note = diagnose.NewNote("jobs.cluster-failed",
-				diagnose.Text("cluster", f.Cluster), words.Nested("reason", note))
+				diagnose.Text("cluster", f.Cluster), diagnose.Nested("reason", note))
 		}
 		lines = append(lines, ":warning: "+w.Text(note.ID, note.Values...))
 	}
 	if n := len(failed) - maxFailures; n > 0 {
-		lines = append(lines, w.Text("jobs.more-clusters-failed", words.Count(n)))
+		lines = append(lines, w.Text("jobs.more-clusters-failed", diagnose.Exact("count", n)))
 	}
 	return chat.Lines(lines...)
 }

@@ -38,7 +38,7 @@ var (
 // that every command has.
 func parse(text string) (line, error) {
 	if utf8.RuneCountInString(text) > maxTyped {
-		return line{}, Refuse("command.too-long", diagnose.Number("limit", diagnose.UnitID, maxTyped))
+		return line{}, Refuse("command.too-long", diagnose.Exact("limit", maxTyped))
 	}
 	text = wrappedLink.ReplaceAllStringFunc(text, unwrapLink)
 	text = wrappedMention.ReplaceAllString(text, " ")

@@ -64,10 +64,11 @@ func (s *Service) top(ctx context.Context, c *command.Call) error {
 		m.Blocks = append(m.Blocks, jobRow(w, job, emoji, status, figures(w, job.Figures)))
 	}
 	if len(jobs) > topRows {
-		m = m.Aside(w.Text("top.more", words.Count(len(jobs)-topRows)))
+		m = m.Aside(w.Text("top.more", diagnose.Exact("count", len(jobs)-topRows)))
 	}
 	if len(unswept) > uncheckedRows {
-		unswept = append(unswept[:uncheckedRows], w.Text("digest.more", words.Count(len(unswept)-uncheckedRows)))
+		more := w.Text("digest.more", diagnose.Exact("count", len(unswept)-uncheckedRows))
+		unswept = append(unswept[:uncheckedRows], more)
 	}
 	return c.Reply(ctx, m.Aside(chat.Lines(unswept...)))
 }
@@ -133,7 +134,7 @@ func (s *Service) reset(_ context.Context, c *command.Call) (command.Announcemen
 	if err := s.Sweeps.Reset(c.Job); err != nil {
 		return nil, s.refusal(c, err)
 	}
-	samples := words.Count(s.Config().Baseline.MinSamples)
+	samples := diagnose.Exact("count", s.Config().Baseline.MinSamples)
 	return func(w words.Words) chat.Message {
 		return w.Message(":arrows_counterclockwise: " + w.Text("reset.done", words.Job(c.Job), samples))
 	}, nil
@@ -148,7 +149,7 @@ func troubleList(w words.Words, title string, troubles []sweep.Trouble) chat.Tex
 		lines = append(lines, "• "+chat.Plain(summary(w, t)))
 	}
 	if more := len(troubles) - attentionRows; more > 0 {
-		lines = append(lines, w.Text("digest.more", words.Count(more)))
+		lines = append(lines, w.Text("digest.more", diagnose.Exact("count", more)))
 	}
 	return chat.Lines(lines...)
 }

@@ -133,7 +133,7 @@ func (s *Service) deliver(ctx context.Context, cfg *config.Config, channel confi
 	if due {
 		m := o.message(w, now)
 		if late > onTime {
-			m = m.Aside(w.Text("digest.late", words.Span("late", late)))
+			m = m.Aside(w.Text("digest.late", diagnose.Duration("late", late)))
 		}
 		root, err := s.Chat.Post(ctx, chat.Ref{Channel: channel.ID}, m)
 		if err != nil {

@@ -151,7 +151,7 @@ func job(cluster, name string, status sweep.Status, troubles ...sweep.Trouble) s
 func backpressured() sweep.Trouble {
 	return sweep.Trouble{
 		Severity: diagnose.Warning, Since: time.Now(),
-		Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Number("share", diagnose.UnitShare, 0.8)),
+		Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Share("share", 0.8)),
 	}
 }
 
@@ -159,7 +159,7 @@ func slower() sweep.Trouble {
 	return sweep.Trouble{Severity: diagnose.Warning, Measure: diagnose.MeasureCost, Summary: diagnose.NewNote("history.regression.cost",
 		diagnose.Text("subject", strings.Repeat("Calc -> ", 50)), diagnose.Number("before", diagnose.UnitMillis, 2),
 		diagnose.Number("after", diagnose.UnitMillis, 3),
-		words.Nested("when", diagnose.NewNote("history.when.redeploy", words.Time("at", time.Now()))))}
+		diagnose.Nested("when", diagnose.NewNote("history.when.redeploy", diagnose.Time("at", time.Now()))))}
 }
 
 func TestEachChannelHearsOfItsOwnJobs(t *testing.T) {

@@ -47,11 +47,11 @@ func (s *Service) history(ctx context.Context, c *command.Call) error {
 
 // comparisons sets the latest value of the job's series, and of its costliest vertices, beside the usual.
 func comparisons(w words.Words, h *diagnose.History) chat.Text {
-	lines := []chat.Text{chat.Bold(w.Label("past.latest", words.Time("at", h.Updated)))}
+	lines := []chat.Text{chat.Bold(w.Label("past.latest", diagnose.Time("at", h.Updated)))}
 	add := func(s *diagnose.Series) {
 		last, unit := s.Points[len(s.Points)-1], s.Measure.Unit()
 		values := []diagnose.Value{
-			words.Nested("measure", diagnose.NewNote("measure."+string(s.Measure))),
+			diagnose.Nested("measure", diagnose.NewNote("measure."+string(s.Measure))),
 			diagnose.Text("vertex", chat.Clip(s.Vertex, 2*longestName)),
 			diagnose.Number("now", unit, last.Value), diagnose.Number("usual", unit, last.Baseline.Usual),
 		}
@@ -65,7 +65,8 @@ func comparisons(w words.Words, h *diagnose.History) chat.Text {
 	for i := range h.Series {
 		switch s := &h.Series[i]; {
 		case s.Measure == diagnose.MeasureRestarts:
-			lines = append(lines, "• "+w.Text("past.restarts", words.Count(restartsSince(s, h.Updated.Add(-day)))))
+			count := diagnose.Exact("count", restartsSince(s, h.Updated.Add(-day)))
+			lines = append(lines, "• "+w.Text("past.restarts", count))
 		case s.VertexID == "":
 			add(s)
 		case s.Measure == diagnose.MeasureCost:
@@ -106,10 +107,10 @@ func changes(w words.Words, all []diagnose.Change) chat.Text {
 }
 
 func maturity(w words.Words, h *diagnose.History) chat.Text {
-	samples := diagnose.Number("samples", diagnose.UnitCount, float64(h.Samples))
+	samples := diagnose.Count("samples", h.Samples)
 	if h.Samples < h.Needed {
-		return w.Text("history.learning", samples, diagnose.Number("needed", diagnose.UnitCount, float64(h.Needed)))
+		return w.Text("history.learning", samples, diagnose.Count("needed", h.Needed))
 	}
 	return w.Text("past.basis", samples,
-		words.Nested("pattern", diagnose.NewNote("history.pattern."+cmp.Or(string(h.Pattern), "flat"))))
+		diagnose.Nested("pattern", diagnose.NewNote("history.pattern."+cmp.Or(string(h.Pattern), "flat"))))
 }

@@ -43,7 +43,7 @@ func (o overview) layout(w words.Words, now time.Time, fit func(rows int) int) c
 		lines := []chat.Text{heading(w, "digest.recovered", len(o.recovered))}
 		for _, e := range o.recovered[:min(len(o.recovered), fit(recoveredRows))] {
 			trouble := diagnose.Text("trouble", summary(w, e.Trouble))
-			recovered := w.Text("digest.recovered-at", words.Time("at", e.ended), trouble)
+			recovered := w.Text("digest.recovered-at", diagnose.Time("at", e.ended), trouble)
 			lines = append(lines, "• "+chat.Bold(words.JobName(e.job.Job))+" "+recovered)
 		}
 		m = m.Add(chat.Lines(append(lines, theRest(w, o.recovered, fit(recoveredRows)))...))
@@ -54,12 +54,12 @@ func (o overview) layout(w words.Words, now time.Time, fit func(rows int) int) c
 			lines = append(lines, "• "+group.line(w))
 		}
 		if more := len(o.unchecked) - fit(uncheckedRows); more > 0 {
-			lines = append(lines, w.Text("digest.more", words.Count(more)))
+			lines = append(lines, w.Text("digest.more", diagnose.Exact("count", more)))
 		}
 		m = m.Add(chat.Lines(lines...))
 	}
 	if o.learning > 0 {
-		m = m.Aside(w.Text("digest.learning", words.Count(o.learning)))
+		m = m.Aside(w.Text("digest.learning", diagnose.Exact("count", o.learning)))
 	}
 	return m
 }
@@ -90,7 +90,7 @@ func (o overview) counts(w words.Words) chat.Text {
 	if o.total == 0 {
 		return w.Text("digest.no-jobs")
 	}
-	parts := []chat.Text{w.Text("digest.count.jobs", words.Count(o.total))}
+	parts := []chat.Text{w.Text("digest.count.jobs", diagnose.Exact("count", o.total))}
 	for _, c := range []struct {
 		id string
 		n  int
@@ -99,14 +99,14 @@ func (o overview) counts(w words.Words) chat.Text {
 		{"unchecked", o.uncheckable}, {"unjudged", o.unjudged}, {"muted", o.muted},
 	} {
 		if c.n > 0 {
-			parts = append(parts, w.Text("digest.count."+c.id, words.Count(c.n)))
+			parts = append(parts, w.Text("digest.count."+c.id, diagnose.Exact("count", c.n)))
 		}
 	}
 	return chat.Join(" · ", parts...)
 }
 
 func heading(w words.Words, id string, n int) chat.Text {
-	return chat.Bold(w.Label(id, words.Count(n)))
+	return chat.Bold(w.Label(id, diagnose.Exact("count", n)))
 }
 
 func addProblems(m chat.Message, w words.Words, title string, entries []entry, rows int) chat.Message {
@@ -134,10 +134,10 @@ func (e entry) line(w words.Words) chat.Text {
 	parts := []chat.Text{chat.Plain(summary(w, e.Trouble))}
 	// A regression's summary has its own date.
 	if e.Measure == "" {
-		parts = append(parts, w.Text("digest.since", words.Time("at", e.Since)))
+		parts = append(parts, w.Text("digest.since", diagnose.Time("at", e.Since)))
 	}
 	if e.others > 0 {
-		parts = append(parts, w.Text("digest.other-troubles", words.Count(e.others)))
+		parts = append(parts, w.Text("digest.other-troubles", diagnose.Exact("count", e.others)))
 	}
 	return chat.Join(" · ", parts...)
 }
@@ -159,7 +159,7 @@ func theRest(w words.Words, entries []entry, shown int) chat.Text {
 	for _, e := range entries[shown:] {
 		jobs = append(jobs, e.job.Job)
 	}
-	return w.Text("digest.more-jobs", words.Count(len(jobs)), diagnose.Text("jobs", names(jobs)))
+	return w.Text("digest.more-jobs", diagnose.Exact("count", len(jobs)), diagnose.Text("jobs", names(jobs)))
 }
 
 func names(jobs []diagnose.Job) string {
@@ -176,13 +176,14 @@ func names(jobs []diagnose.Job) string {
 func (b uncheckedGroup) line(w words.Words) chat.Text {
 	reason := diagnose.Text("reason", chat.Clip(w.Say(b.reason), longestLine))
 	if b.cluster == "" {
-		return w.Text("digest.unchecked-jobs", words.Count(len(b.jobs)), diagnose.Text("jobs", names(b.jobs)), reason)
+		return w.Text("digest.unchecked-jobs",
+			diagnose.Exact("count", len(b.jobs)), diagnose.Text("jobs", names(b.jobs)), reason)
 	}
 	var since diagnose.Note
 	if !b.since.IsZero() {
-		since = diagnose.NewNote("digest.since", words.Time("at", b.since))
+		since = diagnose.NewNote("digest.since", diagnose.Time("at", b.since))
 	}
-	return w.Text("digest.unchecked-cluster", diagnose.Text("cluster", b.cluster), words.Count(len(b.jobs)),
+	return w.Text("digest.unchecked-cluster", diagnose.Text("cluster", b.cluster), diagnose.Exact("count", len(b.jobs)),
 		diagnose.Text("since", say(w, since)), reason)
 }
 

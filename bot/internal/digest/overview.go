@@ -9,7 +9,6 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
-	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -113,7 +112,7 @@ func whyUnswept(c sweep.Cluster, schedule config.Schedule, now time.Time) diagno
 	case c.At.IsZero():
 		return diagnose.NewNote("digest.not-swept")
 	case now.After(schedule.Next(schedule.Next(c.At)).Add(slack)):
-		return diagnose.NewNote("digest.swept-long-ago", words.Time("at", c.At))
+		return diagnose.NewNote("digest.swept-long-ago", diagnose.Time("at", c.At))
 	}
 	return c.Unreachable
 }

@@ -63,7 +63,7 @@ func (s *Service) chart(w words.Words, job sweep.Job, t sweep.Trouble) []render.
 	}
 	title := w.Label("digest.chart", diagnose.Text("job", chat.Clip(job.Job.Name, longestName)),
 		diagnose.Text("vertex", chat.Clip(series.Vertex, longestName)),
-		words.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))))
+		diagnose.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))))
 	chart := render.Chart{Title: title, Unit: series.Measure.Unit(), Lines: make([]render.Series, 1)}
 	for _, p := range series.Points {
 		known := !p.Baseline.IsZero()

@@ -58,18 +58,19 @@ func (r *record) headline(w words.Words) chat.Text {
 func (r *record) unfixed() bool { return r.open() && r.After != nil }
 
 func (r *record) period(w words.Words) chat.Text {
-	text := w.Text("incident.since", words.Time("time", r.Opened))
+	text := w.Text("incident.since", diagnose.Time("time", r.Opened))
 	if !r.open() {
-		text = w.Text("incident.lasted", words.Time("time", r.Opened), r.span())
+		text = w.Text("incident.lasted", diagnose.Time("time", r.Opened), r.span())
 	}
 	if r.Returns > 0 {
-		text += " " + w.Text("incident.returns", words.Count(r.Returns))
+		text += " " + w.Text("incident.returns", diagnose.Exact("count", r.Returns))
 	}
 	return text
 }
 
 func (r *record) span() diagnose.Value {
-	return words.Span("span", max(r.Quiet.Sub(r.Opened), r.StillFound.Sub(r.Opened), time.Second).Round(time.Second))
+	lasted := max(r.Quiet.Sub(r.Opened), r.StillFound.Sub(r.Opened), time.Second)
+	return diagnose.Duration("span", lasted.Round(time.Second))
 }
 
 // root puts the incident's state above the report.
@@ -86,7 +87,7 @@ func (t *thread) root(report chat.Message) chat.Message {
 	}
 	lines := r.causeLines(w)
 	if more := len(lines) - maxCauseLines; more > 1 {
-		lines = append(lines[:maxCauseLines], w.Text("incident.more", words.Count(more)))
+		lines = append(lines[:maxCauseLines], w.Text("incident.more", diagnose.Exact("count", more)))
 	}
 	switch {
 	case r.aboutCluster():
@@ -101,14 +102,14 @@ func (t *thread) root(report chat.Message) chat.Message {
 	state := chat.Lines(r.headline(w), chat.Lines(lines...), t.people(w))
 	var mute chat.Text
 	if until, muted := t.muted(r, time.Now()); muted {
-		mute = w.Text("incident.muted", words.Time("time", until))
+		mute = w.Text("incident.muted", diagnose.Time("time", until))
 	}
 	return report.Under(state).Aside(chat.Join(" ", r.period(w), mute))
 }
 
 // closedRoot keeps the report, in small type, so that nobody takes it for the present.
 func closedRoot(w words.Words, r *record, report chat.Message) chat.Message {
-	m := w.Message().Aside(r.period(w) + " " + w.Text("incident.was", words.Nested("summary", r.Worst.Summary)))
+	m := w.Message().Aside(r.period(w) + " " + w.Text("incident.was", diagnose.Nested("summary", r.Worst.Summary)))
 	if !r.Verdict.IsZero() {
 		var paragraphs []chat.Text
 		for _, b := range report.Blocks {
@@ -145,10 +146,10 @@ func (c cause) line(w words.Words) chat.Text {
 func (g *alertGroup) line(w words.Words) chat.Text {
 	parts := []chat.Text{chat.Join(": ", chat.Link(g.Source, g.Name), chat.Plain(g.Summary))}
 	if n := g.firing(); n > 1 {
-		parts = append(parts, w.Text("incident.firing", words.Count(n)))
+		parts = append(parts, w.Text("incident.firing", diagnose.Exact("count", n)))
 	}
 	if n := g.repeats(); n > 0 {
-		parts = append(parts, w.Text("incident.repeated", words.Count(n)))
+		parts = append(parts, w.Text("incident.repeated", diagnose.Exact("count", n)))
 	}
 	if g.Runbook != "" {
 		parts = append(parts, chat.Link(g.Runbook, w.Label("incident.runbook")))

@@ -141,7 +141,7 @@ func (m *Manager) nameNewcomers(ctx context.Context, s *storm, held []*record) e
 	}
 	sortByUrgency(unnamed)
 	w := words.For(m.Config().ChannelFor(s.Channel))
-	headline := chat.Bold(w.Label("storm.newcomers", words.Count(len(unnamed))))
+	headline := chat.Bold(w.Label("storm.newcomers", diagnose.Exact("count", len(unnamed))))
 	message := w.Message(chat.Lines(":rotating_light: "+headline,
 		w.Text("storm.limit", threadLimit()...)))
 	shown := 0
@@ -153,7 +153,7 @@ func (m *Manager) nameNewcomers(ctx context.Context, s *storm, held []*record) e
 		message, shown = longer, shown+1
 	}
 	if rest := len(unnamed) - shown; rest > 0 {
-		message = message.Aside(w.Text("storm.more", words.Count(rest)))
+		message = message.Aside(w.Text("storm.more", diagnose.Exact("count", rest)))
 	}
 	at, err := m.Chat.Post(ctx, chat.Ref{Channel: s.Channel}, message)
 	if err != nil {
@@ -207,32 +207,33 @@ func (m *Manager) storm(id string) (s storm, members []*record) {
 }
 
 func stormMessage(w words.Words, s storm, members, open, held []*record, people []string) chat.Message {
-	values := []diagnose.Value{words.Count(len(members)), words.Time("time", s.Began)}
+	values := []diagnose.Value{diagnose.Exact("count", len(members)), diagnose.Time("time", s.Began)}
 	if len(open) == 0 {
 		return w.Message(":checkered_flag: " + chat.Bold(w.Label("storm.over", values...)))
 	}
 	lines := []chat.Text{":cloud_with_lightning: " + chat.Bold(w.Label("storm.headline", values...))}
 	if n := countAlerts(members); n > 0 {
-		lines = append(lines, w.Text("storm.alerts", words.Count(n)))
+		lines = append(lines, w.Text("storm.alerts", diagnose.Exact("count", n)))
 	}
-	lines = append(lines, w.Text("storm.open", words.Count(len(open))))
+	lines = append(lines, w.Text("storm.open", diagnose.Exact("count", len(open))))
 	rows := open
 	if len(held) > 0 {
 		rows = held
-		lines = append(lines, w.Text("storm.held", words.Count(len(held))), w.Text("storm.limit", threadLimit()...))
+		lines = append(lines, w.Text("storm.held", diagnose.Exact("count", len(held))),
+			w.Text("storm.limit", threadLimit()...))
 	}
 	m := w.Message(chat.Lines(lines[0], chat.Join(" ", lines[1:]...), mentions(people)))
 	for _, r := range rows[:min(len(rows), maxStormRows)] {
 		m = m.Append(stormRow(w, r, nil))
 	}
 	if more := len(rows) - maxStormRows; more > 0 {
-		m = m.Aside(w.Text("incident.more", words.Count(more)))
+		m = m.Aside(w.Text("incident.more", diagnose.Exact("count", more)))
 	}
 	return m
 }
 
 func threadLimit() []diagnose.Value {
-	return []diagnose.Value{diagnose.Number("threads", diagnose.UnitID, maxThreads), words.Span("window", window)}
+	return []diagnose.Value{diagnose.Exact("threads", maxThreads), diagnose.Duration("window", window)}
 }
 
 // stormRow is one incident in a list. It mentions people.

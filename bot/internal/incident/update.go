@@ -70,7 +70,7 @@ func (t *thread) updates() (all []update) {
 		all = append(all, update{key: "confirmed", text: w.Text("incident.mismatch.confirmed"), urgent: true})
 	}
 	if r.Revisions > 0 && !r.Verdict.IsZero() {
-		text := w.Text("incident.revised", words.Nested("verdict", r.Verdict))
+		text := w.Text("incident.revised", diagnose.Nested("verdict", r.Verdict))
 		all = append(all, update{key: fmt.Sprint("revised ", r.Revisions), text: text})
 	}
 	if r.unfixed() {

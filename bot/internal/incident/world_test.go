@@ -200,7 +200,7 @@ func (w *world) pass(d time.Duration) {
 
 var backpressure = sweep.Trouble{
 	Rule: "backpressure/bottleneck", Severity: diagnose.Warning,
-	Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Number("share", diagnose.UnitShare, 0.9)),
+	Summary: diagnose.NewNote("history.sign.backpressure", diagnose.Share("share", 0.9)),
 }
 
 func seen(job diagnose.Job, status sweep.Status, troubles ...sweep.Trouble) sweep.Job {

@@ -123,6 +123,6 @@ func (f Flame) Label(w words.Words, vertex string) string {
 	if f.Subtask == diagnose.AllSubtasks {
 		id = "flame.of-vertex"
 	}
-	return w.Label(id, diagnose.Text("vertex", vertex), diagnose.Number("subtask", diagnose.UnitID, float64(f.Subtask)),
-		words.Nested("type", diagnose.NewNote("flame.type."+string(f.Mode))))
+	return w.Label(id, diagnose.Text("vertex", vertex), diagnose.Exact("subtask", f.Subtask),
+		diagnose.Nested("type", diagnose.NewNote("flame.type."+string(f.Mode))))
 }

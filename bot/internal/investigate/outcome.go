@@ -121,7 +121,7 @@ func Compare(w words.Words, before, after Outcome) chat.Text {
 	if after.redeployedSince(before) {
 		since = "recheck.since-redeploy"
 	}
-	return chat.Lines(headline, w.Text(since, words.Time("time", before.At)), figures(w, before, after))
+	return chat.Lines(headline, w.Text(since, diagnose.Time("time", before.At)), figures(w, before, after))
 }
 
 // judge never calls a problem fixed when it could merely not be seen, or when

@@ -45,7 +45,7 @@ func (l *List) watch(ctx context.Context, c *command.Call) error {
 	}
 	m := c.Words.Message(":eyes: " + c.Words.Text("watch.started", words.Job(c.Job)))
 	if until, muted := l.Muted(c.Job, time.Now()); muted {
-		m = m.Add(c.Words.Text("watch.but-muted", words.Time("until", until)))
+		m = m.Add(c.Words.Text("watch.but-muted", diagnose.Time("until", until)))
 	}
 	return c.Reply(ctx, m.With(command.Button(c.Words, "unwatch", c.Job, "")))
 }
@@ -70,7 +70,7 @@ func (l *List) mute(ctx context.Context, c *command.Call) (command.Announcement,
 		return nil, l.notSaved(err)
 	}
 	return func(w words.Words) chat.Message {
-		m := w.Message(":mute: " + w.Text("mute.started", words.Job(c.Job), words.Time("until", until)))
+		m := w.Message(":mute: " + w.Text("mute.started", words.Job(c.Job), diagnose.Time("until", until)))
 		return m.With(command.Button(w, "unmute", c.Job, ""))
 	}, nil
 }

@@ -64,24 +64,6 @@ func JobName(job diagnose.Job) string {
 // Job returns the value "job" for a message.
 func Job(job diagnose.Job) diagnose.Value { return diagnose.Text("job", JobName(job)) }
 
-// Count returns the value "count", which also chooses a message's plural form.
-func Count(n int) diagnose.Value { return diagnose.Number("count", diagnose.UnitID, float64(n)) }
-
-// Time returns a value that is written as a date and time.
-func Time(name string, t time.Time) diagnose.Value {
-	return diagnose.Number(name, diagnose.UnitTime, float64(t.UnixMilli()))
-}
-
-// Span returns a value that is written as a length of time.
-func Span(name string, d time.Duration) diagnose.Value {
-	return diagnose.Number(name, diagnose.UnitMillis, float64(d.Milliseconds()))
-}
-
-// Nested returns a value that is another message, worded in place.
-func Nested(name string, n diagnose.Note) diagnose.Value {
-	return diagnose.Value{Name: name, Unit: diagnose.UnitNote, Note: &n}
-}
-
 // Emoji returns the coloured dot for a job's health.
 func Emoji(h diagnose.Health) chat.Text {
 	switch h {
