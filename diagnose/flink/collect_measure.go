@@ -30,8 +30,8 @@ func (m measurement) describe(shown redact.Level) diagnose.Vertex {
 	}
 	for _, sub := range m.now.subtasks {
 		v.Restore = max(v.Restore, diagnose.Millis(sub.Spent.Initializing))
-		if sub.Status != "FINISHED" {
-			v.Age = min(v.Age, diagnose.Millis(max(sub.Spent.Running, 0)))
+		if sub.Status != "FINISHED" && sub.Spent.Running.Known {
+			v.Age = min(v.Age, diagnose.Millis(max(sub.Spent.Running.Value, 0)))
 		}
 	}
 	return v
@@ -43,6 +43,8 @@ func (m measurement) unusable() string {
 	switch {
 	case now.Status != "RUNNING":
 		return "gap.not-started"
+	case now.Counters.tooOld():
+		return "gap.too-old"
 	case m.window > 0 && m.restarted():
 		return "gap.restarted"
 	case !now.Counters.complete() || m.window > 0 && !m.before.detail.Counters.complete():

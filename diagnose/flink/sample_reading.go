@@ -171,6 +171,8 @@ func (v vertexSample) unusable() string {
 		return ""
 	case v.status != "RUNNING":
 		return "gap.not-started"
+	case v.counters.tooOld():
+		return "gap.too-old"
 	case !v.counters.complete():
 		return "gap.metrics-incomplete"
 	}

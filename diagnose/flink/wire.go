@@ -77,6 +77,9 @@ type counters struct {
 
 func (c counters) complete() bool { return c.ReadComplete && c.WriteComplete }
 
+// tooOld reports whether Flink has the task's counters, but not those of time that 1.16 added.
+func (c counters) tooOld() bool { return c.complete() && !c.Idle.Known && !c.Backpressured.Known }
+
 func (c counters) plus(other counters) counters {
 	add := func(a, b number) number { return number{diagnose.Reading{Value: a.Value + b.Value, Known: b.Known}} }
 	return counters{
@@ -106,7 +109,8 @@ type subtaskDetail struct {
 	Counters    counters `json:"metrics"`
 	Spent       struct {
 		Initializing int64 `json:"INITIALIZING"`
-		Running      int64 `json:"RUNNING"`
+		// Running is unknown before Flink 1.16.
+		Running number `json:"RUNNING"`
 	} `json:"status-duration"`
 }
 

@@ -16,8 +16,6 @@ import (
 
 const clustersAtOnce = 32
 
-var oldestFlink, newestFlink = []int{1, 18}, []int{2, 2}
-
 func checkClusters(ctx context.Context, cfg *config.Config) []result {
 	f, err := fleet.New(cfg, fleet.Options{})
 	if err != nil {
@@ -79,11 +77,18 @@ func checkCluster(ctx context.Context, c *fleet.Cluster) []result {
 func checkVersion(subject, version, found string) result {
 	release := make([]int, 2)
 	_, err := fmt.Sscanf(version, "%d.%d", &release[0], &release[1])
+	before := func(major, minor int) bool { return slices.Compare(release, []int{major, minor}) < 0 }
+	const upgrade = "upgrade to Flink 1.18 or newer; "
 	switch {
-	case err != nil || slices.Compare(release, newestFlink) > 0:
-		return warn(subject, found, "flink-bp is made for Flink 1.18 to 2.2; look for a newer release of it")
-	case slices.Compare(release, oldestFlink) < 0:
-		return warn(subject, found, "upgrade to Flink 1.18 or newer; older ones lack metrics that many rules need")
+	case err != nil || !before(2, 4):
+		return warn(subject, found, "flink-bp is made for Flink 1.18 to 2.3; look for a newer release of it")
+	case before(1, 16):
+		return warn(subject, found, upgrade+"this one is too old to measure, so reports cannot find a bottleneck")
+	case before(1, 17):
+		return warn(subject, found,
+			upgrade+"this one is untested, and its thread dumps are only 8 frames deep by default")
+	case before(1, 18):
+		return warn(subject, found, upgrade+"this one should work, but is untested")
 	}
 	return pass(subject, found)
 }

@@ -29,5 +29,5 @@ flink.cut-short: "The answer of cluster {{.cluster}} for {{.path}} was cut short
 flink.too-large: "The answer of cluster {{.cluster}} for {{.path}} is over the limit of 32 MiB. Check that the address is Flink's; for stack samples, lower rest.flamegraph.stack-depth."
 flink.too-many: "The answer of cluster {{.cluster}} for {{.path}} is over flink-bp's limit of {{.limit}} for {{.what}}, so it was not read. Check that the address is Flink's. If the job really is that large, use Flink's web UI."
 flink.too-deep: "The answer of cluster {{.cluster}} for {{.path}} is nested over 10,000 levels deep. Check that the address is Flink's; for stack samples, lower rest.flamegraph.stack-depth."
-flink.unexpected: "The answer of cluster {{.cluster}} for {{.path}} is not in the form that Flink 1.18 to 2.2 gives. Check the Flink version, and any proxy that rewrites answers."
+flink.unexpected: "The answer of cluster {{.cluster}} for {{.path}} is not in the form that Flink 1.18 to 2.3 gives. Check the Flink version, and any proxy that rewrites answers."
 flink.hidden: "Some clusters could not be searched, so jobs may be missing. flink-bp doctor says which and why."

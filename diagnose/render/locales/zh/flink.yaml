@@ -29,5 +29,5 @@ flink.cut-short: "集群 {{.cluster}} 对 {{.path}} 的响应被截断。JobMana
 flink.too-large: "集群 {{.cluster}} 对 {{.path}} 的响应超过 32 MiB 上限。请确认地址指向 Flink；若是堆栈采样，请调低 rest.flamegraph.stack-depth。"
 flink.too-many: "集群 {{.cluster}} 对 {{.path}} 的响应中，{{.what}} 超过了 flink-bp 的上限 {{.limit}}，因此未读取。请确认地址指向 Flink；若作业确实如此之大，请使用 Flink 的 Web UI。"
 flink.too-deep: "集群 {{.cluster}} 对 {{.path}} 的响应嵌套超过 10,000 层。请确认地址指向 Flink；若是堆栈采样，请调低 rest.flamegraph.stack-depth。"
-flink.unexpected: "集群 {{.cluster}} 对 {{.path}} 的响应不符合 Flink 1.18 至 2.2 的格式。请检查 Flink 版本，以及是否有代理改写了响应。"
+flink.unexpected: "集群 {{.cluster}} 对 {{.path}} 的响应不符合 Flink 1.18 至 2.3 的格式。请检查 Flink 版本，以及是否有代理改写了响应。"
 flink.hidden: "部分集群无法查询，作业可能不全。运行 flink-bp doctor 可查看是哪些集群及原因。"
