@@ -13,6 +13,20 @@ import (
 )
 
 func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.Failures {
+	recent, err := col.exceptionHistory(ctx, col.jobID)
+	if r.failed(diagnose.DataFailures, "", err) {
+		return nil
+	}
+	failures := &diagnose.Failures{Recent: recent}
+	// The history is short, so only this metric has the full count.
+	if values, err := col.metricValues(ctx, jobPath(col.jobID)+"/metrics", []string{"numRestarts"}); err == nil {
+		failures.Restarts = values["numRestarts"].Value.Reading
+	}
+	return failures
+}
+
+// exceptionHistory returns the job's latest failures, newest first.
+func (c *Client) exceptionHistory(ctx context.Context, jobID string) (recent []diagnose.Failure, err error) {
 	var answer struct {
 		History *struct {
 			Entries []struct {
@@ -22,26 +36,20 @@ func (col *collection) readFailures(ctx context.Context, r *reading) *diagnose.F
 			} `json:"entries"`
 		} `json:"exceptionHistory"`
 	}
-	path := jobPath(col.jobID) + "/exceptions"
-	err := col.get(ctx, path, &answer)
-	if err == nil && answer.History == nil {
-		err = col.unusable(path, unexpected, nil)
+	path := jobPath(jobID) + "/exceptions"
+	if err := c.get(ctx, path, &answer); err != nil {
+		return nil, err
 	}
-	if r.failed(diagnose.DataFailures, "", err) {
-		return nil
+	if answer.History == nil {
+		return nil, c.unusable(path, unexpected, nil)
 	}
-	failures := new(diagnose.Failures)
 	for _, e := range answer.History.Entries {
-		cause, frame := rootCause(e.Trace, col.exceptionText)
-		failures.Recent = append(failures.Recent, diagnose.Failure{
-			At: time.UnixMilli(e.At).UTC(), Task: col.exceptionText.Plan(e.Task), Cause: cause, Frame: frame,
+		cause, frame := rootCause(e.Trace, c.exceptionText)
+		recent = append(recent, diagnose.Failure{
+			At: time.UnixMilli(e.At).UTC(), Task: c.exceptionText.Plan(e.Task), Cause: cause, Frame: frame,
 		})
 	}
-	// The history is short, so only this metric has the full count.
-	if values, err := col.metricValues(ctx, jobPath(col.jobID)+"/metrics", []string{"numRestarts"}); err == nil {
-		failures.Restarts = values["numRestarts"].Value.Reading
-	}
-	return failures
+	return recent, nil
 }
 
 // rootCause finds the innermost exception of a Java stack trace, and the user's

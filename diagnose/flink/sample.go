@@ -28,6 +28,9 @@ type Cursor struct {
 	// restarts is Flink's count, and restarted the job's Now when it last rose.
 	restarts  diagnose.Reading
 	restarted int64
+	// failures is the exception history as of that count, unless failuresErr is set.
+	failures    []diagnose.Failure
+	failuresErr error
 }
 
 // Sample is the cheap look that a sweep takes: one fresh reading with no subtask
@@ -52,12 +55,17 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	// Flink 1.x counts rescales as restarts, and only the history tells them apart.
+	if now.restarts.Above(0) && now.restarts != cursor.restarts {
+		cursor.failures, cursor.failuresErr = c.exceptionHistory(ctx, jobID)
+	}
+	now.failed(diagnose.DataFailures, "", cursor.failuresErr)
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
 		Job:         job.describe(c.name),
 		Checkpoints: now.checkpoints,
-		Failures:    &diagnose.Failures{Restarts: now.restarts},
+		Failures:    &diagnose.Failures{Restarts: now.restarts, Recent: cursor.failures},
 	}
 	cursor.advance(s, now)
 	s.Gaps = sortGaps(now.gaps)

@@ -23,6 +23,8 @@ type run struct {
 	// Triggered identifies the latest checkpoint that is in a row.
 	Triggered int64            `json:"triggered,omitempty"`
 	Restarts  diagnose.Reading `json:"restarts,omitzero"`
+	// Failed is when the latest failure that has been counted happened, by Flink's clock.
+	Failed int64 `json:"failed,omitempty"`
 }
 
 type vertex struct {
@@ -55,7 +57,7 @@ func (r *run) vertex(s slot) vertex {
 }
 
 // follow brings the run up to date with a sample and notes what changed. It
-// returns the restarts since the previous one.
+// returns the restarts since the previous one that followed a failure.
 func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading) {
 	old, at := t.Run, s.Taken
 	t.Run.JobID, t.Run.Started, t.Run.Seen = s.Job.ID, s.Job.Started.UnixMilli(), s.Taken.UnixMilli()
@@ -73,6 +75,9 @@ func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading) {
 		if restarted.Value > 0 {
 			t.note(diagnose.Change{At: s.Taken, Kind: diagnose.ChangeRestart})
 		}
+		if restarted.Value > 0 || !restarted.Known {
+			restarted.Value = t.Run.countFailures(s, restarted.Value)
+		}
 	}
 	// A job that is starting has no vertices yet.
 	if len(s.Vertices) > 0 {
@@ -80,6 +85,26 @@ func (t *Track) follow(s *diagnose.Snapshot) (restarted diagnose.Reading) {
 	}
 	t.followCheckpoints(s.Checkpoints, at)
 	return restarted
+}
+
+// countFailures returns how many of some new restarts were failures, which are in the
+// exception history, and not rescales, which Flink 1.x counts as restarts too.
+func (r *run) countFailures(s *diagnose.Snapshot, restarts float64) float64 {
+	if slices.ContainsFunc(s.Gaps, func(g diagnose.Gap) bool { return g.Data == diagnose.DataFailures }) {
+		return restarts
+	}
+	counted, fresh := r.Failed, 0
+	for _, f := range s.Failures.Recent {
+		if at := f.At.UnixMilli(); at > counted {
+			r.Failed, fresh = max(r.Failed, at), fresh+1
+		}
+	}
+	// A history of Flink's default length that is all new may have dropped some.
+	const kept = 16
+	if fresh >= kept {
+		return restarts
+	}
+	return min(restarts, float64(fresh))
 }
 
 func (t *Track) note(c diagnose.Change) {

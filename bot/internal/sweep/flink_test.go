@@ -40,7 +40,10 @@ type fakeFlink struct {
 type fakeJob struct {
 	id, name, state string
 	started         time.Time
-	restarts        int
+	// restarts followed failures. Flink 1.x adds the rescales to their count.
+	restarts, rescales int
+	// delay is the event-time lag, in milliseconds, of a source that is a CDC source if this is set.
+	delay float64
 	// rate is in records per second, and held is the source's backpressure.
 	rate, held float64
 	incomplete bool
@@ -179,7 +182,12 @@ func (j *fakeJob) publish(now time.Time) {
 		"plan": object{"nodes": nodes},
 	})
 	j.answers[""] = encoded(detail)
-	j.answers["/metrics?get"] = encoded([]object{{"id": "numRestarts", "value": fmt.Sprint(j.restarts)},
+	failures := []object{}
+	for i := j.restarts; i > 0; i-- {
+		failures = append(failures, object{"timestamp": j.started.UnixMilli() + int64(i), "stacktrace": "java.io.IOException"})
+	}
+	j.answers["/exceptions"] = encoded(object{"exceptionHistory": object{"entries": failures}})
+	j.answers["/metrics?get"] = encoded([]object{{"id": "numRestarts", "value": fmt.Sprint(j.restarts + j.rescales)},
 		{"id": "runningTime", "value": fmt.Sprint(now.Sub(j.started).Milliseconds())}})
 }
 
@@ -218,6 +226,8 @@ func (f *fakeFlink) answer(r *http.Request) []byte {
 		return job.old[path+"?get"]
 	case r.URL.Query().Has("get"):
 		return job.answers[path+"?get"]
+	case path == "/exceptions":
+		return job.answers[path]
 	case path == "" && refreshing:
 		return job.stale()
 	case path == "":

@@ -179,6 +179,9 @@ func (j *simulatedJob) sample(input, read float64, overloaded bool, costFactor [
 			{Status: diagnose.CheckpointCompleted, Triggered: j.now.Add(-time.Minute), Duration: diagnose.Millis(took), Size: int64(size)},
 		}},
 	}
+	if j.restarts > 0 {
+		s.Failures.Recent = []diagnose.Failure{{At: j.restarted}}
+	}
 	if j.timesADay(1) {
 		s.Gaps = []diagnose.Gap{{Data: diagnose.DataMetrics, Reason: diagnose.NewNote("gap.metrics-incomplete")}}
 	} else {

@@ -1,0 +1,36 @@
+package sweep
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestRescalesAreNoRestartLoop(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		asked := func() int {
+			return len(slices.DeleteFunc(slices.Clone(r.prod.requests), func(uri string) bool { return !strings.HasSuffix(uri, "/exceptions") }))
+		}
+		job := r.learned("orders")
+		assert.Zero(t, asked())
+		job.restarts = 1
+		for range 4 {
+			job.rescales += 2
+			assert.NotContains(t, r.sweeps(1), Troubled)
+		}
+		r.sweeps(3)
+		assert.Equal(t, 4, asked(), "only when the count moves")
+
+		r.restartBot()
+		job.rescales += 3
+		assert.NotContains(t, r.sweeps(7), Troubled)
+
+		job.restarts, job.rescales = 4, job.rescales+2
+		r.sweeps(1)
+		require.Len(t, r.job().Troubles, 1)
+		assert.Equal(t, "restarted 3 times in the last half hour", said(t, r.job().Troubles[0].Summary))
+	})
+}
