@@ -146,6 +146,7 @@ func (cur *Cursor) advance(s *diagnose.Snapshot, now *sampleReading) {
 			s.Window = diagnose.Millis(window)
 			for i := range s.Vertices {
 				now.vertices[i].fill(&s.Vertices[i], before.vertices[i], window, waited)
+				now.vertices[i].estimateBacklog(&s.Vertices[i], before.vertices[i])
 			}
 		}
 	}

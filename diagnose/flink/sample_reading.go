@@ -36,6 +36,8 @@ type sampledVertex struct {
 	head, scope string
 	metrics     []string
 	listed      int64
+	// delay is the gauge of event-time lag, for a source that does not count what waits.
+	delay string
 }
 
 func newSampledRun(job *jobDetail, shown redact.Level) *sampledRun {
@@ -73,6 +75,9 @@ type vertexSample struct {
 	// in counts input records, which for a source its task counters leave out.
 	in      number
 	pending diagnose.Reading
+	// delay is in milliseconds, and lagRate the records per second that it is taken to stand for.
+	delay   diagnose.Reading
+	lagRate float64
 	// unlisted is set if the JobManager had no metrics at all for a source.
 	unlisted bool
 	// These come from Flink's one-minute averages; skew is the peak input over the mean.
@@ -131,9 +136,14 @@ func (c *Client) readSource(
 			return err
 		}
 		vertex.scope, vertex.listed = operatorScope(vertex.head, listed), now
+		vertex.delay = ""
+		if vertex.scope != "" && !listed[vertex.scope+"pendingRecords"] {
+			head := diagnose.Operator{Name: vertex.head, MetricGroups: metricGroups(vertex.scope, listed)}
+			vertex.delay = chooseSourceMetrics(head, vertex.scope, listed).delay
+		}
 		vertex.metrics = slices.DeleteFunc([]string{
 			busyGauge, backpressuredGauge, busyTotal, idleTotal, backpressuredTotal,
-			vertex.scope + "numRecordsOut", vertex.scope + outGauge, vertex.scope + "pendingRecords",
+			vertex.scope + "numRecordsOut", vertex.scope + outGauge, vertex.scope + "pendingRecords", vertex.delay,
 		}, func(name string) bool { return !listed[name] })
 	}
 	values, err := c.metricValues(ctx, path, vertex.metrics)
@@ -146,6 +156,7 @@ func (c *Client) readSource(
 	}
 	sample.setPeaks(values, vertex.scope+outGauge)
 	sample.in, sample.pending = number{}, values[vertex.scope+"pendingRecords"].Sum.Reading
+	sample.delay = values[vertex.delay].Max.Reading
 	if vertex.scope != "" {
 		sample.in = values[vertex.scope+"numRecordsOut"].Sum
 	}
@@ -246,4 +257,23 @@ func (v vertexSample) fill(out *diagnose.Vertex, before vertexSample, window, wa
 	if out.Backlog != nil && before.pending.Known {
 		out.Backlog.Growth = diagnose.Measured((v.pending.Value - before.pending.Value) * 1000 / window)
 	}
+}
+
+// estimateBacklog turns a source's event-time lag into records, once its load is filled in.
+func (v *vertexSample) estimateBacklog(out *diagnose.Vertex, before vertexSample) {
+	const heldBack = 0.5
+	// Flink reports -1 until the reader has had a record.
+	if !v.delay.AtLeast(0) || !out.Total.In.Known {
+		return
+	}
+	// The rate may move only as the delay does, or its noise would read as a change of lag.
+	switch rate := out.Total.In.Value; {
+	case rate == 0 && out.Total.Busy.Value+out.Total.Backpressured.Value < heldBack:
+		v.lagRate = 0 // The table is quiet, and the gauge is that of its last change.
+	case v.delay.Value > before.delay.Value || before.lagRate == 0:
+		v.lagRate = max(before.lagRate, rate)
+	default:
+		v.lagRate = min(before.lagRate, rate)
+	}
+	out.Backlog = &diagnose.Backlog{Records: scale(v.delay, v.lagRate/1000)}
 }

@@ -172,6 +172,9 @@ func (j *fakeJob) publish(now time.Time) {
 			node["inputs"] = []object{{"id": j.vertices[i-1].id, "ship_strategy": "HASH"}}
 		} else {
 			gauges = []object{{"id": "Source__orders.numRecordsOut", "sum": v.records}, {"id": "Source__orders.pendingRecords", "sum": 0}}
+			if j.delay != 0 {
+				gauges[1] = object{"id": "Source__orders.currentEmitEventTimeLag", "max": j.delay}
+			}
 		}
 		j.answers["/vertices/"+v.id+"/subtasks/metrics?get"] = encoded(gauges)
 		vertices, nodes = append(vertices, vertex), append(nodes, node)
@@ -234,6 +237,12 @@ func (f *fakeFlink) answer(r *http.Request) []byte {
 		return bytes.Replace(job.answers[path], []byte(`"jid":"`+job.id), []byte(`"jid":"`+id), 1)
 	case strings.HasSuffix(path, "/backpressure"):
 		return encoded(object{"end-timestamp": f.now.Add(-time.Since(f.woken)).UnixMilli()})
+	case strings.HasSuffix(path, "/subtasks/metrics") && job.delay != 0:
+		var names []object
+		for _, name := range []string{"numRecordsIn", "numRecordsOut", "currentFetchEventTimeLag", "currentEmitEventTimeLag"} {
+			names = append(names, object{"id": "Source__orders." + name})
+		}
+		return encoded(names)
 	case strings.HasSuffix(path, "/subtasks/metrics"):
 		return recorded()["source metrics"]
 	case strings.HasSuffix(path, "/flamegraph") && f.flameGraphs:

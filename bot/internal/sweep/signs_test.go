@@ -34,3 +34,25 @@ func TestRescalesAreNoRestartLoop(t *testing.T) {
 		assert.Equal(t, "restarted 3 times in the last half hour", said(t, r.job().Troubles[0].Summary))
 	})
 }
+
+func TestACDCSourceLagsByEventTime(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		job := r.prod.submit("orders", "enrich")
+		job.delay = 200
+		r.sweeps(7)
+		usual := job.rate
+		assert.InDelta(t, 0.2*usual, r.job().Figures.Lag.Value, 1)
+
+		for i := range 6 {
+			job.delay, job.rate = job.delay+60_000, usual*(1-0.2*float64(i%2))
+			r.sweeps(1)
+		}
+		require.NotEmpty(t, r.job().Troubles)
+		assert.EqualValues(t, "capacity/source-lag", r.job().Troubles[0].Rule)
+
+		job.rate = 0
+		r.sweeps(2)
+		assert.True(t, r.job().Figures.Lag.Known)
+		assert.Zero(t, r.job().Figures.Lag.Value, "a quiet table")
+	})
+}
