@@ -74,6 +74,9 @@ func parse(text string) (line, error) {
 			l.words = append(l.words, fields[i])
 		}
 	}
+	if l.lang == "" && len(l.words) > 0 && chineseCommands[bareWord(l.words[0])] != "" {
+		l.lang = render.Chinese
+	}
 	return l, nil
 }
 

@@ -251,5 +251,16 @@ func (r *Router) choose(l line, inThread bool) (command Command, rest []string) 
 
 // commandWord also lets a button's label be typed, such as "Re-check".
 func commandWord(typed string) string {
+	word := bareWord(typed)
+	return cmp.Or(chineseCommands[word], word)
+}
+
+func bareWord(typed string) string {
 	return strings.ReplaceAll(strings.TrimRight(keyword(typed), "?!.:,。"), "-", "")
+}
+
+// chineseCommands are the word for help and the buttons' labels.
+var chineseCommands = map[string]string{
+	"帮助": "help", "诊断": Default, "复查": "recheck", "火焰图": "flame", "关注": "watch", "取消关注": "unwatch",
+	"静音": "mute", "取消静音": "unmute", "视为正常": "accept",
 }

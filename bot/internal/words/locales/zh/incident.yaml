@@ -51,7 +51,7 @@ incident.presumed-ended: "告警的发送方从未通知它已结束，告警被
 storm.headline: "事件集中爆发：自 {{.time}} 起共 {{.count}} 起"
 storm.over: "{{.time}} 前后发生的 {{.count}} 起事件已全部关闭"
 storm.alerts: "共收到 {{.count}} 条告警。"
-storm.open: "仍未关闭：{{.count}} 起。请排查它们的共同点：集群、主机、数据源或下游存储。"
+storm.open: "仍未关闭：{{.count}} 起。请排查它们的共同点：集群、主机、Source 或下游存储。"
 storm.held: "尚无消息列：{{.count}} 起，见下方列表。"
 storm.limit: "我每 {{.window}} 最多新开 {{.threads}} 个消息列，严重的优先。"
 storm.newcomers: "尚无消息列的新事件：{{.count}} 起"
