@@ -72,11 +72,17 @@ func (w *writer) summary(e *Evidence, icon chat.Text) (chat.Message, chat.Text) 
 	return m, notices
 }
 
+// checkpointCauses are the rules of other areas that explain slow checkpoints.
+var checkpointCauses = []diagnose.RuleID{
+	"state/full-checkpoints", "state/growth", "state/unbounded-sql", "state/window", "skew/state",
+}
+
 // topic shows one analysis, with the findings of its rules and what they missed.
 func (w *writer) topic(e *Evidence) (paragraphs []chat.Text) {
 	about := func(rule diagnose.RuleID) bool {
 		area, _, _ := strings.Cut(string(rule), "/")
-		return strings.HasPrefix(string(w.Topic), area)
+		return strings.HasPrefix(string(w.Topic), area) ||
+			w.Topic == diagnose.TopicCheckpoints && slices.Contains(checkpointCauses, rule)
 	}
 	part := *e.Report
 	// A healthy report leaves its analyses to the root, which is what this replaces.
