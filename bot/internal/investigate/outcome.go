@@ -33,6 +33,9 @@ type Outcome struct {
 	// Checkpoint is the duration of the last completed one, in milliseconds.
 	Checkpoint diagnose.Reading `json:"checkpoint,omitzero"`
 	Backlog    diagnose.Reading `json:"backlog,omitzero"`
+
+	// movement is not stored: only the later of two outcomes needs it.
+	movement backlogMovement
 }
 
 // Outcome sums the evidence up.
@@ -57,6 +60,7 @@ func (e *Evidence) Outcome() Outcome {
 			o.Backlog = diagnose.Measured(o.Backlog.Value + v.Backlog.Records.Value)
 		}
 	}
+	o.movement = movementOf(s)
 	if s.Checkpoints != nil {
 		for _, c := range s.Checkpoints.Recent {
 			if c.Status == diagnose.CheckpointCompleted {
@@ -168,6 +172,8 @@ func figures(w words.Words, before, after Outcome) chat.Text {
 	add("recheck.backpressured", diagnose.UnitShare, before.Backpressured, after.Backpressured)
 	add("recheck.busy", diagnose.UnitShare, before.Busy, after.Busy)
 	add("recheck.checkpoint", diagnose.UnitMillis, before.Checkpoint, after.Checkpoint)
-	add("recheck.backlog", diagnose.UnitCount, before.Backlog, after.Backlog)
+	if before.Backlog.Known && after.Backlog.Known {
+		lines = append(lines, "• "+chat.Plain(w.Say(backlogChange(before, after))))
+	}
 	return chat.Lines(lines...)
 }
