@@ -77,6 +77,6 @@ func (r refresh) hasLate(rows []subtaskDetail) bool {
 	return r.began > 0 && slices.ContainsFunc(rows, func(row subtaskDetail) bool {
 		clock := row.Counters.clock()
 		return row.Status == "RUNNING" && clock.Known &&
-			float64(row.Spent.Running)-clock.Value > float64(r.job.Now-r.began+lateMillis)
+			row.Spent.Running.Value-clock.Value > float64(r.job.Now-r.began+lateMillis)
 	})
 }

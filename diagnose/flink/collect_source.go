@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
@@ -126,7 +127,7 @@ func (col *collection) settleInput(ctx context.Context, last *reading, s *diagno
 	deadline, _ := ctx.Deadline()
 	for analysis.NeedsAnotherWindow(s) {
 		wait := last.untilNext(col.interval) - time.Since(last.seen)
-		if time.Until(deadline) < wait+reserve || sleep(ctx, wait) != nil {
+		if time.Until(deadline) < wait+reserve || ctxtime.Sleep(ctx, wait) != nil {
 			return s
 		}
 		fresh, err := col.awaitRefresh(ctx, last.refresh, col.interval, false)
