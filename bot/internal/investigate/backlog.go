@@ -17,8 +17,10 @@ type backlogMovement struct {
 }
 
 func movementOf(s *diagnose.Snapshot) (m backlogMovement) {
-	if series := s.History.Find(diagnose.MeasureLag, ""); series != nil {
-		m.swept = series.Points
+	if s.History != nil {
+		if series := s.History.Find(diagnose.MeasureLag, ""); series != nil {
+			m.swept = series.Points
+		}
 	}
 	for _, v := range s.Vertices {
 		if v.Backlog != nil {

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +11,7 @@ import (
 func TestRescalesAreNoRestartLoop(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		asked := func() int {
-			return len(slices.DeleteFunc(slices.Clone(r.prod.requests), func(uri string) bool { return !strings.HasSuffix(uri, "/exceptions") }))
+			return strings.Count(strings.Join(r.prod.requests, " "), "/exceptions")
 		}
 		job := r.learned("orders")
 		assert.Zero(t, asked())
