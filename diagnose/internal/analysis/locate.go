@@ -126,8 +126,9 @@ func (j *Job) holdsJobBack(b *Bottleneck, minPressure float64) bool {
 	if b.HasLag() || b.HotSpot == nil {
 		return b.HasLag()
 	}
-	keepsUp := b.Lag != nil
-	return b.HotSpot.Chained >= j.Limit(HotSpotShare) && (!keepsUp || b.Hung)
+	// A reader's lag stands still with it, so no lag means something only while it reads.
+	keepsUp := b.Lag != nil && !slices.ContainsFunc(b.Saturated, b.StandsStill)
+	return b.HotSpot.Chained >= j.Limit(HotSpotShare) && !keepsUp
 }
 
 // isBurst reports whether the window caught a vertex that mostly has room, as when
