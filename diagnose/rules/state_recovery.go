@@ -25,7 +25,7 @@ var slowRecovery = rule{
 func reportSlowRecovery(p *pass, v *analysis.Node) {
 	duration := diagnose.Span("duration", v.Restore)
 	f := p.report(v, diagnose.Info, "summary.recovery", vertexValue(v), duration)
-	if p.Failures != nil && p.Failures.Restarts.AtLeast(2) {
+	if p.Failures != nil && len(p.Failures.Recent) >= 2 {
 		f.Severity = diagnose.Warning
 	}
 	f.evidence("evidence.restore", diagnose.Bytes("size", p.StateOf(v)), duration,

@@ -57,10 +57,10 @@ func (j *Job) checkBottleneck(v *Node, minBusy, minPressure float64) {
 	if v.Bursting {
 		return
 	}
+	b.CatchesUpIn = j.catchUpTime(b)
 	b.Severity = j.severityOf(b)
 	b.Distribution = j.readDistribution(b)
 	b.GCBoundHost = j.gcBoundHost(b)
-	b.CatchesUpIn = j.catchUpTime(b)
 	j.explain(b)
 	v.Bottleneck, j.Bottlenecks = b, append(j.Bottlenecks, b)
 }
@@ -143,7 +143,7 @@ func (j *Job) isHung(b *Bottleneck) bool {
 		return false
 	}
 	// A long flush also stands still; it hangs only if its checkpoint does.
-	if spot.InCheckpoint && j.UnfinishedCheckpoint() == nil {
+	if spot.InCheckpoint && j.UnfinishedCheckpoint() == nil && !j.checkpointStands() {
 		return false
 	}
 	return slices.ContainsFunc(b.Saturated, func(sub diagnose.Subtask) bool {
@@ -153,9 +153,9 @@ func (j *Job) isHung(b *Bottleneck) bool {
 	})
 }
 
-// checkpointStands reports whether the latest checkpoints have waited longer than any batch should take.
+// checkpointStands reports whether the latest checkpoints have waited longer than this job's batches take.
 func (j *Job) checkpointStands() bool {
-	const longestBatch = 30_000
+	longestBatch := max(20_000, 10*j.UsualCheckpointDuration())
 	waiting := j.recentCheckpoints(func(c diagnose.Checkpoint) bool {
 		return c.Status == diagnose.CheckpointInProgress && c.Duration >= longestBatch
 	})

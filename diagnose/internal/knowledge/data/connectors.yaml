@@ -152,6 +152,7 @@
 - id: connector/jdbc
   packages: [oracle.jdbc., com.microsoft.sqlserver., com.zaxxer.]
   frames: [flink.connector.jdbc.]
+  sink_frames: [JdbcOutputFormat.]
   says:
     en: The time goes to a database, through JDBC.
     zh: 时间花在通过 JDBC 访问数据库上。
@@ -181,6 +182,9 @@
       risk:
         en: Transactions are larger, and hold their locks for longer.
         zh: 事务会变大，持锁时间也更长。
+    # The driver is out of sight while the task waits for the connector's flush thread.
+    - {use: advice.postgres-rewrite, for: [sink/slow, checkpoint/flush]}
+    - {use: advice.mysql-rewrite, for: [sink/slow, checkpoint/flush]}
     - {use: advice.lookup-cache, for: [sql/sync-lookup]}
     - id: advice.lookup-index
       for: [sql/sync-lookup]
@@ -188,7 +192,7 @@
         en: Make sure that the table has an index on the columns of the join. JDBC has no asynchronous lookup.
         zh: 确认维表在 Join 用到的列上有索引。JDBC 不支持异步查询。
   example:
-    frames: [org.apache.flink.connector.jdbc.internal.JdbcOutputFormat.flush]
+    frames: [org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatementImpl.executeBatch]
 
 - id: connector/postgres
   packages: [org.postgresql.]
@@ -202,10 +206,10 @@
     - {use: advice.jdbc-batches, for: [sink/slow]}
     - {use: advice.jdbc-default-batches, for: [sink/slow]}
     - id: advice.postgres-rewrite
-      for: [sink/slow]
+      for: [sink/slow, checkpoint/flush]
       action:
-        en: Add reWriteBatchedInserts=true to the JDBC URL, so that one statement inserts many rows.
-        zh: 在 JDBC URL 中加上 reWriteBatchedInserts=true，让一条语句写入多行。
+        en: For Postgres, add reWriteBatchedInserts=true to the JDBC URL, so that one statement inserts many rows.
+        zh: 对于 Postgres，在 JDBC URL 中加上 reWriteBatchedInserts=true，让一条语句写入多行。
       risk:
         en: An upsert of your own fails if one batch has the same key twice. Flink SQL's sink merges those first.
         zh: 如果同一批次里有重复的 key，自己写的 upsert 语句会失败。Flink SQL 的 Sink 会先合并它们。
@@ -226,11 +230,11 @@
     - {use: advice.jdbc-batches, for: [sink/slow]}
     # Flink SQL adds this to the URL by itself.
     - id: advice.mysql-rewrite
-      for: [sink/slow]
+      for: [sink/slow, checkpoint/flush]
       api: datastream
       action:
-        en: Add rewriteBatchedStatements=true to the JDBC URL. Without it, the driver sends a batch row by row.
-        zh: 在 JDBC URL 中加上 rewriteBatchedStatements=true，否则驱动会逐行发送一个批次。
+        en: For MySQL, add rewriteBatchedStatements=true to the JDBC URL. Without it, a batch is sent row by row.
+        zh: 对于 MySQL，在 JDBC URL 中加上 rewriteBatchedStatements=true，否则驱动会逐行发送一个批次。
     - {use: advice.jdbc-default-batches, for: [sink/slow]}
     - {use: advice.lookup-cache, for: [sql/sync-lookup]}
     - {use: advice.lookup-index, for: [sql/sync-lookup]}

@@ -1,5 +1,5 @@
 # The advice itself is in the knowledge files. A wont.<id> is a tempting change that does nothing here.
-risk.scale-unsampled: "This is wasted if the subtasks wait for a lock or another system. Get stacks first: set rest.flamegraph.enabled: true, or check again."
+risk.scale-unsampled: "This is wasted if the subtasks wait for a lock or another system. Get stacks first: rest.flamegraph.enabled: true turns them on."
 slots.none: "Its slot sharing group already has the slots."
 slots.more: {one: "That takes 1 more slot.", other: "That takes {{.count}} more slots."}
 slots.free: {one: "That takes 1 more slot; the cluster has {{.free}} free.", other: "That takes {{.count}} more slots; the cluster has {{.free}} free."}

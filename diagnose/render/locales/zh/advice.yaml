@@ -1,4 +1,4 @@
-risk.scale-unsampled: "如果子任务是在等锁或等外部系统，扩容就是白费。请先拿到堆栈：设置 rest.flamegraph.enabled: true，或再查一次。"
+risk.scale-unsampled: "如果子任务是在等锁或等外部系统，扩容就是白费。请先拿到堆栈：设置 rest.flamegraph.enabled: true 即可开启。"
 slots.none: "所在的 slot 共享组已有足够的 slot。"
 slots.more: "需要再加 {{.count}} 个 slot。"
 slots.free: "需要再加 {{.count}} 个 slot，集群当前空闲 {{.free}} 个。"
