@@ -153,7 +153,7 @@ func (o Operator) IsSink() bool {
 }
 
 // The SQL planner describes its operators as "[4]:Calc(select=[...])".
-var sqlPlan = regexp.MustCompile(`^\[\d+\]:(\w+)\(`)
+var sqlPlan = regexp.MustCompile(`^\[\d+\]:(\w+)(?:\(|$)`)
 
 // SQLKind is the SQL operation, such as "Calc"; "" for any other operator.
 func (o Operator) SQLKind() string {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -50,7 +51,11 @@ func (f *finding) adviseBarriers(v *analysis.Node) {
 		f.wontHelp("wont.unaligned-blocked")
 		return
 	}
-	if c := f.job.Checkpoints; !c.AtLeastOnce && c.MaxConcurrent <= 1 {
+	// Flink refuses to start a job that has both unaligned checkpoints and a custom partitioner.
+	custom := slices.ContainsFunc(f.job.Ordered, func(v *analysis.Node) bool {
+		return slices.ContainsFunc(v.In, func(e analysis.Edge) bool { return e.Ship == "CUSTOM" })
+	})
+	if c := f.job.Checkpoints; !c.AtLeastOnce && c.MaxConcurrent <= 1 && !custom {
 		f.advise("advice.unaligned")
 	}
 	f.advise("advice.debloat")

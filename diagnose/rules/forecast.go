@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -49,6 +50,8 @@ func (f *finding) expect(b *analysis.Bottleneck, e effect) {
 	}
 	id := "forecast.short"
 	switch {
+	case !fc.Demand.Known && e.parallelism > 0 && slices.ContainsFunc(b.Sources(), hidesInputForNow):
+		id = "forecast.too-early"
 	case !fc.Demand.Known:
 		id = "forecast.bound"
 	case expected >= fc.Demand.Value:
@@ -60,6 +63,8 @@ func (f *finding) expect(b *analysis.Bottleneck, e effect) {
 	fc.Lines = []diagnose.Note{withConditions(f.job, b, e, outcome), nextLimit}
 	f.forecast = fc
 }
+
+func hidesInputForNow(source *analysis.Node) bool { return source.Lag != nil && source.Lag.Behind }
 
 // withConditions adds what a forecast depends on to its first line, which may be all that is read.
 func withConditions(j *analysis.Job, b *analysis.Bottleneck, e effect, outcome diagnose.Note) diagnose.Note {

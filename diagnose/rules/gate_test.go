@@ -17,14 +17,20 @@ import (
 type part struct {
 	entry    *knowledge.Entry
 	operator diagnose.Operator
+	// frames are for a connector that only stacks show.
+	frames []string
 }
 
 func partsThatForbid() (parts []part) {
 	for _, c := range knowledge.Connectors {
-		parts = append(parts, part{&c.Entry, diagnose.Operator{Name: c.Example.Operator, MetricGroups: c.Example.Metrics}})
+		p := part{entry: &c.Entry, operator: diagnose.Operator{Name: c.Example.Operator, MetricGroups: c.Example.Metrics}}
+		if knowledge.ConnectorOfOperator(p.operator) != c {
+			p.frames = c.Example.Frames
+		}
+		parts = append(parts, p)
 	}
 	for _, o := range knowledge.SQLOperators {
-		parts = append(parts, part{&o.Entry, diagnose.Operator{Plan: o.Example.Plan}})
+		parts = append(parts, part{entry: &o.Entry, operator: diagnose.Operator{Plan: o.Example.Plan}})
 	}
 	return list.Filter(parts, func(p part) bool { return len(p.entry.Forbids) > 0 })
 }
@@ -34,6 +40,10 @@ func (s *testJob) with(p part) *testJob {
 	changed := *s
 	changed.Vertices = append(slices.Clone(s.Vertices), snapshotOf(chainOf(1, "part")).Vertices[0])
 	changed.Vertices[len(s.Vertices)].Operators = []diagnose.Operator{p.operator}
+	if p.frames != nil {
+		changed.Profiles = slices.Clone(s.Profiles)
+		changed.sampled("part", 0, stackOf(100, 0, append([]string{inputFrame}, p.frames...)...))
+	}
 	return &changed
 }
 
@@ -110,4 +120,26 @@ func TestOutsideTextStaysOutOfSnippets(t *testing.T) {
 	const id = "a'; DROP TABLE t; --"
 	s := snapshotOf(blockedSource(2), chainOf(2, id).from("source", "HASH").busy(1)).planned(id, "[2]:Calc(select=[id])")
 	assert.Empty(t, findingOf(t, s, "capacity/under-provisioned").Advice[0].Snippet.Code)
+}
+
+func TestUnalignedCheckpointsAreNotAdvisedWithACustomPartitioner(t *testing.T) {
+	s := saturatedKeyed(2).checkpointed(diagnose.SubtaskCheckpoint{StartDelay: 70_000}, 1)
+	s.Vertex("a").Inputs[0].Ship = "CUSTOM"
+	assert.Contains(t, allAdvice(s.report()), "advice.debloat")
+	assert.NotContains(t, allAdvice(s.report()), "advice.unaligned")
+}
+
+func TestASQLSnippetLowersNoParallelism(t *testing.T) {
+	snippet := func(sources int) string {
+		s := snapshotOf(blockedSource(sources), chainOf(2, "a").from("source", "HASH").busy(1))
+		return findingOf(t, s.planned("a", "[2]:Calc(select=[id])").on("2.2.0"), "capacity/under-provisioned").
+			Advice[0].Snippet.Code
+	}
+	assert.Contains(t, snippet(2), "table.exec.resource.default-parallelism")
+	assert.Empty(t, snippet(16))
+}
+
+func TestAUsersOwnExceptionIsNoPurgedLog(t *testing.T) {
+	failure := diagnose.Failure{Cause: "java.lang.IllegalStateException: item 42 has already been removed", Frame: "a.B.c:1"}
+	assert.Equal(t, []string{"advice.failure-code"}, allAdvice(calmJob().failedWith(failure).report()))
 }

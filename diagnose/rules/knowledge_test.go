@@ -42,8 +42,9 @@ func entryCases() (cases []adviceCase) {
 		for _, k := range c.Cases {
 			addSink(&k.Entry, slices.Concat(c.Example.Frames, k.Example.Frames)...)
 		}
-		lookup := doing(true, append([]string{lookupFrame}, append(c.Example.Frames[:1:1], socketRead)...)...)
-		if len(c.SinkFrames) == 0 {
+		reading := slices.DeleteFunc(slices.Clone(c.Example.Frames), c.IsSinkFrame)
+		lookup := doing(true, slices.Concat([]string{lookupFrame}, reading, []string{socketRead})...)
+		if len(c.SinkOperators) == 0 {
 			add("sql/sync-lookup", &c.Entry, "", lookup.planned("a", "[2]:LookupJoin(table=[dim])"))
 		}
 		add("capacity/source-lag", &c.Entry, "", snapshotOf(sourceOf(c, 2).lag(9000, 100)))
@@ -55,6 +56,7 @@ func entryCases() (cases []adviceCase) {
 	}
 	for _, o := range knowledge.SQLOperators {
 		add("state/unbounded-sql", &o.Entry, "", withState(100, 200, 300, 400, 500).planned("a", o.Example.Plan))
+		add("state/growth", &o.Entry, "", withState(100, 200, 300, 400, 500).planned("a", o.Example.Plan))
 		add("skew/hot-key", &o.Entry, "", oneHotKey().planned("a", o.Example.Plan))
 	}
 	for _, f := range knowledge.Failures {
@@ -64,7 +66,7 @@ func entryCases() (cases []adviceCase) {
 }
 
 func slowSinkOf(c *knowledge.Connector, frames []string) *testJob {
-	if len(c.SinkFrames) == 0 {
+	if len(c.SinkOperators) == 0 {
 		return doing(true, append([]string{sinkFrame}, frames...)...)
 	}
 	return doing(true, frames...).after(func(s *testJob) { s.Vertex("a").Operators[0].Name = c.Example.Operator })
@@ -79,13 +81,15 @@ func TestAnEntrysExampleGetsItsMeaningAndFixes(t *testing.T) {
 		id, _, _ := strings.Cut(c.name, " ")
 		entry := list.First(knowledge.Entries(), func(e *knowledge.Entry) bool { return e.ID == id })
 		f := findingOf(t, c.job, c.rule)
+		advised := false
 		for _, id := range entry.FixesFor(c.rule) {
+			advised = advised || slices.Contains(adviceIDs(f), id)
 			v := c.job.Vertex(f.VertexID)
 			target := knowledge.Target{Version: knowledge.Version(c.job.Cluster.Version), SQLVertex: v != nil &&
 				v.Operators[0].SQLKind() != ""}
 			assert.Equal(t, knowledge.FixOf(id).Suits(target), slices.Contains(adviceIDs(f), id), "%s: %s", c.name, id)
 		}
-		if !entry.Meaning().IsZero() {
+		if advised && !entry.Meaning().IsZero() {
 			assert.Contains(t, f.Evidence, entry.Meaning(), c.name)
 		}
 	}

@@ -66,3 +66,40 @@ func TestLag(t *testing.T) {
 			says("capacity/under-provisioned@a", "backpressure/bottleneck@a")},
 	})
 }
+
+func TestAFastKafkaReaderIsJudgedByItsCount(t *testing.T) {
+	// Timestamps out of order make the age fall a little while the count grows.
+	behind := chainOf(2, "source", "a").rates(20_000).busy(1).lag(4e6, 20_000).readsKafka(70, -0.2, 20_000, 20_000)
+	r := withStacks(behind).report()
+	require.NotNil(t, r.Forecast)
+	assert.InDelta(t, 60_000, r.Forecast.Demand.Value, 1)
+	assert.NotContains(t, allAdvice(r), "advice.wait")
+
+	recovering := chainOf(2, "source").rates(30_000).busy(0.5).lag(3e6, -50_000).readsKafka(300, -5, 30_000, 30_000)
+	assert.Equal(t, diagnose.Healthy, snapshotOf(recovering).report().Health)
+}
+
+func TestAHotPartitionSaysNothingAboutTheOthers(t *testing.T) {
+	read := make([]float64, 32)
+	read[0] = 100
+	source := chainOf(4, "source", "a").rates(100, 16).busy(1, 0.16).lag(9000, 100).readsKafka(60, 0.5, read...)
+	r := withStacks(source).report()
+	require.NotNil(t, r.Forecast)
+	assert.False(t, r.Forecast.Demand.Known)
+	assert.Contains(t, inEnglish(r.Forecast.Lines[0]), "does not show the input rate yet")
+}
+
+func TestASteadyAgeIsNoLag(t *testing.T) {
+	for name, s := range map[string]*testJob{
+		"old timestamps in Kafka":    withStacks(slowReaders(0, 0).busy(0.92).readsKafka(30, 0, 100, 100)),
+		"a log in whole seconds":     snapshotOf(chainOf(1, "source").readsChanges(5, 0.1)),
+		"a log in another time zone": snapshotOf(chainOf(1, "source").readsChanges(8*3600, 0.08)),
+	} {
+		assert.Equal(t, diagnose.Healthy, s.report().Health, name)
+	}
+}
+
+func TestAReaderThatStandsStillDoesNotKeepUp(t *testing.T) {
+	source := slowReaders(0, 0).rates(0).readsKafka(0.1, 0, 0, 0)
+	assert.NotEqual(t, diagnose.Healthy, withStacks(source).report().Health)
+}

@@ -85,9 +85,15 @@ func (f *finding) adviseParallelism(v *analysis.Node, parallelism int) bool {
 	for i, u := range group {
 		overrides[i] = fmt.Sprintf("%s:%d", u.ID, parallelism)
 	}
-	return f.advise(id, diagnose.Text("vertex", name), diagnose.Exact("from", v.Parallelism),
-		diagnose.Exact("to", parallelism), diagnose.Nested("slots", slotsNote(j, v, parallelism)),
-		diagnose.Text("overrides", strings.Join(overrides, ",")))
+	values := []diagnose.Value{
+		diagnose.Text("vertex", name), diagnose.Exact("from", v.Parallelism), diagnose.Exact("to", parallelism),
+		diagnose.Nested("slots", slotsNote(j, v, parallelism)), diagnose.Text("overrides", strings.Join(overrides, ",")),
+	}
+	// The whole job's parallelism may be offered only where that lowers no vertex's.
+	if !slices.ContainsFunc(j.Ordered, func(u *analysis.Node) bool { return u.Parallelism > v.Parallelism }) {
+		values = append(values, diagnose.Exact("all", parallelism))
+	}
+	return f.advise(id, values...)
 }
 
 func slotsNote(j *analysis.Job, v *analysis.Node, parallelism int) diagnose.Note {

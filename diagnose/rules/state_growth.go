@@ -24,7 +24,9 @@ var stateGrowth = rule{
 				f.advise("advice.operator-state", vertexValue(g.Node))
 				f.wontHelp("wont.ttl-operator-state")
 			case g.IsSQL():
-				f.advise("advice.sql-ttl")
+				if !f.adviseFrom(operatorEntry(&g.Operators[0])) {
+					f.advise("advice.sql-ttl")
+				}
 			default:
 				adviseTTL(f)
 			}

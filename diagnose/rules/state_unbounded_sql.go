@@ -25,10 +25,9 @@ var unboundedSQL = rule{
 				inputs = 2
 			}
 			f.adviseFrom(operatorEntry(op), operator, diagnose.Exact("inputs", inputs))
-			for _, source := range g.Sources() {
-				if len(f.Advice) == 0 {
-					f.adviseFrom(connectorEntry(source.Connector()), operator)
-				}
+			// Every way to let the state expire is forbidden where the job reads changes.
+			if len(f.Advice) == 0 {
+				f.advise("advice.table-sized-state", operator)
 			}
 			f.wontHelp("wont.resources-growth")
 		}

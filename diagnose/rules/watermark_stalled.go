@@ -106,10 +106,10 @@ func reportStall(p *pass, s stall) {
 	holder, stalled, held := s.input.From, s.input.To, subtasksValue(s.holders)
 	f := p.report(holder, diagnose.Info, "summary.watermark", vertexValue(holder), held)
 	f.Subtasks = analysis.Indexes(s.holders)
-	// Stateless steps do not care about event time; one that emits nothing does.
+	// Stateless steps and SQL's regular joins do not care about event time; another that emits nothing does.
 	// A stream of rules is often broadcast without watermarks, to a step that seldom emits.
 	waitsForTime := func(v *analysis.Node) bool {
-		return emitsNothing(v) && (s.input.Ship != "BROADCAST" || v.WindowOperator() != nil)
+		return emitsNothing(v) && v.UnboundedOperator() == nil && (s.input.Ship != "BROADCAST" || v.WindowOperator() != nil)
 	}
 	if slices.ContainsFunc(stalled.Downstream(), waitsForTime) {
 		f.Severity = diagnose.Warning

@@ -84,7 +84,7 @@ func TestAChangeIsToldOnceAndANewCauseGetsANewReport(t *testing.T) {
 				w.sweeps(1, seen(job, sweep.Troubled, worse))
 				w.sweeps(1, seen(job, sweep.Troubled, backpressure))
 			}
-		}), "Now critical: *Sweep*  backpressured 90% of the time\n<@U0OWNER>")
+		}), "Now critical: *Seen*  backpressured 90% of the time\n<@U0OWNER>")
 
 		w.sweeps(3, seen(w.redeploy(job, "fan-out"), sweep.Troubled, backpressure))
 		assert.NotContains(t, w.root(ops).Text, "hot key")
@@ -100,7 +100,7 @@ func TestAcceptingTroubleAsNormalIsNoRecovery(t *testing.T) {
 		w.sweeps(1, seen(job, sweep.Troubled, backpressure))
 		accepted := seen(job, sweep.Clear)
 		accepted.RecoveredAt = time.Time{}
-		assert.Contains(t, w.one(func() { w.sweeps(1, accepted) }), "accepted as normal")
+		assert.Contains(t, w.one(func() { w.sweeps(1, accepted) }), "was accepted")
 		assert.False(t, w.manager.InIncident(job))
 		assert.Empty(t, w.manager.Recent(time.Time{}))
 	})

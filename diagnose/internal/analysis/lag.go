@@ -48,11 +48,17 @@ func (j *Job) eventTimeLag(v *Node) *Lag {
 	read, pace := v.Total.In.Value, j.pace(v.Delay)
 	lag := &Lag{Delay: v.Delay.After, Records: diagnose.Measured(read * v.Delay.After.Value / 1000)}
 	switch {
+	// A reader with time to spare shows its clock's offset and its batching, unless the age leaps.
+	case !j.isHeldBack(v):
+		if pace.Known && v.Delay.After.Value-v.Delay.Before.Value > minLagSeconds*1000 {
+			return &Lag{Delay: v.Delay.After, Unread: true}
+		}
+		return &Lag{Delay: v.Delay.After, Records: diagnose.Measured(0)}
 	case pace.AtLeast(minPace):
 		input := read / pace.Value
 		lag.Records, lag.Growth = diagnose.Measured(input*lag.Delay.Value/1000), diagnose.Measured(input-read)
 	case pace.Known:
-		lag.Unread = j.isHeldBack(v) && lag.Delay.Above(minLagSeconds*1000)
+		lag.Unread = lag.Delay.Above(minLagSeconds*1000)
 	}
 	return lag
 }

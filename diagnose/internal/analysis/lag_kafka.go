@@ -26,6 +26,11 @@ func (j *Job) kafkaLag(v *Node) *Lag {
 	if v.Delay != nil {
 		lag.Delay = v.Delay.After
 	}
+	// With many fetches in the window, their steps are small in it.
+	if v.Backlog.Growth.Known && j.Window.Seconds() >= 10*v.fetchCycle() {
+		lag.Growth = v.Backlog.Growth
+		return lag
+	}
 	// The age of an idle reader's last record stands still, so only the count is of use.
 	if !j.isHeldBack(v) {
 		before := counted - v.Backlog.Growth.Value*j.Window.Seconds()
@@ -33,6 +38,11 @@ func (j *Job) kafkaLag(v *Node) *Lag {
 		if !lag.Unread && counted <= read*minLagSeconds && j.Window > 0 {
 			lag.Growth = diagnose.Measured(0)
 		}
+		return lag
+	}
+	// Records that keep their age while none are counted were old when they were written.
+	if pace := j.pace(v.Delay); counted < read && pace.Above(0.95) && pace.Below(1.05) {
+		lag.Growth = diagnose.Measured(0)
 		return lag
 	}
 	lag.Behind = lag.Delay.Above(behindDelay)
@@ -61,15 +71,10 @@ func (j *Job) kafkaInput(v *Node) diagnose.Reading {
 	if input := j.inputByEventTime(v); input.Known {
 		return input
 	}
-	cycle := v.fetchCycle()
-	switch {
-	// With many fetches in the window, their steps are small in it.
-	case v.Backlog.Growth.Known && j.Window.Seconds() >= 10*cycle:
-		return diagnose.Measured(max(v.Total.In.Value+v.Backlog.Growth.Value, 0))
 	// With many fetches waiting, the count misses few records, and they all came since the
 	// oldest. Records that were old when written would make this too low, so it can show
 	// that a job falls behind, but never that it catches up.
-	case v.Delay != nil && v.Delay.After.Value/1000 >= 10*cycle:
+	if cycle := v.fetchCycle(); v.Delay != nil && v.Delay.After.Value/1000 >= 10*cycle {
 		if input := v.Backlog.Records.Value / (v.Delay.After.Value/1000 - cycle); input > v.Total.In.Value {
 			return diagnose.Measured(input)
 		}
@@ -100,8 +105,9 @@ func (j *Job) inputByEventTime(v *Node) diagnose.Reading {
 		sum += rate
 	}
 	partitions := behind * max(float64(len(v.Partitions))/float64(len(v.Active)), 1)
-	// Partitions that were not seen are taken to be like those that were, if those agree.
-	if float64(len(perPartition)) < partitions && slices.Max(perPartition) > 1.5*slices.Min(perPartition) {
+	// Partitions that were not seen are taken to be like those that were, unless they differ.
+	differ := behind < float64(len(v.Active)) || slices.Max(perPartition) > 1.5*slices.Min(perPartition)
+	if float64(len(perPartition)) < partitions && differ {
 		return diagnose.Reading{}
 	}
 	return diagnose.Measured(keepingUp + sum/float64(len(perPartition))*partitions)

@@ -21,8 +21,8 @@ type Connector struct {
 	// for a source whose pendingRecords is missing, or moves in steps.
 	Delay string `yaml:"delay"`
 	// SinkOperators begin the names of its operators, for a sink that is built of
-	// ordinary operators and not of Flink's sink operators. SinkFrames are the
-	// frames of those operators.
+	// ordinary operators and not of Flink's sink operators. SinkFrames show its sink
+	// where Flink's frames do not: in those operators, or during a checkpoint.
 	SinkOperators []string `yaml:"sink_operators"`
 	SinkFrames    []string `yaml:"sink_frames"`
 	// Ships are the names of its own partitioners in a plan.
@@ -56,7 +56,7 @@ func (c *Connector) matchesOperator(op diagnose.Operator) bool {
 
 func (c *Connector) isSinkOperator(name string) bool { return beginsWithAny(name, c.SinkOperators) }
 
-// IsSinkFrame reports whether a frame is in one of the connector's SinkOperators.
+// IsSinkFrame reports whether a frame is one of the connector's SinkFrames.
 func (c *Connector) IsSinkFrame(frame string) bool { return containsAny(frame, c.SinkFrames) }
 
 // ConnectorOfFrame returns the connector that a frame belongs to, or nil.

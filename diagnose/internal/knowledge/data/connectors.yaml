@@ -23,7 +23,7 @@
 - id: connector/cdc
   packages: [io.debezium., com.github.shyiko., com.ververica.]
   frames: [flink.cdc.connectors., com.ververica.cdc., io.debezium.]
-  metrics: [currentFetchEventTimeLag]
+  metrics: [numInsertDMLRecords]
   delay: currentEmitEventTimeLag
   single_reader: true
   says:
@@ -54,16 +54,6 @@
       risk:
         en: Results come a little later, and the second job keeps the last row of every key.
         zh: 结果会稍有延迟，且第二个作业要保留每个 key 的最新一行。
-    - id: advice.table-sized-state
-      for: [state/unbounded-sql]
-      action:
-        en: >-
-          Expect the state to grow as large as the tables that it is made from. Select fewer columns before
-          {{.operator}}, and plan memory or RocksDB for that size.
-        zh: 状态会增长到与相关源表一样大。请在 {{.operator}} 之前少选一些列，并按这个规模规划内存或 RocksDB。
-      risk:
-        en: Other columns change the state's layout, so a savepoint will not restore.
-        zh: 列变了，状态结构也会变，无法从 Savepoint 恢复。
   forbids:
     - fixes: [advice.rebalance, advice.unkey, advice.salt, advice.finer-key]
       why:
@@ -77,6 +67,24 @@
         zh: 不要用 TTL 或时间范围让状态过期，否则已过期的行之后的变更会丢失。
   example:
     frames: [org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceRecordEmitter.emitRecord]
+    metrics: [numInsertDMLRecords]
+
+# Paimon's source has this metric, and so has CDC, whose entry must come first. Either may read changes.
+- id: connector/table-source
+  metrics: [currentFetchEventTimeLag]
+  says:
+    en: The source reads a table, and may read its changes.
+    zh: 该 Source 读取的是一张表，可能包含它的变更。
+  forbids:
+    - fixes: [advice.rebalance, advice.unkey, advice.salt, advice.finer-key]
+      why:
+        en: If the source reads changes, do not rebalance them or add to their keys. They would get out of order.
+        zh: 如果 Source 读取的是变更，不要对它做 rebalance 或改动 key，否则变更会乱序。
+    - fixes: [advice.sql-ttl, advice.ttl-hint, advice.interval-join]
+      why:
+        en: A TTL is safe only if the source never updates or deletes a row. Changes to expired rows would be lost.
+        zh: 只有 Source 从不更新或删除数据时，TTL 才是安全的，否则已过期行的变更会丢失。
+  example:
     metrics: [currentFetchEventTimeLag]
 
 - id: connector/kafka-sink
@@ -192,7 +200,8 @@
         en: Make sure that the table has an index on the columns of the join. JDBC has no asynchronous lookup.
         zh: 确认维表在 Join 用到的列上有索引。JDBC 不支持异步查询。
   example:
-    frames: [org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatementImpl.executeBatch]
+    frames: [org.apache.flink.connector.jdbc.internal.JdbcOutputFormat.flush,
+      org.apache.flink.connector.jdbc.statement.FieldNamedPreparedStatementImpl.executeBatch]
 
 - id: connector/postgres
   packages: [org.postgresql.]
@@ -215,6 +224,15 @@
         zh: 如果同一批次里有重复的 key，自己写的 upsert 语句会失败。Flink SQL 的 Sink 会先合并它们。
     - {use: advice.lookup-cache, for: [sql/sync-lookup]}
     - {use: advice.lookup-index, for: [sql/sync-lookup]}
+  cases:
+    - id: connector/postgres-row-by-row
+      frames: &one-row ["Statement.executeUpdate:", "Statement.execute:"]
+      says: &row-by-row
+        en: The job's own code sends one statement at a time to the database.
+        zh: 作业自己的代码在逐条向数据库发送语句。
+      fixes: &batch-rows [{use: advice.sink-batch, for: [sink/slow]}, {use: advice.check-database, for: [sink/slow]}]
+      example:
+        frames: ["org.postgresql.jdbc.PgPreparedStatement.executeUpdate:152"]
   example:
     frames: [org.postgresql.jdbc.PgStatement.executeBatch]
 
@@ -238,6 +256,13 @@
     - {use: advice.jdbc-default-batches, for: [sink/slow]}
     - {use: advice.lookup-cache, for: [sql/sync-lookup]}
     - {use: advice.lookup-index, for: [sql/sync-lookup]}
+  cases:
+    - id: connector/mysql-row-by-row
+      frames: *one-row
+      says: *row-by-row
+      fixes: *batch-rows
+      example:
+        frames: ["com.mysql.cj.jdbc.ClientPreparedStatement.executeUpdate:994"]
   example:
     frames: [com.mysql.cj.jdbc.StatementImpl.executeBatch]
 
@@ -307,8 +332,13 @@
     zh: 这是一张 Paimon 表。每个 bucket 只有一个 writer，它在每次检查点时写出文件。
   options: [lookup.async, lookup-wait, sink.parallelism]
   fixes:
+    - id: advice.paimon-storage
+      for: [sink/slow]
+      action:
+        en: Check the speed of the table's storage, and that the table has at least as many buckets as writers.
+        zh: 检查该表所在存储的速度，并确认 bucket 数不少于 writer 数。
     - id: advice.paimon-flush
-      for: [sink/slow, checkpoint/flush, checkpoint/failing]
+      for: [checkpoint/flush, checkpoint/failing]
       action:
         en: >-
           Check the speed of the table's storage. If its changelog producer is lookup, every checkpoint also waits for a

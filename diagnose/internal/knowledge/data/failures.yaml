@@ -92,7 +92,7 @@
 
 - id: failure/log-purged
   messages: [no longer available on the server, purged binary logs, Could not find first log file name,
-    has already been removed]
+    requested WAL segment]
   says:
     en: The database has deleted the part of its log that the job still needs. A restart cannot help.
     zh: 数据库已删除作业仍然需要的那部分日志，重启无济于事。

@@ -84,6 +84,7 @@
 - key: table.exec.mini-batch.allow-latency
 - key: table.exec.mini-batch.enabled
 - key: table.exec.mini-batch.size
+- key: table.exec.resource.default-parallelism
 - key: table.exec.source.idle-timeout
 - key: table.exec.state.ttl
 - key: table.optimizer.agg-phase-strategy

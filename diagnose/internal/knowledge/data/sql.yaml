@@ -123,8 +123,21 @@
       why:
         en: Do not set a state TTL for the whole job. Once a row has expired, ChangelogNormalize drops its delete.
         zh: 不要给整个作业设置状态 TTL：某行过期后，ChangelogNormalize 会丢弃对它的删除。
+    - fixes: [advice.ttl-hint, advice.interval-join]
+      why: &changes-expire
+        en: >-
+          The job reads changes, so do not let a join or an aggregate expire its rows. Later changes to them would be
+          lost.
+        zh: 作业读取的是变更流，不要让 Join 或聚合的状态过期，否则这些行之后的变更会丢失。
   example:
     plan: "[3]:ChangelogNormalize(key=[id])"
+
+- id: sql/drop-update-before
+  kinds: [DropUpdateBefore]
+  forbids:
+    - {fixes: [advice.sql-ttl, advice.ttl-hint, advice.interval-join], why: *changes-expire}
+  example:
+    plan: "[2]:DropUpdateBefore"
 
 - id: sql/sink-materializer
   kinds: [SinkMaterializer]
@@ -157,8 +170,23 @@
   example:
     plan: "[6]:GlobalWindowAggregate(groupBy=[auction], window=[HOP(slice_end=[$slice_end], size=[10 s])])"
 
+- id: sql/interval-join
+  kinds: [IntervalJoin]
+  filter_can_precede: true
+  says:
+    en: An interval join keeps rows until time has passed its bounds. A state TTL does not apply to it.
+    zh: Interval Join 会保留数据直到时间越过其范围，状态 TTL 对它不起作用。
+  fixes:
+    - id: advice.interval-bounds
+      for: [state/growth]
+      action:
+        en: Expect the state to level off after one interval. If it does not, check the watermarks of both inputs.
+        zh: 状态应在一个时间区间之后趋于平稳。如果没有，请检查两路输入的 Watermark。
+  example:
+    plan: "[5]:IntervalJoin(joinType=[InnerJoin], windowBounds=[isRowTime=true])"
+
 - id: sql/row-by-row
-  kinds: [IntervalJoin, TemporalJoin, LookupJoin, OverAggregate, Correlate]
+  kinds: [TemporalJoin, LookupJoin, OverAggregate, Correlate]
   filter_can_precede: true
   example:
     plan: "[3]:LookupJoin(table=[default_catalog.default_database.dim], joinType=[InnerJoin], lookup=[id=id])"

@@ -3,7 +3,7 @@ incident.recovering: "Recovering: {{.job}}"
 incident.resolved: "Resolved: {{.job}}"
 incident.remains: "Closed, but not fixed: {{.job}} is no longer reported, yet the problem is still found"
 incident.unconfirmed: "Closed: {{.job}} is no longer reported, but I could not confirm a recovery"
-incident.waived: "Closed: the state of {{.job}} has been accepted as normal"
+incident.waived: "Closed: the change in {{.job}} was accepted"
 incident.ended: "Closed: {{.job}} no longer runs"
 
 incident.unreachable: "the cluster cannot be reached"
@@ -15,7 +15,7 @@ incident.cluster.unconfirmed: "Closed: cluster {{.job}} is no longer being swept
 
 incident.label.alert: "Alert"
 incident.label.alert-over: "Alert ended"
-incident.label.sweep: "Sweep"
+incident.label.sweep: "Seen"
 incident.label.owner: "Owner"
 incident.label.watchers: "Watching"
 incident.alert-fired: "alert {{.name}} fired"

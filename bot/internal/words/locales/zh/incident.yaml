@@ -3,7 +3,7 @@ incident.recovering: "恢复中：{{.job}}"
 incident.resolved: "已恢复：{{.job}}"
 incident.remains: "已关闭但未修复：{{.job}} 不再被报告，但问题仍然存在"
 incident.unconfirmed: "已关闭：{{.job}} 不再被报告，但无法确认它已恢复"
-incident.waived: "已关闭：{{.job}} 的现状已被视为正常"
+incident.waived: "已关闭：{{.job}} 的变化已被接受"
 incident.ended: "已关闭：{{.job}} 已不再运行"
 
 incident.unreachable: "无法连接集群"
@@ -15,7 +15,7 @@ incident.cluster.unconfirmed: "已关闭：集群 {{.job}} 已不在巡检范围
 
 incident.label.alert: "告警"
 incident.label.alert-over: "告警已结束"
-incident.label.sweep: "巡检"
+incident.label.sweep: "现象"
 incident.label.owner: "负责人"
 incident.label.watchers: "关注者"
 incident.alert-fired: "触发了告警 {{.name}}"

@@ -9,8 +9,10 @@
     zh: 需要重启。上面列出的算子要一起调整，否则它们之间的数据会乱序。
   java: &scale-java |-
     .setParallelism({{.to}})  // on each operator of the chain
+  # Flink 2 ignores overrides that come with the job.
   sql: &scale-sql |-
-    SET 'pipeline.jobvertex-parallelism-overrides' = '{{.overrides}}';
+    {{if atLeast .flink "2.0"}}SET 'table.exec.resource.default-parallelism' = '{{.all}}';
+    {{- else}}SET 'pipeline.jobvertex-parallelism-overrides' = '{{.overrides}}';{{end}}
 
 - id: advice.scale-keyed
   action:

@@ -95,3 +95,13 @@
     zh: 会多一次 shuffle，且不支持自定义聚合函数。
   set:
     table.optimizer.distinct-agg.split.enabled: true
+
+- id: advice.table-sized-state
+  action:
+    en: >-
+      Expect the state to grow as large as the tables that it is made from. Select fewer columns before
+      {{.operator}}, and plan memory or RocksDB for that size.
+    zh: 状态会增长到与相关源表一样大。请在 {{.operator}} 之前少选一些列，并按这个规模规划内存或 RocksDB。
+  risk:
+    en: Other columns change the state's layout, so a savepoint will not restore.
+    zh: 列变了，状态结构也会变，无法从 Savepoint 恢复。
