@@ -87,7 +87,8 @@ func (f *finding) adviseParallelism(v *analysis.Node, parallelism int) bool {
 	}
 	values := []diagnose.Value{
 		diagnose.Text("vertex", name), diagnose.Exact("from", v.Parallelism), diagnose.Exact("to", parallelism),
-		diagnose.Nested("slots", slotsNote(j, v, parallelism)), diagnose.Text("overrides", strings.Join(overrides, ",")),
+		diagnose.Nested("slots", slotsNote(j, v, parallelism)),
+		diagnose.Text("overrides", strings.Join(overrides, ",")),
 	}
 	// The whole job's parallelism may be offered only where that lowers no vertex's.
 	if !slices.ContainsFunc(j.Ordered, func(u *analysis.Node) bool { return u.Parallelism > v.Parallelism }) {

@@ -109,7 +109,8 @@ func reportStall(p *pass, s stall) {
 	// Stateless steps and SQL's regular joins do not care about event time; another that emits nothing does.
 	// A stream of rules is often broadcast without watermarks, to a step that seldom emits.
 	waitsForTime := func(v *analysis.Node) bool {
-		return emitsNothing(v) && v.UnboundedOperator() == nil && (s.input.Ship != "BROADCAST" || v.WindowOperator() != nil)
+		return emitsNothing(v) && v.UnboundedOperator() == nil &&
+			(s.input.Ship != "BROADCAST" || v.WindowOperator() != nil)
 	}
 	if slices.ContainsFunc(stalled.Downstream(), waitsForTime) {
 		f.Severity = diagnose.Warning

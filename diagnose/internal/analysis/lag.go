@@ -58,7 +58,7 @@ func (j *Job) eventTimeLag(v *Node) *Lag {
 		input := read / pace.Value
 		lag.Records, lag.Growth = diagnose.Measured(input*lag.Delay.Value/1000), diagnose.Measured(input-read)
 	case pace.Known:
-		lag.Unread = lag.Delay.Above(minLagSeconds*1000)
+		lag.Unread = lag.Delay.Above(minLagSeconds * 1000)
 	}
 	return lag
 }
