@@ -34,7 +34,7 @@ func FindRule(typed string) (id diagnose.RuleID, near []diagnose.RuleID) {
 		switch {
 		case distance[id] == 0:
 			exact = append(exact, id)
-		case len(typed) > 2 && strings.Contains(whole, typed):
+		case len(typed) > 2 && beginsAWord(id, typed):
 			partial = append(partial, id)
 		}
 	}
@@ -48,4 +48,15 @@ func FindRule(typed string) (id diagnose.RuleID, near []diagnose.RuleID) {
 	}
 	edits := func(id diagnose.RuleID) int { return distance[id] }
 	return "", spelling.Nearest(rules.IDs(), maxNear, len(typed)/3, edits)
+}
+
+// beginsAWord keeps "ttl" from finding "bottleneck".
+func beginsAWord(id diagnose.RuleID, typed string) bool {
+	words := strings.FieldsFunc(string(id), func(r rune) bool { return r == '/' || r == '-' })
+	for i := range words {
+		if strings.HasPrefix(strings.Join(words[i:], ""), typed) {
+			return true
+		}
+	}
+	return false
 }

@@ -21,7 +21,7 @@ func TestFind(t *testing.T) {
 		assert.Empty(t, id, typed)
 		assert.Contains(t, near, want, typed)
 	}
-	for _, typed := range []string{"", "zh/README", "banana bread", strings.Repeat("x", 1<<20)} {
+	for _, typed := range []string{"", "zh/README", "banana bread", "ttl", strings.Repeat("x", 1<<20)} {
 		id, near := FindRule(typed)
 		assert.Empty(t, id)
 		assert.Empty(t, near)

@@ -32,6 +32,7 @@ var librarySecrets = []string{
 	`IllegalArgumentException: fs.azure.account.key.acme.dfs.core.windows.net=«Eby8vdM02xNOcqFl»`,
 	`IOException: Cannot run program: mysql -h db -u root -p«R00tpw» orders`,
 	`IOException: redis-cli -h cache -a «r3disPw» ping, then beeline -n hive -p «h1vePw»`,
+	`IOException: beeline -u jdbc:hive2://h/db;trustStorePassword=«9xK2q» -n etl -p «h1vePw»`,
 	`IOException: curl -u admin:«adm1nPw» http://es:9200 exited with 22`,
 	`ProgramInvocationException: args [--db-password, «argPw77», --topic, orders]`,
 	`SQLSyntaxErrorException: CREATE USER app IDENTIFIED BY '«idPw55»' failed`,

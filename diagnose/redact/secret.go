@@ -86,8 +86,6 @@ func secretAfter(text string, word span) span {
 		return userBeforeHost(text, at, oracleUser, len("@"))
 	case name == "-u" || name == "--user":
 		return span{at + 1, at + len(curlUser.FindString(ahead(text, at, longestPassword)))}
-	case passwordFlags[name] != nil && next == ' ':
-		return valueAfter(text, at, passwordFlags[name])
 	case next == '/' && strings.Contains(ahead(text, at, longestPassword), "@//"):
 		return userBeforeHost(text, at, oracleLogin, len("@//"))
 	case strings.EqualFold(name, "identified"):
@@ -101,6 +99,14 @@ func secretAfter(text string, word span) span {
 	}
 	if next == ':' && strings.Contains(ahead(text, at, longestPassword), "@") {
 		return userBeforeHost(text, at, plainUser, len("@h"))
+	}
+	return span{}
+}
+
+// passwordFlagAfter needs a pass of its own, since other secrets may stand between a program and its flag.
+func passwordFlagAfter(text string, word span) span {
+	if flag := passwordFlags[text[word.from:word.to]]; flag != nil && byteAt(text, word.to) == ' ' {
+		return valueAfter(text, word.to, flag)
 	}
 	return span{}
 }

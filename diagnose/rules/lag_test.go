@@ -103,3 +103,7 @@ func TestAReaderThatStandsStillDoesNotKeepUp(t *testing.T) {
 	source := slowReaders(0, 0).rates(0).readsKafka(0.1, 0, 0, 0)
 	assert.NotEqual(t, diagnose.Healthy, withStacks(source).report().Health)
 }
+
+func TestACDCReaderWithTimeToSpareCanFallBehind(t *testing.T) {
+	findingOf(t, snapshotOf(chainOf(1, "source").readsChanges(3600, 0.25)), "capacity/source-lag")
+}

@@ -90,8 +90,10 @@ func (f *finding) adviseParallelism(v *analysis.Node, parallelism int) bool {
 		diagnose.Nested("slots", slotsNote(j, v, parallelism)),
 		diagnose.Text("overrides", strings.Join(overrides, ",")),
 	}
-	// The whole job's parallelism may be offered only where that lowers no vertex's.
-	if !slices.ContainsFunc(j.Ordered, func(u *analysis.Node) bool { return u.Parallelism > v.Parallelism }) {
+	// The whole job's parallelism must lower no vertex's, and leave no reader to hold event time back.
+	if !slices.ContainsFunc(j.Ordered, func(u *analysis.Node) bool {
+		return u.Parallelism > v.Parallelism || len(u.Partitions) > 0 && len(u.Partitions) < parallelism
+	}) {
 		values = append(values, diagnose.Exact("all", parallelism))
 	}
 	return f.advise(id, values...)

@@ -239,7 +239,7 @@ func (f *fakeFlink) answer(r *http.Request) []byte {
 		return encoded(object{"end-timestamp": f.now.Add(-time.Since(f.woken)).UnixMilli()})
 	case strings.HasSuffix(path, "/subtasks/metrics") && job.delay != 0:
 		var names []object
-		for _, name := range []string{"numRecordsIn", "numRecordsOut", "numInsertDMLRecords", "currentEmitEventTimeLag"} {
+		for _, name := range []string{"numRecordsIn", "numRecordsOut", "currentFetchEventTimeLag", "currentEmitEventTimeLag"} {
 			names = append(names, object{"id": "Source__orders." + name})
 		}
 		return encoded(names)

@@ -48,9 +48,11 @@ func (j *Job) eventTimeLag(v *Node) *Lag {
 	read, pace := v.Total.In.Value, j.pace(v.Delay)
 	lag := &Lag{Delay: v.Delay.After, Records: diagnose.Measured(read * v.Delay.After.Value / 1000)}
 	switch {
-	// A reader with time to spare shows its clock's offset and its batching, unless the age leaps.
+	// A reader with time to spare shows its clock's offset and its batching, unless the age
+	// rises by more than those explain: a log may count in whole seconds.
 	case !j.isHeldBack(v):
-		if pace.Known && v.Delay.After.Value-v.Delay.Before.Value > minLagSeconds*1000 {
+		rise := v.Delay.After.Value - v.Delay.Before.Value
+		if pace.Known && (rise > minLagSeconds*1000 || rise > 1500 && v.Delay.After.Above(60_000)) {
 			return &Lag{Delay: v.Delay.After, Unread: true}
 		}
 		return &Lag{Delay: v.Delay.After, Records: diagnose.Measured(0)}

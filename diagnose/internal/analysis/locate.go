@@ -155,7 +155,10 @@ func (j *Job) isHung(b *Bottleneck) bool {
 
 // checkpointStands reports whether the latest checkpoints have waited longer than this job's batches take.
 func (j *Job) checkpointStands() bool {
-	longestBatch := max(20_000, 10*j.UsualCheckpointDuration())
+	longestBatch := diagnose.Millis(120_000) // until a checkpoint has completed
+	if usual := j.UsualCheckpointDuration(); usual > 0 {
+		longestBatch = max(20_000, 10*usual)
+	}
 	waiting := j.recentCheckpoints(func(c diagnose.Checkpoint) bool {
 		return c.Status == diagnose.CheckpointInProgress && c.Duration >= longestBatch
 	})

@@ -23,7 +23,8 @@
 - id: connector/cdc
   packages: [io.debezium., com.github.shyiko., com.ververica.]
   frames: [flink.cdc.connectors., com.ververica.cdc., io.debezium.]
-  metrics: [numInsertDMLRecords]
+  # MySQL's reader has no other. Paimon's source has it too, and may also read changes.
+  metrics: [currentFetchEventTimeLag]
   delay: currentEmitEventTimeLag
   single_reader: true
   says:
@@ -67,24 +68,6 @@
         zh: 不要用 TTL 或时间范围让状态过期，否则已过期的行之后的变更会丢失。
   example:
     frames: [org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceRecordEmitter.emitRecord]
-    metrics: [numInsertDMLRecords]
-
-# Paimon's source has this metric, and so has CDC, whose entry must come first. Either may read changes.
-- id: connector/table-source
-  metrics: [currentFetchEventTimeLag]
-  says:
-    en: The source reads a table, and may read its changes.
-    zh: 该 Source 读取的是一张表，可能包含它的变更。
-  forbids:
-    - fixes: [advice.rebalance, advice.unkey, advice.salt, advice.finer-key]
-      why:
-        en: If the source reads changes, do not rebalance them or add to their keys. They would get out of order.
-        zh: 如果 Source 读取的是变更，不要对它做 rebalance 或改动 key，否则变更会乱序。
-    - fixes: [advice.sql-ttl, advice.ttl-hint, advice.interval-join]
-      why:
-        en: A TTL is safe only if the source never updates or deletes a row. Changes to expired rows would be lost.
-        zh: 只有 Source 从不更新或删除数据时，TTL 才是安全的，否则已过期行的变更会丢失。
-  example:
     metrics: [currentFetchEventTimeLag]
 
 - id: connector/kafka-sink
@@ -226,7 +209,7 @@
     - {use: advice.lookup-index, for: [sql/sync-lookup]}
   cases:
     - id: connector/postgres-row-by-row
-      frames: &one-row ["Statement.executeUpdate:", "Statement.execute:"]
+      frames: ["Statement.executeUpdate:", "Statement.execute:"]
       says: &row-by-row
         en: The job's own code sends one statement at a time to the database.
         zh: 作业自己的代码在逐条向数据库发送语句。
@@ -258,7 +241,8 @@
     - {use: advice.lookup-index, for: [sql/sync-lookup]}
   cases:
     - id: connector/mysql-row-by-row
-      frames: *one-row
+      # The driver calls execute itself for a batch that it has rewritten.
+      frames: ["Statement.executeUpdate:"]
       says: *row-by-row
       fixes: *batch-rows
       example:
