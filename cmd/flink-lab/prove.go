@@ -8,15 +8,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/prove"
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/trial"
 )
 
 type proveCommand struct {
 	flinkFlag
-	Proofs []string `arg:"" optional:"" name:"proof" help:"Default: all of them."`
+	Connectors bool     `xor:"part" help:"Only the proofs with Kafka or Postgres."`
+	Sizing     bool     `xor:"part" help:"Instead, diagnose slow jobs behind Kafka ten times and apply the size."`
+	Snippets   string   `xor:"part" placeholder:"DIR" help:"Instead, try the snippets of the snapshots in DIR."`
+	Save       string   `placeholder:"DIR" help:"With --sizing, keep the snapshots."`
+	Names      []string `arg:"" optional:"" name:"proof" help:"Default: all of them. With --snippets, scenarios."`
 }
 
 func (p proveCommand) Run(ctx context.Context) error {
+	switch {
+	case p.Sizing:
+		return p.size(ctx)
+	case p.Snippets != "":
+		return p.paste(ctx)
+	}
 	proofs, err := p.find()
 	if err != nil {
 		return err
@@ -26,10 +39,46 @@ func (p proveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := prove.Write(os.Stdout, outcomes); err != nil {
+	return errors.Join(prove.Write(os.Stdout, outcomes), allHeld(outcomes))
+}
+
+func (p proveCommand) size(ctx context.Context) error {
+	fmt.Fprintln(os.Stderr, "Diagnosing each job ten times, then letting it catch up. This takes 15 minutes.")
+	sizings, err := prove.Size(ctx, p.FlinkVersion, func(r trial.Result) error {
+		if p.Save == "" {
+			return nil
+		}
+		return r.SaveSnapshot(p.Save)
+	})
+	// An interrupted run still shows how far the jobs that were diagnosed had got.
+	sizings = slices.DeleteFunc(sizings, func(s *prove.Sizing) bool { return !s.Diagnosed() })
+	return errors.Join(prove.WriteSizings(os.Stdout, sizings), err, allHeld(sizings))
+}
+
+func (p proveCommand) paste(ctx context.Context) error {
+	scenarios, err := selection{Connectors: true, Scenarios: p.Names}.find()
+	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(outcomes, func(o *prove.Outcome) bool { return o.Err() != nil }) {
+	diagnosed, err := trial.Load(p.Snippets, scenarios)
+	if err != nil {
+		return err
+	}
+	version, err := cluster.Version(ctx, p.FlinkVersion)
+	if err != nil {
+		return err
+	}
+	diagnosed = slices.DeleteFunc(diagnosed, func(r trial.Result) bool { return r.Version != version })
+	if len(diagnosed) == 0 {
+		return fmt.Errorf("%s has no such snapshot from Flink %s; `score --save` makes them", p.Snippets, version)
+	}
+	fmt.Fprintln(os.Stderr, "Running each job with each of its snippets. This takes several minutes.")
+	pasted, err := prove.Snippets(ctx, p.FlinkVersion, diagnosed)
+	return errors.Join(prove.WriteSnippets(os.Stdout, pasted), err, allHeld(pasted))
+}
+
+func allHeld[T interface{ Err() error }](outcomes []T) error {
+	if slices.ContainsFunc(outcomes, func(o T) bool { return o.Err() != nil }) {
 		return errors.New("not every proof held")
 	}
 	return nil
@@ -39,12 +88,16 @@ func (p proveCommand) find() ([]prove.Proof, error) {
 	var known []string
 	var chosen []prove.Proof
 	for _, proof := range prove.All() {
+		s, err := scenario.Find(proof.Scenario)
+		if err != nil {
+			return nil, err
+		}
 		known = append(known, proof.Name)
-		if len(p.Proofs) == 0 || slices.Contains(p.Proofs, proof.Name) {
+		if (len(p.Names) == 0 || slices.Contains(p.Names, proof.Name)) && (s.Cluster.Connectors || !p.Connectors) {
 			chosen = append(chosen, proof)
 		}
 	}
-	for _, name := range p.Proofs {
+	for _, name := range p.Names {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("unknown proof %q; there are %s", name, strings.Join(known, ", "))
 		}

@@ -13,8 +13,9 @@ import (
 
 // selection is shared by the commands that take a set of scenarios.
 type selection struct {
-	Core      bool     `help:"Only the core scenarios."`
-	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Default: all of them."`
+	Core       bool     `help:"Only the core scenarios."`
+	Connectors bool     `help:"Only the scenarios with Kafka or Postgres."`
+	Scenarios  []string `arg:"" optional:"" name:"scenario" help:"Default: all of them."`
 }
 
 func (s selection) find() ([]scenario.Scenario, error) {
@@ -22,7 +23,9 @@ func (s selection) find() ([]scenario.Scenario, error) {
 	if len(s.Scenarios) == 0 {
 		found = scenario.All()
 	}
-	return slices.DeleteFunc(found, func(one scenario.Scenario) bool { return s.Core && !one.Core }), err
+	return slices.DeleteFunc(found, func(one scenario.Scenario) bool {
+		return s.Core && !one.Core || s.Connectors && !one.Cluster.Connectors
+	}), err
 }
 
 type listCommand struct{ selection }

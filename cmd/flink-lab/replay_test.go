@@ -43,7 +43,10 @@ func TestEveryScenarioIsRecordedFromRealFlink(t *testing.T) {
 	for _, s := range scenario.All() {
 		want := []string{"1.20.1", "2.2.0"}
 		if s.Core {
-			want = append(want, "1.18.1")
+			want = append(want, "1.18.1", "2.3.0")
+		}
+		if s.Since == "2.3" {
+			want = []string{"2.3.0"}
 		}
 		assert.ElementsMatch(t, want, versions[s.Name], s.Name)
 	}
@@ -56,8 +59,7 @@ func TestEveryRuleHasATriggerAndANearMiss(t *testing.T) {
 		missed = append(missed, s.NearMiss...)
 	}
 	needsHistory := func(id diagnose.RuleID) bool {
-		return strings.HasPrefix(string(id), "regression/") || id == "capacity/burst" ||
-			slices.Contains([]diagnose.RuleID{"capacity/catching-up", "checkpoint/flush", "skew/partitioner"}, id)
+		return strings.HasPrefix(string(id), "regression/") || id == "capacity/burst"
 	}
 	rules := slices.Sorted(slices.Values(slices.DeleteFunc(rules.IDs(), needsHistory)))
 	assert.Equal(t, rules, slices.Compact(slices.Sorted(slices.Values(triggered))), "triggers")
@@ -69,5 +71,17 @@ func TestNoScenarioExpectsWhatItForbids(t *testing.T) {
 		for _, rule := range s.NearMiss {
 			assert.NotContains(t, slices.Concat(s.Warnings(), s.Info), rule, s.Name)
 		}
+	}
+}
+
+func TestEveryConnectorFaultHasAFixAndAHealthyTwin(t *testing.T) {
+	for _, s := range scenario.All() {
+		if !s.Cluster.Connectors || len(s.Faults) == 0 {
+			continue
+		}
+		assert.NotEmpty(t, s.Fix, s.Name)
+		twin, err := scenario.Find(s.Twin)
+		require.NoError(t, err, s.Name)
+		assert.Empty(t, twin.Warnings(), s.Name)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,11 +20,13 @@ type runCommand struct {
 	NoFlameGraph bool     `help:"Leave Flink's flame graph off, as it is by default."`
 	Prometheus   bool     `help:"Turn on Flink's Prometheus reporter."`
 	TLS          bool     `help:"Serve the REST API over TLS, with a self-signed certificate."`
+	Connectors   bool     `help:"Start Kafka and Postgres, as naming a scenario that needs them does."`
 	Port         int      `placeholder:"N" help:"REST port. Default: a free one."`
 	Scenarios    []string `arg:"" optional:"" name:"scenario" help:"Scenarios to submit."`
 }
 
-const consoleUsage = "submit SCENARIO [name=JOBNAME] [key=value...], cancel JOB, kill-taskmanager N, restart-jobmanager"
+const consoleUsage = "submit SCENARIO [name=JOBNAME] [key=value...], cancel JOB, lag JOBID, " +
+	"kill-taskmanager N, restart-jobmanager"
 
 func (runCommand) Help() string {
 	return "Runs until a signal, or the end of a pipe on standard input. " +
@@ -48,6 +51,8 @@ func (r runCommand) Run(ctx context.Context) error {
 func (r runCommand) serve(ctx context.Context, scenarios []scenario.Scenario, lines <-chan string) error {
 	flink, err := cluster.Start(ctx, cluster.Options{
 		Version: r.FlinkVersion, Port: r.Port, NoFlameGraph: r.NoFlameGraph, Prometheus: r.Prometheus, TLS: r.TLS,
+		Connectors: r.Connectors ||
+			slices.ContainsFunc(scenarios, func(s scenario.Scenario) bool { return s.Cluster.Connectors }),
 	})
 	if err != nil {
 		return err
@@ -113,6 +118,12 @@ func obey(ctx context.Context, flink *cluster.Cluster, words []string) error {
 		return submit(ctx, flink, s, args[1:])
 	case verb == "cancel" && len(args) == 1:
 		return flink.Cancel(ctx, args[0])
+	case verb == "lag" && len(args) == 1:
+		lag, err := flink.Lag(ctx, args[0])
+		if err == nil {
+			fmt.Println("lag", lag)
+		}
+		return err
 	case verb == "kill-taskmanager" && len(args) == 1:
 		n, err := strconv.Atoi(args[0])
 		if err != nil {

@@ -33,7 +33,7 @@ func (s scoreCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if !card.Passed() {
-		return errors.New("below target: every location right, 95% of causes right, no false alarm")
+		return errors.New("below target: every location right, 95% of causes right, no false alarm, no wrong fix")
 	}
 	return nil
 }

@@ -1,35 +1,47 @@
 package flinkbp.lab;
 
 import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Builds and submits the job that the "job" parameter names. */
 public final class Main {
+    interface Job {
+        void build(StreamExecutionEnvironment env, Params params) throws Exception;
+    }
+
     public static void main(String[] args) throws Exception {
+        submit(args, Map.<String, Job>ofEntries(
+                Map.entry("station", StationJob::build),
+                Map.entry("orders", OrdersJob::build),
+                Map.entry("fan-out", BranchJobs::fanOut),
+                Map.entry("union", BranchJobs::union),
+                Map.entry("two-inputs", BranchJobs::twoInputs),
+                Map.entry("two-pipelines", BranchJobs::twoPipelines),
+                Map.entry("stages", OrdersJob::stages),
+                Map.entry("station-unkeyed", StationJob::unkeyed),
+                Map.entry("async", AsyncJob::build),
+                Map.entry("profiles", ProfilesJob::build),
+                Map.entry("window", WindowJob::build),
+                Map.entry("lakehouse", LakehouseJob::build),
+                Map.entry("sql", SqlJobs::build)));
+    }
+
+    static void submit(String[] args, Map<String, Job> jobs) throws Exception {
         Params params = new Params(args);
         StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(params.flink);
-        env.setParallelism(params.integer("parallelism", 2));
+        int parallelism = params.integer("parallelism", 2);
+        env.setParallelism(params.flink.getOptional(CoreOptions.DEFAULT_PARALLELISM).orElse(parallelism));
         Duration interval = params.duration("checkpoints", "6s");
         if (!interval.isZero()) {
             env.enableCheckpointing(interval.toMillis());
         }
         String job = params.text("job", "");
-        switch (job) {
-            case "station": StationJob.build(env, params); break;
-            case "orders": OrdersJob.build(env, params); break;
-            case "fan-out": BranchJobs.fanOut(env, params); break;
-            case "union": BranchJobs.union(env, params); break;
-            case "two-inputs": BranchJobs.twoInputs(env, params); break;
-            case "two-pipelines": BranchJobs.twoPipelines(env, params); break;
-            case "stages": OrdersJob.stages(env, params); break;
-            case "station-unkeyed": StationJob.unkeyed(env, params); break;
-            case "async": AsyncJob.build(env, params); break;
-            case "profiles": ProfilesJob.build(env, params); break;
-            case "window": WindowJob.build(env, params); break;
-            case "lakehouse": LakehouseJob.build(env, params); break;
-            case "sql": SqlJobs.build(env, params); break;
-            default: throw new IllegalArgumentException("unknown job \"" + job + "\"");
+        if (!jobs.containsKey(job)) {
+            throw new IllegalArgumentException("unknown job \"" + job + "\"");
         }
+        jobs.get(job).build(env, params);
         params.rejectUnused();
         env.executeAsync();
     }

@@ -8,7 +8,10 @@ import java.util.TreeSet;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.util.TimeUtils;
 
-/** A job's key=value arguments. A key with a dot in it is a Flink setting; the last value of a key wins. */
+/**
+ * A job's key=value arguments. A key such as "sink:bucket" is a connector's option, and any other
+ * with a dot in it is a Flink setting. The last value of a key wins.
+ */
 final class Params {
     private final Map<String, String> values = new HashMap<>();
     private final Set<String> known = new TreeSet<>();
@@ -19,7 +22,7 @@ final class Params {
             String[] pair = arg.split("=", 2);
             if (pair.length != 2) {
                 throw new IllegalArgumentException("write parameter \"" + arg + "\" as key=value");
-            } else if (pair[0].contains(".")) {
+            } else if (pair[0].contains(".") && !pair[0].contains(":")) {
                 flink.setString(pair[0], pair[1]);
             } else {
                 values.put(pair[0], pair[1]);
@@ -30,6 +33,15 @@ final class Params {
     String text(String key, String fallback) {
         known.add(key);
         return values.getOrDefault(key, fallback);
+    }
+
+    /** The options of the connector in this role: source, lookup or sink. */
+    Map<String, String> options(String role) {
+        Map<String, String> options = new HashMap<>();
+        for (String key : values.keySet()) {
+            if (key.startsWith(role + ":")) options.put(key.substring(role.length() + 1), text(key, ""));
+        }
+        return options;
     }
 
     int integer(String key, int fallback) {

@@ -35,7 +35,7 @@ type Lab struct {
 }
 
 // Versions are those of Flink that the lab supports.
-var Versions = []string{"1.18.1", "1.20.1", "2.2.0"}
+var Versions = []string{"1.18.1", "1.20.1", "2.2.0", "2.3.0"}
 
 func build(t testing.TB) string {
 	t.Helper()

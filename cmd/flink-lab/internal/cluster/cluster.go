@@ -12,7 +12,10 @@ import (
 	"github.com/go-resty/resty/v2"
 )
 
-const taskManagers = 2
+const (
+	taskManagers = 2
+	servicePorts = 4
+)
 
 // Options says what kind of cluster to start. The zero value is the usual one.
 type Options struct {
@@ -27,11 +30,19 @@ type Options struct {
 	SmallHeap  bool
 	Prometheus bool
 	TLS        bool
+	// Connectors adds Kafka, Postgres and Flink's connectors, and leaves the
+	// network buffers and the flame graph at Flink's defaults.
+	Connectors bool
+	// Setting is one more key=value for the cluster's configuration.
+	Setting string
 }
 
 func (o Options) heapMiB() int {
 	if o.SmallHeap {
 		return 256
+	}
+	if o.Connectors {
+		return 1536
 	}
 	return 1024
 }
@@ -54,8 +65,10 @@ type Cluster struct {
 	// jarID is the JobManager's name for the uploaded jobsJar.
 	jarID        string
 	rest         *resty.Client
-	jobManager   *jvm
-	taskManagers [taskManagers]*jvm
+	jobManager   *process
+	taskManagers [taskManagers]*process
+	// services is nil without Options.Connectors.
+	services *services
 }
 
 // Start returns once the cluster can take jobs. The caller must Close it.
@@ -64,12 +77,20 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	jobs := []string{"jobs", "flink" + flink.version[:1]}
+	plain := flink.classPath
+	if options.Connectors {
+		if err := flink.addConnectors(ctx); err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, "connectors")
+	}
 	c := &Cluster{Version: flink.version, options: options, flink: flink}
-	c.serverJar, err = flink.compile(ctx, "server")
+	c.serverJar, err = compile(ctx, plain, "server")
 	if err != nil {
 		return nil, err
 	}
-	c.jobsJar, err = flink.compile(ctx, "jobs", "flink"+flink.version[:1])
+	c.jobsJar, err = compile(ctx, flink.classPath, jobs...)
 	if err != nil {
 		return nil, err
 	}
@@ -85,13 +106,18 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 }
 
 func (c *Cluster) boot(ctx context.Context) error {
-	ports, err := freePorts(c.options.Port, 2+taskManagers)
+	ports, err := freePorts(c.options.Port, 2+taskManagers+servicePorts)
 	if err != nil {
 		return err
 	}
+	if c.options.Connectors {
+		if err := c.startServices(ctx, ports[len(ports)-servicePorts:]); err != nil {
+			return err
+		}
+	}
 	c.settings = c.baseSettings(ports[0], ports[1])
 	if c.options.Prometheus {
-		c.MetricsPorts = ports[2:]
+		c.MetricsPorts = ports[2 : 3+taskManagers]
 	}
 	c.rest = resty.New().SetTimeout(2 * time.Minute)
 	scheme := "http"
@@ -111,7 +137,7 @@ func (c *Cluster) boot(ctx context.Context) error {
 		own["taskmanager.resource-id"] = name
 		// A TaskManager that is up before the JobManager would wait 10 s to try again.
 		own["cluster.registration.error-delay"] = "500"
-		c.taskManagers[i], err = c.startJVM(name, "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
+		c.taskManagers[i], err = c.startFlink(name, "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
 			c.options.heapMiB(), own)
 		if err != nil {
 			return err
@@ -119,6 +145,11 @@ func (c *Cluster) boot(ctx context.Context) error {
 	}
 	if err := c.startJobManager(ctx); err != nil {
 		return err
+	}
+	if c.services != nil {
+		if err := c.services.await(ctx); err != nil {
+			return err
+		}
 	}
 	return await(ctx, "the TaskManagers to register", func() (bool, error) {
 		var overview struct{ TaskManagers int }
@@ -137,7 +168,7 @@ func (c *Cluster) reporter(n int) settings {
 }
 
 func (c *Cluster) startJobManager(ctx context.Context) (err error) {
-	c.jobManager, err = c.startJVM("jobmanager",
+	c.jobManager, err = c.startFlink("jobmanager",
 		"org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", 512, c.reporter(0))
 	if err != nil {
 		return err
@@ -171,6 +202,10 @@ func (c *Cluster) Close() {
 	c.jobManager.kill()
 	for _, p := range c.taskManagers {
 		p.kill()
+	}
+	if c.services != nil {
+		c.services.kafka.kill()
+		c.services.postgres.kill()
 	}
 	_ = os.RemoveAll(c.Dir)
 }

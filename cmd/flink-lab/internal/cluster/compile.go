@@ -15,8 +15,8 @@ import (
 )
 
 // compile builds one jar from folders of lab.Sources and returns its path. Jars
-// are cached by the Flink version and the sources' content.
-func (i installation) compile(ctx context.Context, folders ...string) (string, error) {
+// are cached by the class path and the sources' content.
+func compile(ctx context.Context, classPath []string, folders ...string) (string, error) {
 	work, err := os.MkdirTemp("", "flink-lab-javac")
 	if err != nil {
 		return "", err
@@ -26,7 +26,8 @@ func (i installation) compile(ctx context.Context, folders ...string) (string, e
 	if err != nil {
 		return "", err
 	}
-	jar, err := cachePath(fmt.Sprintf("%s-%s-%x.jar", folders[0], i.version, sum[:8]))
+	key := sha256.Sum256(append(sum, joinPaths(classPath)...))
+	jar, err := cachePath(fmt.Sprintf("%s-%x.jar", folders[0], key[:8]))
 	if err != nil {
 		return "", err
 	}
@@ -35,10 +36,10 @@ func (i installation) compile(ctx context.Context, folders ...string) (string, e
 	}
 	classes := filepath.Join(work, "classes")
 	flags := []string{
-		"--release", "11", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-cp", i.classPath(), "-d", classes,
+		"--release", "11", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-cp", joinPaths(classPath), "-d", classes,
 	}
 	if err := runTool(ctx, "javac", append(flags, sources...)...); err != nil {
-		return "", fmt.Errorf("cannot compile the lab's jobs, which takes a JDK (11 or 17): %w", err)
+		return "", fmt.Errorf("cannot compile the lab's jobs, which takes a JDK (17): %w", err)
 	}
 	return jar, writeJar(jar, classes)
 }

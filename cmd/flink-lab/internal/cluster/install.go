@@ -15,12 +15,19 @@ const DefaultVersion = "2.2.0"
 // installation is a folder with Flink's lib and plugins.
 type installation struct {
 	home, version string
+	classPath     []string
 }
 
 // Home returns the folder of a version of Flink, which it fetches the first time.
 func Home(ctx context.Context, version string) (string, error) {
 	flink, err := install(ctx, version)
 	return flink.home, err
+}
+
+// Version returns the version of Flink that Start would run when asked for this one.
+func Version(ctx context.Context, version string) (string, error) {
+	flink, err := install(ctx, version)
+	return flink.version, err
 }
 
 // install finds the given version in the user's cache, fetching it the first
@@ -31,6 +38,14 @@ func install(ctx context.Context, version string) (installation, error) {
 			return installedAt(home)
 		}
 		version = DefaultVersion
+	}
+	// conda-forge has no Flink after 2.2.
+	if version >= "2.3" {
+		dir, err := pipInstall(ctx, "apache-flink-libraries", version, "--no-deps")
+		if err != nil {
+			return installation{}, fmt.Errorf("cannot fetch Flink %s, which takes Python with pip: %w", version, err)
+		}
+		return installedAt(filepath.Join(dir, "pyflink"))
 	}
 	prefix, err := cachePath("flink-" + version)
 	if err != nil {
@@ -54,10 +69,8 @@ func installedAt(home string) (installation, error) {
 		return installation{}, fmt.Errorf("%s is not a Flink installation: it has no lib/flink-dist-*.jar", home)
 	}
 	version := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(jars[0]), "flink-dist-"), ".jar")
-	return installation{home: home, version: version}, nil
+	return installation{home: home, version: version, classPath: []string{filepath.Join(home, "lib", "*")}}, nil
 }
-
-func (i installation) classPath() string { return filepath.Join(i.home, "lib", "*") }
 
 func cachePath(name string) (string, error) {
 	cache, err := os.UserCacheDir()

@@ -2,14 +2,19 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-resty/resty/v2"
 )
+
+// Folder stands for Cluster.Dir in the parameters of a connector job.
+const Folder = "{folder}"
 
 type jobSummary struct {
 	ID    string `json:"jid"`
@@ -25,10 +30,52 @@ func (j jobSummary) ended() bool {
 // Submit starts a job with key=value params and returns its id once all its
 // tasks run, or it has already failed or ended.
 func (c *Cluster) Submit(ctx context.Context, name string, params []string) (string, error) {
+	if !slices.ContainsFunc(params, isConnectorJob) {
+		return c.run(ctx, "flinkbp.lab.Main", name, params)
+	}
+	if c.services == nil {
+		return "", fmt.Errorf("%s needs Kafka and Postgres: start the lab with --connectors", name)
+	}
+	return c.runOnFeed(ctx, c.services.newFeed(name), name, params)
+}
+
+func isConnectorJob(param string) bool { return param == "job=kafka" || param == "job=auctions" }
+
+// Resubmit replaces a job that reads Kafka with one that goes on from its committed
+// offsets. The producer does not pause.
+func (c *Cluster) Resubmit(ctx context.Context, jobID, name string, params []string) (string, error) {
+	if err := c.stop(ctx, jobID); err != nil {
+		return "", err
+	}
+	return c.runOnFeed(ctx, c.services.feed(jobID), name, append([]string{"resume=true"}, params...))
+}
+
+func (c *Cluster) runOnFeed(ctx context.Context, feed, name string, params []string) (string, error) {
+	if slices.Contains(params, "query=python") {
+		python, err := c.pythonParams(ctx)
+		if err != nil {
+			return "", err
+		}
+		params = append(python, params...)
+	}
+	for i, param := range params {
+		params[i] = strings.ReplaceAll(param, Folder, c.Dir)
+	}
+	id, err := c.run(ctx, "flinkbp.lab.ConnectorMain", name,
+		slices.Concat(c.services.params, []string{"feed=" + feed}, params))
+	if err != nil {
+		_, stopErr := c.services.ask(ctx, "stop", feed)
+		return id, errors.Join(err, stopErr)
+	}
+	c.services.setFeed(id, feed)
+	return id, nil
+}
+
+func (c *Cluster) run(ctx context.Context, mainClass, name string, params []string) (string, error) {
 	request := struct {
 		Class string   `json:"entryClass"`
 		Args  []string `json:"programArgsList"`
-	}{"flinkbp.lab.Main", append([]string{"pipeline.name=" + name}, params...)}
+	}{mainClass, append([]string{"pipeline.name=" + name}, params...)}
 	var reply struct{ JobID string }
 	run := c.rest.R().SetContext(ctx).SetBody(request).SetResult(&reply)
 	if err := check(run.Post("/jars/" + c.jarID + "/run")); err != nil {
@@ -51,13 +98,16 @@ func (c *Cluster) Cancel(ctx context.Context, job string) error {
 			continue
 		}
 		found = true
+		// The feed goes first, since a task that waits for its lock cannot be cancelled.
+		if c.services != nil {
+			if _, err := c.services.ask(ctx, "stop", c.services.feed(j.ID)); err != nil {
+				return err
+			}
+		}
 		if j.ended() {
 			continue
 		}
-		if err := check(c.rest.R().SetContext(ctx).Patch("/jobs/" + j.ID)); err != nil {
-			return fmt.Errorf("cancelling %s: %w", job, err)
-		}
-		if err := c.awaitJob(ctx, j.ID, "stop", jobSummary.ended); err != nil {
+		if err := c.stop(ctx, j.ID); err != nil {
 			return err
 		}
 	}
@@ -65,6 +115,13 @@ func (c *Cluster) Cancel(ctx context.Context, job string) error {
 		return fmt.Errorf("no job has the id or name %q", job)
 	}
 	return nil
+}
+
+func (c *Cluster) stop(ctx context.Context, id string) error {
+	if err := check(c.rest.R().SetContext(ctx).Patch("/jobs/" + id)); err != nil {
+		return fmt.Errorf("cancelling %s: %w", id, err)
+	}
+	return c.awaitJob(ctx, id, "stop", jobSummary.ended)
 }
 
 func (c *Cluster) awaitJob(ctx context.Context, id, change string, reached func(jobSummary) bool) error {

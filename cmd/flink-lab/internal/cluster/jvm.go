@@ -6,15 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
-
-// jvm is one Flink process.
-type jvm struct {
-	name, log string
-	cmd       *exec.Cmd
-	exited    chan struct{}
-}
 
 // openedPackages are the parts of the JDK that Flink reflects on.
 var openedPackages = []string{
@@ -22,13 +16,23 @@ var openedPackages = []string{
 	"java.util", "java.util.concurrent", "java.util.concurrent.atomic", "java.util.concurrent.locks",
 }
 
-func (c *Cluster) startJVM(name, mainClass string, heapMiB int, own settings) (*jvm, error) {
+// startFlink starts a JobManager or a TaskManager.
+func (c *Cluster) startFlink(name, mainClass string, heapMiB int, own settings) (*process, error) {
 	conf := filepath.Join(c.Dir, name)
 	maps.Copy(own, c.settings)
 	if err := own.write(conf, c.Version); err != nil {
 		return nil, err
 	}
-	args := []string{
+	flags := []string{"-Dlog4j.configurationFile=" + filepath.Join(conf, "log4j2.properties")}
+	for _, pkg := range openedPackages {
+		flags = append(flags, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
+	}
+	return c.startJVM(name, heapMiB, c.flink.classPath, flags, mainClass, "--configDir", conf)
+}
+
+// startJVM runs a main class under Tether, which halts it when its standard input closes.
+func (c *Cluster) startJVM(name string, heapMiB int, classPath, flags []string, main ...string) (*process, error) {
+	cmd := exec.Command("java", slices.Concat(flags, []string{
 		fmt.Sprintf("-Xms%dm", heapMiB), fmt.Sprintf("-Xmx%dm", heapMiB),
 		// Background compiler and collector threads would disturb a small machine's timings.
 		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m",
@@ -38,53 +42,16 @@ func (c *Cluster) startJVM(name, mainClass string, heapMiB int, own settings) (*
 		"-XX:+AlwaysPreTouch",
 		"-Djava.io.tmpdir=" + c.Dir,
 		"--add-exports=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED", // for LoopbackHttp
-		"-Dlog4j.configurationFile=" + filepath.Join(conf, "log4j2.properties"),
-		"-cp", c.serverJar + string(os.PathListSeparator) + c.flink.classPath(),
-	}
-	for _, pkg := range openedPackages {
-		args = append(args, "--add-opens=java.base/"+pkg+"=ALL-UNNAMED")
-	}
-	p := &jvm{name: name, log: filepath.Join(conf, "log"), exited: make(chan struct{})}
-	log, err := os.Create(p.log)
+		"-cp", joinPaths(append([]string{c.serverJar}, classPath...)),
+		"flinkbp.lab.Tether",
+	}, main)...)
+	cmd.Env = append(os.Environ(), "FLINK_PLUGINS_DIR="+filepath.Join(c.flink.home, "plugins"))
+	p, err := c.start(name, cmd)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (it takes Java 17)", err)
 	}
-	defer log.Close()
-	p.cmd = exec.Command("java", append(args, "flinkbp.lab.Tether", mainClass, "--configDir", conf)...)
-	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = c.Dir, log, log
-	p.cmd.Env = append(os.Environ(), "FLINK_PLUGINS_DIR="+c.pluginsDir())
-	p.cmd.SysProcAttr = ownSession()
-	// Tether halts the JVM when this pipe closes, even if the lab is killed.
-	if _, err := p.cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	if err := p.cmd.Start(); err != nil {
-		return nil, fmt.Errorf("cannot start the %s, which takes Java 11 or 17: %w", name, err)
-	}
-	go func() {
-		_ = p.cmd.Wait()
-		close(p.exited)
-	}()
+	p.stop = cmd.Process.Kill
 	return p, nil
 }
 
-func (c *Cluster) pluginsDir() string { return filepath.Join(c.flink.home, "plugins") }
-
-func (p *jvm) kill() {
-	if p != nil {
-		_ = p.cmd.Process.Kill()
-		<-p.exited
-	}
-}
-
-// crash returns the end of the log if the process has exited.
-func (p *jvm) crash() error {
-	select {
-	case <-p.exited:
-		log, _ := os.ReadFile(p.log)
-		lines := strings.Split(string(log), "\n")
-		return fmt.Errorf("the %s exited:\n%s", p.name, strings.Join(lines[max(0, len(lines)-40):], "\n"))
-	default:
-		return nil
-	}
-}
+func joinPaths(paths []string) string { return strings.Join(paths, string(os.PathListSeparator)) }

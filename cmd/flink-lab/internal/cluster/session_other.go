@@ -2,6 +2,8 @@
 
 package cluster
 
-import "syscall"
+import "os/exec"
 
-func ownSession() *syscall.SysProcAttr { return nil }
+func ownSession(*exec.Cmd) {}
+
+func dropRoot(string, ...*exec.Cmd) error { return nil }

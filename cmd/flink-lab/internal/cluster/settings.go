@@ -57,6 +57,16 @@ func (c *Cluster) baseSettings(restPort, rpcPort int) settings {
 		// Small buffers fill quickly, so backpressure settles within the warm-up.
 		"taskmanager.memory.segment-size": "4kb",
 	}
+	if c.options.Connectors {
+		delete(s, "rest.flamegraph.enabled")
+		delete(s, "taskmanager.memory.segment-size")
+		s["taskmanager.memory.network.min"], s["taskmanager.memory.network.max"] = "256m", "256m"
+		// Each slot gets its share, which RocksDB and Python divide between them.
+		s["taskmanager.memory.managed.size"] = "5g"
+	}
+	if key, value, ok := strings.Cut(c.options.Setting, "="); ok {
+		s[key] = value
+	}
 	if c.options.NoMetrics {
 		s["metrics.fetcher.update-interval"] = "0"
 	}

@@ -14,6 +14,14 @@ type figure struct {
 	read          func(*diagnose.Snapshot) diagnose.Reading
 }
 
+// improved reports whether a change is for the better, and more than noise.
+func (f figure) improved(before, after diagnose.Reading) bool {
+	if f.lowerIsBetter {
+		return before.Value > realGain*after.Value
+	}
+	return after.Value > realGain*before.Value
+}
+
 const mebibyte = 1 << 20
 
 var (

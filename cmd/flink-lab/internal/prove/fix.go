@@ -3,7 +3,6 @@ package prove
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,29 +30,26 @@ func multiplyCapacity(capacity int) fix {
 	}
 }
 
-// A setting is `key: value` in YAML and `SET 'key' = 'value';` in SQL.
-var settingLine = regexp.MustCompile(`(?m)^(?:SET ')?([a-z-]+\.[a-z.-]+)(?:: |' = ')([^'\n]+)`)
-
 // pasteSettings applies the settings of the first advice that has any, as they stand.
-func pasteSettings() fix {
-	return func(advice []diagnose.Advice, _ diagnose.Forecast) (params []string, err error) {
+func pasteSettings() fix { return pasteFrom("") }
+
+// pasteFrom does so for the first advice whose id has the given text.
+func pasteFrom(id string) fix {
+	return func(advice []diagnose.Advice, _ diagnose.Forecast) ([]string, error) {
 		for _, a := range advice {
-			for _, match := range settingLine.FindAllStringSubmatch(a.Snippet.Code, -1) {
-				params = append(params, match[1]+"="+strings.ReplaceAll(match[2], " ", ""))
-			}
-			if params != nil {
+			if params := paste(a.Snippet.Code); params != nil && strings.Contains(a.Action.ID, id) {
 				return params, nil
 			}
 		}
-		return nil, errors.New("no advice has a setting")
+		return nil, fmt.Errorf("no advice %s has a setting", id)
 	}
 }
 
-// ifAdvised applies a parameter that stands for the advice whose snippet has the given text.
+// ifAdvised applies a parameter that stands for the advice whose id or snippet has the given text.
 func ifAdvised(text, param string) fix {
 	return func(advice []diagnose.Advice, _ diagnose.Forecast) ([]string, error) {
 		if !slices.ContainsFunc(advice,
-			func(a diagnose.Advice) bool { return strings.Contains(a.Snippet.Code, text) }) {
+			func(a diagnose.Advice) bool { return strings.Contains(a.Action.ID+a.Snippet.Code, text) }) {
 			return nil, fmt.Errorf("no advice has %s", text)
 		}
 		return []string{param}, nil

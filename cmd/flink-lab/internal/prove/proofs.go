@@ -8,7 +8,7 @@ import (
 // figure which that must improve.
 type Proof struct {
 	Name     string
-	scenario string
+	Scenario string
 	// params are added to the scenario's, both before and after the fix.
 	params string
 	// rule is the finding whose advice is followed.
@@ -28,60 +28,93 @@ func scalingLimit(f *diagnose.Forecast) diagnose.Reading { return f.ScalingLimit
 func All() []Proof {
 	return []Proof{
 		{
-			Name: "rebalance", scenario: "station", params: "backlog=true", rule: "skew/hot-key",
+			Name: "rebalance", Scenario: "station", params: "backlog=true", rule: "skew/hot-key",
 			apply: parallelismAs("rebalance"), figure: rateInto("Map"), promise: expected,
 		},
 		{
-			Name: "hot-key-parallelism", scenario: "station", params: "backlog=true", rule: "skew/hot-key",
+			Name: "hot-key-parallelism", Scenario: "station", params: "backlog=true", rule: "skew/hot-key",
 			apply: always("parallelism=16"), figure: rateInto("Map"), promise: scalingLimit, futile: true,
 		},
 		{
 			// The demand is more than five key groups can carry, so the forecast has to be of capacity.
-			Name: "key-groups", scenario: "key-groups", params: "rate=700 readers=2", rule: "skew/key-groups",
+			Name: "key-groups", Scenario: "key-groups", params: "rate=700 readers=2", rule: "skew/key-groups",
 			apply: parallelismAs("parallelism"), figure: rateInto("enrich"), promise: expected,
 		},
 		{
-			Name: "async-capacity", scenario: "async-full", rule: "code/async-capacity",
+			Name: "async-capacity", Scenario: "async-full", rule: "code/async-capacity",
 			apply: multiplyCapacity(5), figure: rateInto("fetch-price"), promise: expected,
 		},
 		{
-			Name: "scale-up", scenario: "union", rule: "capacity/under-provisioned",
+			Name: "scale-up", Scenario: "union", rule: "capacity/under-provisioned",
 			apply: parallelismAs("parallelism"), figure: rateInto("enrich"), promise: expected,
 		},
 		{
 			// Once enrich has room, the one reader's decoding limits the job, short of the demand.
-			Name: "next-bottleneck", scenario: "unequal-parallelism", params: "rate=600 decode=3",
+			Name: "next-bottleneck", Scenario: "unequal-parallelism", params: "rate=600 decode=3",
 			rule:  "capacity/under-provisioned",
 			apply: parallelismAs("enrichers"), figure: rateInto("enrich"), promise: expected,
 		},
 		{
-			Name: "parallel-writes", scenario: "slow-sink", params: "backlog=true", rule: "capacity/under-provisioned",
+			Name: "parallel-writes", Scenario: "slow-sink", params: "backlog=true", rule: "capacity/under-provisioned",
 			apply: parallelismAs("parallelism"), figure: rateInto("warehouse"), promise: expected,
 		},
 		{
-			Name: "two-phase", scenario: "sql-hot-group", rule: "sql/two-phase",
+			Name: "two-phase", Scenario: "sql-hot-group", rule: "sql/two-phase",
 			apply: pasteSettings(), figure: rateInto("Source: orders"),
 		},
 		{
-			Name: "unaligned", scenario: "barrier-delay", rule: "checkpoint/barrier-delay",
+			Name: "unaligned", Scenario: "barrier-delay", rule: "checkpoint/barrier-delay",
 			apply: pasteSettings(), figure: checkpointDuration,
 		},
 		{
-			Name: "incremental", scenario: "full-checkpoints", rule: "state/full-checkpoints",
+			Name: "incremental", Scenario: "full-checkpoints", rule: "state/full-checkpoints",
 			apply: pasteSettings(), figure: checkpointWritten,
 		},
 		// The advice for these three is in minutes or days, which a run of one minute cannot wait for.
 		{
-			Name: "ttl", scenario: "growing-state", rule: "state/growth",
+			Name: "ttl", Scenario: "growing-state", rule: "state/growth",
 			apply: ifAdvised("enableTimeToLive", "ttl=3s"), figure: stateSize,
 		},
 		{
-			Name: "sql-ttl", scenario: "sql-join", rule: "state/unbounded-sql",
+			Name: "sql-ttl", Scenario: "sql-join", rule: "state/unbounded-sql",
 			apply: ifAdvised("table.exec.state.ttl", "table.exec.state.ttl=2s"), figure: stateSize,
 		},
 		{
-			Name: "idleness", scenario: "silent-partition", rule: "watermark/stalled",
+			Name: "idleness", Scenario: "silent-partition", rule: "watermark/stalled",
 			apply: ifAdvised("withIdleness", "idleness=3s"), figure: rateOutOf("latest-click"),
+		},
+		{
+			Name: "jdbc-batches", Scenario: "jdbc-small-batches", rule: "sink/slow",
+			apply: pasteFrom("jdbc-batches"), figure: rateOutOf("Source"),
+		},
+		{
+			Name: "postgres-rewrite", Scenario: "jdbc-slow-flush", rule: "checkpoint/flush",
+			apply: ifAdvised("postgres-rewrite", "url-query=?reWriteBatchedInserts=true"), figure: checkpointDuration,
+		},
+		{
+			Name: "lookup-cache", Scenario: "jdbc-lookup", rule: "sql/sync-lookup",
+			apply: pasteFrom("lookup-cache"), figure: rateOutOf("Source"),
+		},
+		{
+			Name: "kafka-batches", Scenario: "kafka-write-quota", rule: "sink/slow",
+			apply: pasteFrom("sink-kafka"), figure: rateOutOf("Source"),
+		},
+		{
+			Name: "kafka-codec", Scenario: "kafka-gzip", rule: "sink/slow",
+			apply: pasteFrom("kafka-cheaper-codec"), figure: rateOutOf("Source"),
+		},
+		{
+			Name: "sql-overrides", Scenario: "auction-udf", rule: "capacity/under-provisioned",
+			apply: pasteFrom("scale"), figure: rateOutOf("Source"),
+		},
+		{
+			Name: "past-partitions", Scenario: "kafka-few-partitions", params: "readers=2",
+			rule:  "capacity/under-provisioned",
+			apply: parallelismAs("parallelism"), figure: rateOutOf("Source"),
+		},
+		{
+			Name: "ttl-hint", Scenario: "auction-join", rule: "state/unbounded-sql",
+			apply: ifAdvised("STATE_TTL", "hint=/*+ STATE_TTL('a' = '3s', 'b' = '3s') */"), figure: stateSize,
 		},
 	}
 }

@@ -55,7 +55,7 @@ func Run(ctx context.Context, version string, proofs []Proof) ([]*Outcome, error
 	}
 	for _, s := range faulty {
 		if o := outcomes[s.Name]; o.err == nil {
-			s.Params = strings.Join(s.Args(o.applied...), " ")
+			s.Added = o.applied
 			fixed = append(fixed, s)
 		}
 	}
@@ -69,9 +69,9 @@ func Run(ctx context.Context, version string, proofs []Proof) ([]*Outcome, error
 // job is the proof's scenario under the proof's name. It gets more of the
 // machine than in a score, since here rates are compared between two runs.
 func (p Proof) job() (scenario.Scenario, error) {
-	s, err := scenario.Find(p.scenario)
+	s, err := scenario.Find(p.Scenario)
 	s.Name, s.Params = p.Name, s.Params+" "+p.params
-	s.Cluster, s.Load = cluster.Options{}, 2*max(s.Load, 1)
+	s.Cluster, s.Load = cluster.Options{Connectors: s.Cluster.Connectors}, min(2*max(s.Load, 1), scenario.Alone)
 	return s, err
 }
 
@@ -95,10 +95,7 @@ func (o *Outcome) plan(snapshot *diagnose.Snapshot, report *diagnose.Report) {
 
 // Err says why the proof failed; nil if it held.
 func (o *Outcome) Err() error {
-	improved := o.after.Value > realGain*o.before.Value
-	if o.figure.lowerIsBetter {
-		improved = o.before.Value > realGain*o.after.Value
-	}
+	improved := o.figure.improved(o.before, o.after)
 	switch {
 	case o.err != nil:
 		return o.err

@@ -14,7 +14,7 @@ import (
 // A change to the advice that leaves a proof with nothing to apply shows here, without Flink.
 func TestEveryFixCanBeReadOffItsRecordedReport(t *testing.T) {
 	for _, proof := range All() {
-		s, err := scenario.Find(proof.scenario)
+		s, err := scenario.Find(proof.Scenario)
 		require.NoError(t, err)
 		results, err := trial.Load("../../testdata", []scenario.Scenario{s})
 		require.NoError(t, err)
@@ -32,7 +32,7 @@ func TestSettingsArePastedFromYAMLAndSQL(t *testing.T) {
 		advice := []diagnose.Advice{{}, {Snippet: diagnose.Snippet{Code: code}}, {Snippet: diagnose.Snippet{Code: "a.later: 1"}}}
 		params, err := pasteSettings()(advice, diagnose.Forecast{})
 		require.NoError(t, err)
-		assert.Equal(t, []string{"a.b-c=true", "a.wait=2s"}, params)
+		assert.Equal(t, []string{"a.b-c=true", "a.wait=2 s"}, params)
 	}
 }
 

@@ -19,15 +19,19 @@ type Scenario struct {
 	About string
 	// Params are the job's key=value arguments, separated by spaces.
 	Params string
+	// Added are further arguments, which may have spaces in them.
+	Added []string
 	// Cluster is the kind of cluster that it needs, less the version.
 	Cluster cluster.Options
+	// Since is the first Flink that has what it needs, such as "2.3".
+	Since string
 	// Warm overrides the usual warm-up.
 	Warm time.Duration
 	// Load is its share of the machine, out of Alone; 0 counts as 1.
 	Load int
 	// Spread asks for an empty cluster, where each TaskManager gets half the subtasks.
 	Spread bool
-	// Core scenarios also run on Flink 1.18 and in the live test.
+	// Core scenarios also run on Flink 1.18 and 2.3, and in the live test.
 	Core bool
 	// Traffic has its REST traffic recorded as well as its snapshot.
 	Traffic bool
@@ -36,6 +40,8 @@ type Scenario struct {
 	Faults []Fault
 	// Also lists the findings above info that follow from the faults.
 	Also rules
+	// May lists further ones that follow on some runs, depending on how full the buffers are.
+	May rules
 	// Info lists findings that must be there, but do no harm yet.
 	Info rules
 	// NearMiss lists the rules that the job resembles and must not set off.
@@ -44,6 +50,12 @@ type Scenario struct {
 	Unknown bool
 	// BadAdvice is text that no snippet may contain.
 	BadAdvice string
+	// Fix is part of the id of advice that must be given.
+	Fix string
+	// Harmful has parts of the ids of advice that must not be.
+	Harmful []string
+	// Twin names the healthy scenario that differs only by the fault.
+	Twin string
 }
 
 // Fault is something that was built into a job.
@@ -80,7 +92,11 @@ var threadDumpsOnly = cluster.Options{NoFlameGraph: true}
 
 // All returns the catalogue.
 func All() []Scenario {
-	return slices.Concat(graphs, skews, slowCode, capacities, checkpoints, states, queries, failures)
+	connected := slices.Concat(kafkaSources, kafkaSinks, databases, lakes, auctions)
+	for i := range connected {
+		connected[i].Cluster.Connectors, connected[i].Since = true, "1.20"
+	}
+	return slices.Concat(graphs, skews, slowCode, capacities, checkpoints, states, queries, failures, connected)
 }
 
 // Find returns the scenario with the given name.
@@ -98,7 +114,9 @@ func Find(name string) (Scenario, error) {
 func (s Scenario) WarmUp() time.Duration { return cmp.Or(s.Warm, 25*time.Second) }
 
 // Args returns the job's arguments; those in extra override the scenario's.
-func (s Scenario) Args(extra ...string) []string { return append(strings.Fields(s.Params), extra...) }
+func (s Scenario) Args(extra ...string) []string {
+	return slices.Concat(strings.Fields(s.Params), s.Added, extra)
+}
 
 // Warnings returns exactly the rules that must report above info, sorted.
 func (s Scenario) Warnings() []diagnose.RuleID {

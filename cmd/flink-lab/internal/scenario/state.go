@@ -159,8 +159,9 @@ var states = []Scenario{
 	},
 	{
 		Name: "slow-restore", About: "After each of two failures, large state takes 20 s to download",
-		Params: largeState + " checkpoints=3s crash-after=700 crashes=2" + restarts + storage + "up-200-down-2/checkpoints",
-		Warm:   90 * time.Second, Load: 2,
+		Params: largeState + " checkpoints=3s crash-after=700 crashes=2" + restarts +
+			storage + "up-200-down-2/checkpoints",
+		Warm: 90 * time.Second, Load: 2,
 		Faults:   []Fault{{Cause: "state/recovery", In: "remember"}},
 		NearMiss: rules{"job/restart-loop"},
 	},

@@ -140,6 +140,12 @@ var skews = []Scenario{
 		NearMiss: rules{"skew/hot-key", "host/slow-taskmanager"},
 	},
 	{
+		Name: "adaptive-partitioner", About: "The same slow subtask, which Flink 2.3 is told to route around",
+		Params: "job=orders parallelism=4 rate=400 work=uneven cost=2 slow-subtask=2", Since: "2.3",
+		Cluster:  cluster.Options{Setting: "taskmanager.network.adaptive-partitioner.enabled=true"},
+		NearMiss: rules{bottleneck},
+	},
+	{
 		Name: "uneven-partitions", About: "One partition has most records, and FORWARD edges keep it that way",
 		Params:   "job=orders shuffle=forward parallelism=4 rate=250 cost=10 first-partition=0.8",
 		Faults:   []Fault{slow("skew/source", "enrich", lookup, 0)},

@@ -29,6 +29,8 @@ type row struct {
 // marks are one method's on one job.
 type marks struct {
 	located, explained, alarmed bool
+	// misadvised is set if the fix is missing or something harmful is advised.
+	misadvised bool
 }
 
 // tally adds up one method's marks.
@@ -44,6 +46,7 @@ func NewCard(results []trial.Result) *Card {
 	for _, r := range results {
 		m := Judge(r.Scenario, r.Report())
 		tool := marks{located: len(m.Location) == 0, explained: len(m.Cause) == 0, alarmed: len(m.Surplus) > 0}
+		tool.misadvised = len(m.Advice) > 0
 		card.rows = append(card.rows, row{r, m, tool, walkMarks(r.Scenario, r.Snapshot)})
 	}
 	slices.SortFunc(card.rows, func(a, b row) int {
@@ -52,9 +55,13 @@ func NewCard(results []trial.Result) *Card {
 	return card
 }
 
-// Passed reports whether every location and nearly every cause is right, without a false alarm.
+// Passed reports whether every location and nearly every cause is right, without
+// a false alarm or a wrong fix.
 func (c *Card) Passed() bool {
 	t, _, _ := total(c.rows)
+	if slices.ContainsFunc(c.rows, func(r row) bool { return r.tool.misadvised }) {
+		return false
+	}
 	return t.located == t.placed && t.alarmed == 0 && float64(t.explained) >= minCauseShare*float64(t.faulty)
 }
 
@@ -115,6 +122,8 @@ func (m marks) word(s scenario.Scenario) string {
 		return "wrong place"
 	case !m.explained:
 		return "wrong cause"
+	case m.misadvised:
+		return "wrong fix"
 	}
 	return "right"
 }

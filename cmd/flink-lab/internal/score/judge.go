@@ -16,12 +16,16 @@ type Mistakes struct {
 	Location, Cause []string
 	// Surplus has findings above info that the scenario does not call for.
 	Surplus []string
-	// Other has missing symptoms and info findings, wrong health and bad advice.
+	// Advice has the fix if it is missing, and what is advised but must not be.
+	Advice []string
+	// Other has missing symptoms and info findings, and wrong health.
 	Other []string
 }
 
 // All returns every mistake.
-func (m Mistakes) All() []string { return slices.Concat(m.Location, m.Cause, m.Surplus, m.Other) }
+func (m Mistakes) All() []string {
+	return slices.Concat(m.Location, m.Cause, m.Surplus, m.Advice, m.Other)
+}
 
 // Judge compares a report with the truth.
 func Judge(s scenario.Scenario, report *diagnose.Report) Mistakes {
@@ -33,8 +37,10 @@ func Judge(s scenario.Scenario, report *diagnose.Report) Mistakes {
 		}
 	}
 	for _, b := range report.Bottlenecks {
-		if !slices.ContainsFunc(s.Faults,
-			func(f scenario.Fault) bool { return f.Bottleneck && strings.Contains(b.Vertex, f.In) }) {
+		if !slices.ContainsFunc(s.Faults, func(f scenario.Fault) bool {
+			limits := f.Bottleneck || slices.Contains(s.May, "backpressure/bottleneck")
+			return limits && strings.Contains(b.Vertex, f.In)
+		}) {
 			m.Location = append(m.Location, fmt.Sprintf("%q is no bottleneck", b.Vertex))
 		}
 	}
@@ -45,6 +51,7 @@ func Judge(s scenario.Scenario, report *diagnose.Report) Mistakes {
 		}
 	}
 	m.judgeFindings(s, report)
+	m.judgeAdvice(s, report)
 	if !healthFits(s, report.Health) {
 		m.Other = append(m.Other, fmt.Sprintf("health is %s", report.Health))
 	}
@@ -97,13 +104,8 @@ func (m *Mistakes) judgeFindings(s scenario.Scenario, report *diagnose.Report) {
 		} else {
 			warned = append(warned, f.Rule)
 		}
-		if f.Severity != diagnose.Info && !slices.Contains(wanted, f.Rule) {
+		if f.Severity != diagnose.Info && !slices.Contains(wanted, f.Rule) && !slices.Contains(s.May, f.Rule) {
 			m.Surplus = append(m.Surplus, fmt.Sprintf("surplus %s", f.Rule))
-		}
-		for _, advice := range f.Advice {
-			if s.BadAdvice != "" && strings.Contains(advice.Snippet.Code, s.BadAdvice) {
-				m.Other = append(m.Other, fmt.Sprintf("%s advises %q", f.Rule, s.BadAdvice))
-			}
 		}
 	}
 	for _, rule := range wanted {
@@ -120,6 +122,25 @@ func (m *Mistakes) judgeFindings(s scenario.Scenario, report *diagnose.Report) {
 		if slices.Contains(noted, rule) {
 			m.Other = append(m.Other, fmt.Sprintf("near miss sets off %s as info", rule))
 		}
+	}
+}
+
+func (m *Mistakes) judgeAdvice(s scenario.Scenario, report *diagnose.Report) {
+	fixed := s.Fix == ""
+	for _, f := range report.Findings {
+		for _, advice := range f.Advice {
+			is := func(part string) bool { return strings.Contains(advice.Action.ID, part) }
+			fixed = fixed || is(s.Fix)
+			if slices.ContainsFunc(s.Harmful, is) {
+				m.Advice = append(m.Advice, fmt.Sprintf("%s gives %s", f.Rule, advice.Action.ID))
+			}
+			if s.BadAdvice != "" && strings.Contains(advice.Snippet.Code, s.BadAdvice) {
+				m.Advice = append(m.Advice, fmt.Sprintf("%s advises %q", f.Rule, s.BadAdvice))
+			}
+		}
+	}
+	if !fixed {
+		m.Advice = append(m.Advice, fmt.Sprintf("no advice is %q", s.Fix))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -27,6 +28,8 @@ type Result struct {
 	// Version is Flink's.
 	Version  string
 	Snapshot *diagnose.Snapshot
+	// Dir has the running job's files, until the result has been handled.
+	Dir string
 	// Traffic is set for the scenarios that ask for it.
 	Traffic *flinktest.Recording
 }
@@ -36,23 +39,32 @@ func (r Result) Report() *diagnose.Report { return rules.Diagnose(r.Snapshot, di
 
 // Run runs the scenarios, as many at once as a two-core machine carries, on one
 // cluster of each kind that they need. It calls done from several goroutines.
+// Scenarios for a later Flink are left out, and a job that Flink refuses does not stop the others.
 func Run(ctx context.Context, version string, scenarios []scenario.Scenario, done func(Result) error) error {
+	actual, err := cluster.Version(ctx, version)
+	if err != nil {
+		return err
+	}
 	var kinds []cluster.Options
 	byKind := map[cluster.Options][]scenario.Scenario{}
 	for _, s := range scenarios {
+		if s.Since > actual {
+			continue
+		}
 		if byKind[s.Cluster] == nil {
 			kinds = append(kinds, s.Cluster)
 		}
 		byKind[s.Cluster] = append(byKind[s.Cluster], s)
 	}
+	var refused []error
 	for _, kind := range kinds {
 		options := kind
 		options.Version = version
-		if err := runOn(ctx, options, startOrder(byKind[kind]), done); err != nil {
+		if err := runOn(ctx, options, startOrder(byKind[kind]), done, &refused); err != nil {
 			return err
 		}
 	}
-	return nil
+	return errors.Join(refused...)
 }
 
 // startOrder has those that need an empty cluster first, then the longest, so
@@ -69,14 +81,17 @@ func startOrder(scenarios []scenario.Scenario) []scenario.Scenario {
 	})
 }
 
-func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Scenario, done func(Result) error) error {
+func runOn(
+	ctx context.Context, options cluster.Options, scenarios []scenario.Scenario, done func(Result) error,
+	refused *[]error,
+) error {
 	lab, err := cluster.Start(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer lab.Close()
 	// Collections on one client share their thread dumps, as they do in the bot.
-	shared, err := connect(lab, nil)
+	shared, err := Connect(lab, nil)
 	if err != nil {
 		return err
 	}
@@ -91,7 +106,9 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 			}
 			id, err := lab.Submit(ctx, s.Name, s.Args())
 			if err != nil {
-				return err
+				*refused = append(*refused, err)
+				machine.Release(load)
+				continue
 			}
 			running.Go(func() error {
 				defer machine.Release(load)
@@ -99,7 +116,7 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 				if err != nil {
 					return fmt.Errorf("%s: %w", s.Name, err)
 				}
-				return done(result)
+				return errors.Join(done(result), lab.Cancel(ctx, id))
 			})
 			// Many scenarios share task names, and thread dumps tell those apart only by when they started.
 			if err := cluster.Sleep(ctx, time.Second); err != nil {
@@ -111,15 +128,16 @@ func runOn(ctx context.Context, options cluster.Options, scenarios []scenario.Sc
 	return running.Wait()
 }
 
-func connect(lab *cluster.Cluster, transport http.RoundTripper) (*flink.Client, error) {
+// Connect returns a client of the lab; transport may be nil.
+func Connect(lab *cluster.Cluster, transport http.RoundTripper) (*flink.Client, error) {
 	return flink.New(flink.Options{Name: "lab", URLs: []string{lab.URL}, Transport: transport})
 }
 
-// observe lets the job warm up, collects it once and cancels it.
+// observe lets the job warm up and collects it once.
 func observe(
 	ctx context.Context, lab *cluster.Cluster, client *flink.Client, s scenario.Scenario, jobID string,
 ) (Result, error) {
-	result := Result{Scenario: s, Version: lab.Version}
+	result := Result{Scenario: s, Version: lab.Version, Dir: lab.Dir}
 	err := cluster.Sleep(ctx, s.WarmUp())
 	if err != nil {
 		return result, err
@@ -129,15 +147,12 @@ func observe(
 	} else {
 		result.Snapshot, err = client.Collect(ctx, jobID, flink.CollectOptions{})
 	}
-	if err != nil {
-		return result, err
-	}
-	return result, lab.Cancel(ctx, jobID)
+	return result, err
 }
 
 func (r *Result) collectWithTraffic(ctx context.Context, lab *cluster.Cluster, jobID string) error {
 	recorder := new(flinktest.Recorder)
-	client, err := connect(lab, recorder)
+	client, err := Connect(lab, recorder)
 	if err != nil {
 		return err
 	}
