@@ -38,7 +38,9 @@ func (l *Level) UnmarshalText(text []byte) error {
 // Secrets hides the values of keys that name a secret, passwords in addresses, and
 // tokens of well-known formats. It suits names and links, in which a long number
 // or a random id is normal.
-func Secrets(text string) string { return hideTokens(hideAfterWords(hideAfterWords(text, secretAfter), passwordFlagAfter)) }
+func Secrets(text string) string {
+	return hideTokens(hideAfterWords(hideAfterWords(text, secretAfter), passwordFlagAfter))
+}
 
 // Plan is for the name or plan of an operator. SQL spells out its literals there.
 func (l Level) Plan(text string) string {
