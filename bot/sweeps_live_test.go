@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
 	"github.com/flink-bp/flink-bp/deploy/lab/labtest"
+	"github.com/flink-bp/flink-bp/store"
 )
 
 func TestLiveRegressionAfterARedeploy(t *testing.T) {
@@ -30,12 +30,10 @@ func TestLiveRegressionAfterARedeploy(t *testing.T) {
 			"sweep: {schedule: '@every 2s'}\nbaseline: {min_samples: 4, warmup: 15s}", ops, lab.URL))
 	r.options.tuning.flink = nil
 	r.start()
-	for _, key := range []string{"lab/checkout-v1", "lab/payments"} {
-		r.eventually("a healthy profile of "+key, func() bool {
-			references, err := baseline.LoadReferences(r.app.db, key)
-			return err == nil && len(references) > 0
-		})
-	}
+	r.eventually("a healthy profile of both jobs", func() bool {
+		profiled, err := store.Table[[]byte]("history.references").Keys(r.app.db, "")
+		return err == nil && len(profiled) == 2
+	})
 	require.Empty(t, r.slack.Messages())
 
 	// The job with more traffic goes first, so that it has had as many sweeps.
@@ -64,7 +62,9 @@ func TestLiveRegressionAfterARedeploy(t *testing.T) {
 	assert.Contains(t, shown(history), "The job was redeployed")
 	assert.Contains(t, shown(r.command("C0OTHER", "top")), "payments")
 	assert.Contains(t, shown(r.click(r.slack.Roots(ops)[0], "Accept as normal")), "is now its normal")
-	assert.Len(t, r.slack.Roots(ops), 1)
+	roots = r.slack.Roots(ops)
+	require.Len(t, roots, 2, "the incident, and the announcement that it was accepted")
+	assert.Contains(t, roots[1].Text, "is now its normal")
 
 	if dir := os.Getenv("PICTURES"); dir != "" {
 		for i, m := range r.slack.Messages() {
