@@ -13,6 +13,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 type runCommand struct {
@@ -73,7 +74,7 @@ func (r runCommand) serve(ctx context.Context, scenarios []scenario.Scenario, li
 		}
 		warmUp = max(warmUp, s.WarmUp())
 	}
-	if err := cluster.Sleep(ctx, warmUp); err != nil {
+	if err := ctxtime.Sleep(ctx, warmUp); err != nil {
 		return err
 	}
 	fmt.Println("ready")

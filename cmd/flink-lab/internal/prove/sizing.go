@@ -15,6 +15,7 @@ import (
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/trial"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
@@ -79,7 +80,7 @@ func (s *Sizing) run(
 	if err != nil {
 		return err
 	}
-	if err := cluster.Sleep(ctx, job.WarmUp()); err != nil {
+	if err := ctxtime.Sleep(ctx, job.WarmUp()); err != nil {
 		return err
 	}
 	for n := range diagnoses {
@@ -121,7 +122,7 @@ func (s *Sizing) note(r trial.Result) {
 
 func (s *Sizing) awaitCatchUp(ctx context.Context, lab *cluster.Cluster, jobID string) error {
 	for start := time.Now(); !s.cleared() && s.took < maxCatchUp; s.took = time.Since(start) {
-		if err := cluster.Sleep(ctx, 2*time.Second); err != nil {
+		if err := ctxtime.Sleep(ctx, 2*time.Second); err != nil {
 			return err
 		}
 		lag, err := lab.Lag(ctx, jobID)

@@ -17,6 +17,7 @@ import (
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
@@ -119,7 +120,7 @@ func runOn(
 				return errors.Join(done(result), lab.Cancel(ctx, id))
 			})
 			// Many scenarios share task names, and thread dumps tell those apart only by when they started.
-			if err := cluster.Sleep(ctx, time.Second); err != nil {
+			if err := ctxtime.Sleep(ctx, time.Second); err != nil {
 				return err
 			}
 		}
@@ -138,7 +139,7 @@ func observe(
 	ctx context.Context, lab *cluster.Cluster, client *flink.Client, s scenario.Scenario, jobID string,
 ) (Result, error) {
 	result := Result{Scenario: s, Version: lab.Version, Dir: lab.Dir}
-	err := cluster.Sleep(ctx, s.WarmUp())
+	err := ctxtime.Sleep(ctx, s.WarmUp())
 	if err != nil {
 		return result, err
 	}
