@@ -23,6 +23,8 @@ type Snapshot struct {
 	// Window is the time between the two readings that rates and time shares
 	// come from. Zero means a first look: they are Flink's one-minute averages.
 	Window Millis `json:"window_ms"`
+	// Refreshes divides the Window, oldest first. It is set only if a long window was asked for.
+	Refreshes []Refresh `json:"refreshes,omitempty"`
 	// Batch is set if Flink says that the job runs in batch mode.
 	Batch bool `json:"batch,omitempty"`
 
@@ -87,7 +89,7 @@ type TaskManager struct {
 	// CPU is the JVM's share of its machine's processors.
 	CPU Reading `json:"cpu,omitzero"`
 	// Cores is the processor time that the JVM got for each second of the window. It is read
-	// only where several subtasks of one vertex are busy on it.
+	// only in a long window, or where several subtasks of one vertex are busy on it.
 	Cores Reading `json:"cores,omitzero"`
 	// HeapUsed is the lowest reading seen, in bytes: the nearest to live data.
 	HeapUsed Reading `json:"heap_used,omitzero"`

@@ -29,6 +29,9 @@ type Checkpoints struct {
 	Failed    int `json:"failed"`
 	// Recent is oldest first and leaves out savepoints. Flink keeps 10 by default.
 	Recent []Checkpoint `json:"recent,omitempty"`
+	// InWindow has those that completed or failed during Snapshot.Refreshes, oldest first, although
+	// Flink may have forgotten them since. About one for each refresh has Vertices, without Subtasks.
+	InWindow []Checkpoint `json:"in_window,omitempty"`
 	// SavepointEnd is when the latest savepoint on record ended, or the present if it is under way.
 	SavepointEnd time.Time `json:"savepoint_end,omitzero"`
 	// Restored is the last restore from a checkpoint or savepoint, if any.

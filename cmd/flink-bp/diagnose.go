@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/flink-bp/flink-bp/bot"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -26,6 +27,8 @@ type diagnoseCmd struct {
 	Flink  string   `help:"Flink's REST address. Without this or --config: http://localhost:8081." placeholder:"URL"`
 	Config string   `help:"Take clusters, credentials and rule settings from a configuration file." placeholder:"FILE"`
 	Quick  bool     `help:"Stop after the first look: about a second, without stack samples." xor:"depth"`
+
+	Window time.Duration `help:"Observe for this long, such as 2m, and keep a reading from each metric refresh." placeholder:"TIME"`
 
 	ThreadDumps   bool         `help:"Take thread dumps even if they pause a TaskManager for seconds." xor:"depth"`
 	ExceptionText redact.Level `help:"How much of exceptions to keep: redacted, full or class." placeholder:"LEVEL"`
@@ -67,7 +70,7 @@ func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Tar
 		diagnose.Text("job", target.Job.Name), diagnose.Text("cluster", target.Job.Cluster))
 	defer func() { stop() }()
 	return target.Client.Collect(ctx, target.Job.ID, flink.CollectOptions{
-		Quick: c.Quick, ForceDumps: c.ThreadDumps,
+		Quick: c.Quick, Window: c.Window, ForceDumps: c.ThreadDumps,
 		BeforeDumps: func(cost diagnose.Note) {
 			stop()
 			con.tell(cost.ID, cost.Values...)

@@ -32,6 +32,11 @@ type CollectOptions struct {
 	// FirstLook, if set, gets the first look while the collection goes on. It
 	// runs on the collecting goroutine and should return at once.
 	FirstLook func(*diagnose.Snapshot)
+	// Window, if set, is how long to observe, up to LongestWindow. The snapshot's rates cover all
+	// of it, and it keeps each refresh. Stacks are sampled afterwards, of the costliest vertices too.
+	Window time.Duration
+	// Progress, if set, is told after each refresh how much of the Window has passed.
+	Progress func(elapsed time.Duration)
 	// Profile names vertices, by id, whose stacks are sampled even if they are
 	// not suspects.
 	Profile []string
@@ -49,13 +54,15 @@ type collection struct {
 	jobID    string
 	cluster  diagnose.Cluster
 	interval time.Duration
+	// long is set while CollectOptions.Window is.
+	long bool
 	// What to read is settled at the first reading, so that the two compare.
 	chains             map[string]*chain
 	taskManagerMetrics map[string][]string
 }
 
-// Collect observes a job across two of Flink's metric refreshes, about 11 s,
-// and samples the stacks of its suspects meanwhile. It fails only if the job
+// Collect observes a job across two of Flink's metric refreshes, about 11 s, or across
+// o.Window, and samples the stacks of its suspects. It fails only if the job
 // cannot be read at all; whatever else is missing becomes a Gap.
 func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*diagnose.Snapshot, error) {
 	if o.ForceDumps && c.forbidDumps {
@@ -65,7 +72,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 	ctx, cancel := context.WithTimeout(ctx, collectDeadline)
 	defer cancel()
 
-	col := &collection{Client: c, jobID: jobID}
+	col := &collection{Client: c, jobID: jobID, long: o.Window > 0}
 	first, err := col.firstReading(ctx)
 	if err != nil {
 		return nil, err
@@ -88,14 +95,24 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 	stacks := col.newSampler(first.job, col.interval)
 	stacks.taskManagers = look.Cluster.TaskManagers
 	var final *diagnose.Snapshot
-	if o.ForceDumps {
-		// Long pauses between the two readings would distort the rates, so they come after.
-		final = col.confirm(ctx, first)
-		stacks.forced, stacks.announce = true, o.BeforeDumps
+	if o.ForceDumps || col.long {
+		// Pauses between the readings would distort the rates, so they come after.
+		if col.long {
+			w, err := col.observe(caller, first, o)
+			if err != nil {
+				return nil, err
+			}
+			final = col.windowSnapshot(w)
+			stacks.job, stacks.taskManagers = w.last().job, final.Cluster.TaskManagers
+			o.Profile = append(costliest(final), o.Profile...)
+		} else {
+			final = col.confirm(ctx, first)
+		}
+		stacks.forced, stacks.announce = o.ForceDumps, o.BeforeDumps
 		ctx, cancel = context.WithTimeout(caller, forcedDeadline)
 		defer cancel()
 		targets := suspects(final, o.Profile)
-		if len(targets) == 0 {
+		if len(targets) == 0 && o.ForceDumps {
 			targets = suspects(look, o.Profile)
 		}
 		stacks.sample(ctx, targets)

@@ -78,7 +78,7 @@ func (col *collection) readTaskManagers(ctx context.Context, r *reading, running
 				r.taskManagers[i].metrics, err = col.metricValues(ctx, path, names[i])
 			}
 			r.failed(diagnose.DataTaskManagers, "", err)
-			if runsBusyPeers(id, running) {
+			if col.long || runsBusyPeers(id, running) {
 				// Without it, the share of the machine's CPU stands in.
 				values, _ := col.metricValues(ctx, path, []string{cpuTimeMetric})
 				r.taskManagers[i].cpuTime = values[cpuTimeMetric].Value

@@ -126,13 +126,18 @@ func (col *collection) inStep(r *reading) bool {
 	return len(times) > 0 && slices.Max(times)-slices.Min(times) <= col.interval.Milliseconds()/20
 }
 
+// untilAllDue is how long it is until every cache that a reading came from would refresh.
+func (col *collection) untilAllDue(last *reading) time.Duration {
+	newest := refresh{last.job, slices.Max(append(last.refreshTimes(), 0))}
+	return newest.untilNext(col.interval) - time.Since(last.seen) + col.interval/100
+}
+
 // confirmAllCaches is confirm for an address that spreads each request. Caches that
 // are out of step get into step by waiting until all are due, unless someone else
 // keeps asking. It returns nil and the reason if no two readings compare.
 func (col *collection) confirmAllCaches(ctx context.Context, last *reading) (*diagnose.Snapshot, diagnose.Note) {
 	for range 2 {
-		newest := refresh{last.job, slices.Max(append(last.refreshTimes(), 0))}
-		wait := newest.untilNext(col.interval) - time.Since(last.seen) + col.interval/100
+		wait := col.untilAllDue(last)
 		deadline, _ := ctx.Deadline()
 		if wait > longestWindow || wait+stepDeadline > time.Until(deadline) {
 			break
