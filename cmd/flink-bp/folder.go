@@ -19,6 +19,7 @@ const (
 	snapshotFile = "snapshot.json"
 	jsonFile     = "report.json"
 	markdownFile = "report.md"
+	htmlFile     = "report.html"
 	stacksFile   = "stacks.folded"
 )
 
@@ -46,6 +47,12 @@ func (f folder) save(con *console, s *diagnose.Snapshot, report *diagnose.Report
 	problems := []error{
 		f.write(jsonFile, document.WriteJSON),
 		f.write(markdownFile, func(w io.Writer) error { return document.WriteMarkdown(w, pictures) }),
+		f.write(htmlFile, func(w io.Writer) error {
+			return con.words.WriteHTML(w, render.Export{
+				Title:     document.Root().Headline,
+				Diagnoses: []render.Diagnosis{{Snapshot: s, Document: document, Pictures: pictures}},
+			})
+		}),
 	}
 	if len(s.Profiles) > 0 {
 		problems = append(problems, f.write(stacksFile, func(w io.Writer) error { return render.WriteFolded(w, s) }))
@@ -82,7 +89,7 @@ func (f folder) removeEarlierReport() error {
 	for _, link := range shownPicture.FindAllSubmatch(markdown, -1) {
 		names = append(names, string(link[1]))
 	}
-	for _, name := range append(names, markdownFile, jsonFile) {
+	for _, name := range append(names, htmlFile, markdownFile, jsonFile) {
 		if err := os.Remove(f.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

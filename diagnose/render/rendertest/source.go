@@ -22,7 +22,7 @@ import (
 var (
 	// dottedName fits a message id or an option key, and the start of an id that code completes.
 	dottedName = regexp.MustCompile(`^[a-z][a-z-]*\.[a-z0-9.-]*$`)
-	fileName   = regexp.MustCompile(`\.(png|json|gz|md|yaml|folded|db)$`)
+	fileName   = regexp.MustCompile(`\.(png|json|gz|md|html|yaml|folded|db)$`)
 )
 
 // CheckSource fails on every dotted, lower-case string in the Go files under dir
