@@ -27,25 +27,65 @@ type Clusters struct {
 	ExceptionText redact.Level
 }
 
-// FindJob resolves query, as flink.Resolve does, among the clusters. The error
-// wraps a *flink.ResolveError if any cluster answered, and a *flink.Error for
-// each that did not.
-func FindJob(ctx context.Context, in Clusters, query string) (*Target, error) {
+// Fleet is the clusters of one command.
+type Fleet struct {
+	config   *config.Config
+	clusters *fleet.Fleet
+}
+
+// Listing is the jobs of the clusters that answered, and why the others did not.
+type Listing = fleet.Listing
+
+// Open reads the configuration. It asks no cluster yet.
+func Open(in Clusters) (*Fleet, error) {
 	cfg, err := config.Load(in.ConfigPath, in.FlinkURL)
 	if err != nil {
 		return nil, err
 	}
 	clusters, err := fleet.New(cfg, fleet.Options{ExceptionText: in.ExceptionText})
+	return &Fleet{cfg, clusters}, err
+}
+
+// Language is the configuration's.
+func (f *Fleet) Language() string { return f.config.Language }
+
+// Font is the configuration's.
+func (f *Fleet) Font() string { return f.config.Font }
+
+// Settings returns the rule settings for a job.
+func (f *Fleet) Settings(job diagnose.Job) diagnose.Settings { return f.config.SettingsFor(job) }
+
+// Jobs lists the jobs of every cluster.
+func (f *Fleet) Jobs(ctx context.Context) Listing {
+	_ = f.clusters.Discover(ctx) // the listing names a failed source
+	return f.clusters.Jobs(ctx, nil)
+}
+
+// Find resolves query, as flink.Resolve does, among the clusters. The error
+// wraps a *flink.ResolveError if any cluster answered, and a *flink.Error for
+// each that did not.
+func (f *Fleet) Find(ctx context.Context, query string) (*Target, error) {
+	_ = f.clusters.Discover(ctx) // Resolve names a failed source if the job is not found without it
+	job, err := f.clusters.Resolve(ctx, query, nil)
 	if err != nil {
 		return nil, err
 	}
-	_ = clusters.Discover(ctx) // Resolve names a failed source if the job is not found without it
-	job, err := clusters.Resolve(ctx, query, nil)
-	if err != nil {
-		return nil, err
-	}
+	return f.Target(job), nil
+}
+
+// Target is for a job that Jobs has just listed.
+func (f *Fleet) Target(job diagnose.Job) *Target {
 	return &Target{
-		Job: job, Client: clusters.Cluster(job.Cluster).Client, Settings: cfg.SettingsFor(job),
-		Language: cfg.Language, Font: cfg.Font,
-	}, nil
+		Job: job, Client: f.clusters.Cluster(job.Cluster).Client, Settings: f.Settings(job),
+		Language: f.Language(), Font: f.Font(),
+	}
+}
+
+// FindJob opens the clusters and finds one job in them.
+func FindJob(ctx context.Context, in Clusters, query string) (*Target, error) {
+	clusters, err := Open(in)
+	if err != nil {
+		return nil, err
+	}
+	return clusters.Find(ctx, query)
 }

@@ -42,3 +42,25 @@ func (s *Snapshot) AsRefresh() Refresh {
 	}
 	return r
 }
+
+// Age is the time since the last of the running vertices started or restarted; 0 if none runs.
+func (s *Snapshot) Age() (age Millis) {
+	found := false
+	for _, v := range s.Vertices {
+		if v.State == "RUNNING" && (!found || v.Age < age) {
+			age, found = v.Age, true
+		}
+	}
+	return age
+}
+
+// Continues reports whether s is of the same deployment as an earlier snapshot, at the same
+// parallelism. A job can keep its id across deployments, but not its start time.
+func (s *Snapshot) Continues(earlier *Snapshot) bool {
+	for _, v := range s.Vertices {
+		if was := earlier.Vertex(v.ID); was != nil && was.Parallelism != v.Parallelism {
+			return false
+		}
+	}
+	return s.Job.ID == earlier.Job.ID && s.Job.Started.Equal(earlier.Job.Started)
+}

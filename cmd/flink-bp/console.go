@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +25,11 @@ type console struct {
 // tell writes a line to standard error, which keeps standard output for the report.
 func (c *console) tell(id string, values ...diagnose.Value) {
 	fmt.Fprintln(c.err, c.words.Say(diagnose.NewNote(id, values...)))
+}
+
+// fail returns a message as an error.
+func (c *console) fail(id string, values ...diagnose.Value) error {
+	return errors.New(c.words.Say(diagnose.NewNote(id, values...)))
 }
 
 // working tells what is under way. On a terminal the line grows by a dot each

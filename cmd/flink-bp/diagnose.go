@@ -1,121 +1,78 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/flink-bp/flink-bp/bot"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
-	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
-const (
-	localFlink = "http://localhost:8081"
-	// maxListedJobs bounds the list of jobs that an ambiguous name fits.
-	maxListedJobs = 20
-)
-
 type diagnoseCmd struct {
-	Job    []string `arg:"" help:"The job's name, cluster/name, id, start of its id, or link in Flink's web UI."`
-	Flink  string   `help:"Flink's REST address. Without this or --config: http://localhost:8081." placeholder:"URL"`
-	Config string   `help:"Take clusters, credentials and rule settings from a configuration file." placeholder:"FILE"`
-	Quick  bool     `help:"Stop after the first look: about a second, without stack samples." xor:"depth"`
-
-	Window time.Duration `help:"Observe for this long, such as 2m, and keep a reading from each metric refresh." placeholder:"TIME"`
-
+	Job []string `arg:"" optional:"" help:"The job's name, cluster/name, id, start of its id, or link in Flink's web UI."`
+	All bool     `help:"Diagnose every job that runs or has failed."`
+	clusterFlags
+	observeFlags
+	Quick         bool         `help:"Stop after the first look: about a second, without stack samples." xor:"depth"`
 	ThreadDumps   bool         `help:"Take thread dumps even if they pause a TaskManager for seconds." xor:"depth"`
 	ExceptionText redact.Level `help:"How much of exceptions to keep: redacted, full or class." placeholder:"LEVEL"`
+	FailOn        failOn       `help:"Exit 1 from this severity on: warning, critical or never." enum:"warning,critical,never" default:"warning" placeholder:"LEVEL"`
 	outputFlags
 }
 
+// Validate is called by the parser.
+func (c *diagnoseCmd) Validate() error {
+	switch {
+	case len(c.Job) == 0 && !c.All:
+		return errors.New(`expected "<job>" or --all; "flink-bp jobs" lists the jobs`)
+	case len(c.Job) > 0 && c.All:
+		return errors.New("give a job or --all, not both")
+	case c.All && c.ThreadDumps:
+		return errors.New("--thread-dumps can pause TaskManagers, so it is for one job and not for --all")
+	case c.Quick && c.Window > 0:
+		return errors.New("--quick and --window can't be used together")
+	}
+	return nil
+}
+
 func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
-	unnamed := c.Flink == "" && c.Config == ""
-	if unnamed {
-		c.Flink = localFlink
-	}
-	clusters := bot.Clusters{ConfigPath: c.Config, FlinkURL: c.Flink, ExceptionText: c.ExceptionText}
-	target, err := bot.FindJob(ctx, clusters, strings.Join(c.Job, " "))
+	clusters, err := c.open(con, flags, c.ExceptionText)
 	if err != nil {
-		lines := explainFailure(con.words, err)
-		if unnamed {
-			hint := diagnose.NewNote("cli.default-flink", diagnose.Text("url", localFlink))
-			lines = append(lines, con.words.Say(hint))
-		}
-		return errors.New(strings.Join(lines, "\n"))
+		return err
 	}
-	con.words, con.font = render.In(cmp.Or(flags.Lang, render.Lang(target.Language))), cmp.Or(flags.Font, target.Font)
+	if c.All {
+		return c.diagnoseAll(ctx, con, clusters)
+	}
+	target, err := c.await(ctx, con, c.finder(con, clusters, strings.Join(c.Job, " ")), nil)
+	if err != nil {
+		return err
+	}
 	snapshot, err := c.collect(ctx, con, target)
-	if ctx.Err() != nil {
-		return errors.New(con.words.Say(diagnose.NewNote("cli.interrupted")))
-	}
 	if err != nil {
-		return errors.New(con.words.Say(flink.Explain(err)))
+		return err
 	}
 	err = c.present(con, snapshot, target.Settings)
-	if cost := flink.DumpCost(rules.Diagnose(snapshot, target.Settings)); !cost.IsZero() {
+	report := rules.Diagnose(snapshot, target.Settings)
+	if cost := flink.DumpCost(report); !cost.IsZero() {
 		con.tell("cli.offer-dumps", diagnose.Nested("cost", cost))
+	}
+	if errors.Is(err, exitProblemFound) && !c.FailOn.fails(report.Health) {
+		return nil
 	}
 	return err
 }
 
 func (c *diagnoseCmd) collect(ctx context.Context, con *console, target *bot.Target) (*diagnose.Snapshot, error) {
-	stop := con.working("cli.reading",
-		diagnose.Text("job", target.Job.Name), diagnose.Text("cluster", target.Job.Cluster))
-	defer func() { stop() }()
-	return target.Client.Collect(ctx, target.Job.ID, flink.CollectOptions{
-		Quick: c.Quick, Window: c.Window, ForceDumps: c.ThreadDumps,
-		BeforeDumps: func(cost diagnose.Note) {
-			stop()
-			con.tell(cost.ID, cost.Values...)
-			stop = con.working("cli.dumping")
-		},
-		FirstLook: func(look *diagnose.Snapshot) {
-			stop()
-			verdict := rules.Diagnose(look, target.Settings).Verdict
-			con.tell("cli.first-look", diagnose.Text("verdict", con.words.Say(verdict)))
-			stop = con.working("cli.sampling")
-		},
-	})
+	return c.observe(ctx, con, target, flink.CollectOptions{Quick: c.Quick, ForceDumps: c.ThreadDumps})
 }
 
-// explainFailure words each of the failures that err may join.
-func explainFailure(w render.Words, err error) (lines []string) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, part := range joined.Unwrap() {
-			lines = append(lines, explainFailure(w, part)...)
-		}
-		return lines
-	}
-	if unresolved, ok := errors.AsType[*flink.ResolveError](err); ok {
-		return explainUnresolved(w, unresolved)
-	}
-	if _, ok := errors.AsType[*flink.Error](err); ok {
-		return []string{w.Say(flink.Explain(err))}
-	}
-	return []string{err.Error()}
-}
+// failOn is the least severity for which a diagnosis exits 1.
+type failOn string
 
-func explainUnresolved(w render.Words, e *flink.ResolveError) []string {
-	id := "cli.no-such-job"
-	if e.Ambiguous {
-		id = "cli.ambiguous-job"
-	}
-	var jobs []string
-	for _, job := range e.Matches[:min(len(e.Matches), maxListedJobs)] {
-		jobs = append(jobs, render.Clean(fmt.Sprintf("  %s  %-10s %s/%s", job.ID, job.State, job.Cluster, job.Name)))
-	}
-	heading := w.Say(diagnose.NewNote(id,
-		diagnose.Text("query", e.Query), diagnose.Exact("count", len(e.Matches)),
-		diagnose.Text("near", strings.Join(jobs, ""))))
-	if more := len(e.Matches) - len(jobs); more > 0 {
-		jobs = append(jobs, "  "+w.Say(diagnose.NewNote("report.more", diagnose.Exact("count", more))))
-	}
-	return append([]string{heading}, jobs...)
+func (f failOn) fails(health diagnose.Health) bool {
+	return health == diagnose.Failing && f != "never" || health == diagnose.Degraded && f == "warning"
 }

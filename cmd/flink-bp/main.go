@@ -17,6 +17,7 @@ import (
 
 type cli struct {
 	Demo     demoCmd     `cmd:"" help:"Diagnose a built-in recording of a real Flink job."`
+	Jobs     jobsCmd     `cmd:"" help:"List the jobs."`
 	Diagnose diagnoseCmd `cmd:"" help:"Diagnose a running job: where it is slow, why, and what to change."`
 	Replay   replayCmd   `cmd:"" help:"Diagnose a snapshot that --out saved."`
 	Explain  explainCmd  `cmd:"" help:"Explain a rule, a failure or a stack trace, with no cluster."`

@@ -19,7 +19,8 @@ type proveCommand struct {
 	Connectors bool     `xor:"part" help:"Only the proofs with Kafka or Postgres."`
 	Sizing     bool     `xor:"part" help:"Instead, diagnose slow jobs behind Kafka ten times and apply the size."`
 	Snippets   string   `xor:"part" placeholder:"DIR" help:"Instead, try the snippets of the snapshots in DIR."`
-	Save       string   `placeholder:"DIR" help:"With --sizing, keep the snapshots."`
+	Compare    string   `xor:"part" placeholder:"FLINK-BP" help:"Instead, gate 30 redeploys with this flink-bp binary."`
+	Save       string   `placeholder:"DIR" help:"With --sizing or --compare, keep the snapshots."`
 	Names      []string `arg:"" optional:"" name:"proof" help:"Default: all of them. With --snippets, scenarios."`
 }
 
@@ -27,6 +28,8 @@ func (p proveCommand) Run(ctx context.Context) error {
 	switch {
 	case p.Sizing:
 		return p.size(ctx)
+	case p.Compare != "":
+		return p.gate(ctx)
 	case p.Snippets != "":
 		return p.paste(ctx)
 	}

@@ -112,11 +112,11 @@ func preferLive(jobs []diagnose.Job) []diagnose.Job {
 	if live := filterJobs(jobs, func(j diagnose.Job) bool { return !j.Ended() }); len(live) > 0 {
 		return live
 	}
-	return currentRuns(jobs)
+	return CurrentRuns(jobs)
 }
 
-// currentRuns drops each ended job that a live or later one has replaced.
-func currentRuns(jobs []diagnose.Job) []diagnose.Job {
+// CurrentRuns drops each ended job that a live or later one has replaced.
+func CurrentRuns(jobs []diagnose.Job) []diagnose.Job {
 	type key struct{ cluster, name string }
 	current := map[key]diagnose.Job{}
 	for _, j := range jobs {
@@ -131,7 +131,7 @@ func currentRuns(jobs []diagnose.Job) []diagnose.Job {
 }
 
 func nearestJobs(query string, jobs []diagnose.Job) []diagnose.Job {
-	byName := slices.SortedStableFunc(slices.Values(currentRuns(jobs)), func(a, b diagnose.Job) int {
+	byName := slices.SortedStableFunc(slices.Values(CurrentRuns(jobs)), func(a, b diagnose.Job) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Cluster, b.Cluster))
 	})
 	return spelling.Nearest(byName, maxNearest, math.MaxFloat64, func(j diagnose.Job) float64 {

@@ -114,10 +114,8 @@ type Skipped struct {
 
 // Document words the report r, which was made from s.
 func (w Words) Document(s *diagnose.Snapshot, r *diagnose.Report) *Document {
-	job := r.Job
-	job.ID, job.Name, job.Cluster, job.State = Clean(job.ID), Clean(job.Name), Clean(job.Cluster), Clean(job.State)
 	d := &Document{
-		Schema: documentSchema, Lang: w.lang, Job: job, Health: r.Health,
+		Schema: documentSchema, Lang: w.lang, Job: cleanJob(r.Job), Health: r.Health,
 		Confirmed: r.Confirmed, Synthetic: s.Synthetic, Taken: s.Taken, FlinkVersion: Clean(s.Cluster.Version),
 		Verdict: w.Say(r.Verdict), Brief: w.brief(r.Brief), Figures: cleanFigures(r.Figures),
 		Bottlenecks: mapped(r.Bottlenecks, w.bottleneck),
@@ -138,6 +136,11 @@ func (w Words) Document(s *diagnose.Snapshot, r *diagnose.Report) *Document {
 		}
 	}
 	return d
+}
+
+func cleanJob(job diagnose.Job) diagnose.Job {
+	job.ID, job.Name, job.Cluster, job.State = Clean(job.ID), Clean(job.Name), Clean(job.Cluster), Clean(job.State)
+	return job
 }
 
 func (w Words) bottleneck(b diagnose.Bottleneck) Bottleneck {
@@ -164,11 +167,13 @@ func (w Words) finding(f diagnose.Finding) Finding {
 }
 
 // WriteJSON writes the document as indented JSON.
-func (d *Document) WriteJSON(out io.Writer) error {
+func (d *Document) WriteJSON(out io.Writer) error { return writeJSON(out, d) }
+
+func writeJSON(out io.Writer, document any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(d)
+	return encoder.Encode(document)
 }
 
 // mapped never returns nil, so that an empty list is [] in JSON.

@@ -45,6 +45,7 @@ final class OrdersJob {
         switch (work) {
             case "wait": return new Steps.Lookup(millis);
             case "compute": return new Steps.Score(millis);
+            case "rank": return new Ranking(millis);
             case "lock": return new Steps.SharedClient(millis);
             case "socket": return new PriceClient(millis);
             case "uneven": return new Steps.Uneven(millis, params.integer("slow-subtask", -1));
