@@ -215,7 +215,7 @@ func TestSavedFilesArePrivate(t *testing.T) {
 	require.NoError(t, demo.Run(con))
 	files, err := filepath.Glob(filepath.Join(out, "*"))
 	require.NoError(t, err)
-	require.Len(t, files, 7)
+	require.Len(t, files, 8)
 	for _, path := range append(files, out) {
 		info, err := os.Stat(path)
 		require.NoError(t, err)
