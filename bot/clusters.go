@@ -7,6 +7,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
@@ -17,6 +18,17 @@ type Target struct {
 	Settings diagnose.Settings
 	// Language and Font are the configuration's.
 	Language, Font string
+	// Prometheus is nil if none is configured.
+	Prometheus *prometheus.Client
+}
+
+// Collect reads the job from Flink, and the trend of its lag from Prometheus.
+func (t *Target) Collect(ctx context.Context, o flink.CollectOptions) (*diagnose.Snapshot, error) {
+	s, err := t.Client.Collect(ctx, t.Job.ID, o)
+	if err == nil {
+		t.Prometheus.AddLagTrends(ctx, s)
+	}
+	return s, err
 }
 
 // Clusters says where to look for a job.
@@ -77,7 +89,7 @@ func (f *Fleet) Find(ctx context.Context, query string) (*Target, error) {
 func (f *Fleet) Target(job diagnose.Job) *Target {
 	return &Target{
 		Job: job, Client: f.clusters.Cluster(job.Cluster).Client, Settings: f.Settings(job),
-		Language: f.Language(), Font: f.Font(),
+		Language: f.Language(), Font: f.Font(), Prometheus: f.clusters.Prometheus(),
 	}
 }
 

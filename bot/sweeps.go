@@ -31,6 +31,7 @@ func (b *app) addSweeps() error {
 	})
 	b.investigations.Suspects = sweeps.Suspects
 	b.investigations.Enrich = func(s *diagnose.Snapshot) {
+		b.fleet.Prometheus().AddLagTrends(b.work, s)
 		history, err := sweeps.History(s)
 		s.History = history
 		if err != nil && !errors.Is(err, sweep.ErrNoHistory) {

@@ -56,6 +56,11 @@ clusters:
 #         password: {file: yarn-password}
 #   files: [clusters.yaml]
 
+# Optional: where the metrics of Flink's Prometheus reporter are kept. It takes headers, auth and tls too.
+# prometheus:
+#   url: http://prometheus.example.com:9090
+#   labels: {env: prod} # read only series that have these
+
 sweep:
   schedule: "@every 5m"
 digest:

@@ -308,6 +308,7 @@ const (
 	DataLateRecords  Data = "late-records"
 	DataLostCommits  Data = "lost-commits"
 	DataBacklog      Data = "backlog"
+	DataLagTrend     Data = "lag-trend"
 	DataHistory      Data = "history"
 )
 

@@ -6,6 +6,16 @@ type Backlog struct {
 	// Growth is the change of Records over the window, per second. Kafka's count
 	// moves in steps, so there it says little about a window of seconds.
 	Growth Reading `json:"growth,omitzero"`
+	// Trend is zero unless Prometheus shows one.
+	Trend LagTrend `json:"trend,omitzero"`
+}
+
+// LagTrend is a steady change of a backlog over the last minutes.
+type LagTrend struct {
+	Span Millis `json:"span_ms"`
+	// Growth, and what the source Read meanwhile, are in records per second.
+	Growth float64 `json:"growth"`
+	Read   float64 `json:"read"`
 }
 
 // Delay is the age, in milliseconds, of the last record that a reader passed on,

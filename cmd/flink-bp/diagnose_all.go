@@ -101,7 +101,7 @@ func (f observeFlags) observeAll(
 			o.Progress = f.progress(func(values ...diagnose.Value) { con.tell("cli.observed", values...) })
 		}
 		running.Go(func() error {
-			job.snapshot, job.err = job.Client.Collect(ctx, job.Job.ID, o)
+			job.snapshot, job.err = job.Collect(ctx, o)
 			con.tell("cli.read-one", diagnose.Text("job", job.Job.Name), diagnose.Text("cluster", job.Job.Cluster))
 			return nil
 		})

@@ -80,7 +80,7 @@ func (f observeFlags) observe(
 		stop()
 		stop = con.working("cli.observed", values...)
 	})
-	snapshot, err := target.Client.Collect(ctx, target.Job.ID, o)
+	snapshot, err := target.Collect(ctx, o)
 	stop()
 	switch {
 	case ctx.Err() != nil:

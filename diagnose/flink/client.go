@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-resty/resty/v2"
 
+	"github.com/flink-bp/flink-bp/diagnose/internal/remote"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
@@ -30,7 +31,8 @@ const (
 	// maxBody is over twice a flame graph of 50,000 frames, the largest answer.
 	maxBody      = 32 << 20
 	maxErrorBody = 64 << 10
-	maxRedirects = 5
+
+	exampleURL = "http://flink.example.com:8081"
 )
 
 // Options says how to reach one cluster.
@@ -60,7 +62,7 @@ type Options struct {
 // off when it struggles. It is safe for concurrent use.
 type Client struct {
 	name      string
-	addresses []address
+	addresses []remote.Address
 	// current indexes the address that last answered. Each JobManager has its own
 	// copy of the metrics, so two readings compare only if they come from one.
 	current atomic.Int64
@@ -80,14 +82,14 @@ type Client struct {
 // New returns a client for the cluster. It sends nothing yet.
 func New(o Options) (*Client, error) {
 	if len(o.URLs) == 0 {
-		return nil, errors.New("no address is given; write one like http://flink.example.com:8081")
+		return nil, errors.New("no address is given; write one like " + exampleURL)
 	}
 	c := &Client{
 		name: o.Name, header: o.Header, observe: o.Observe, exceptionText: o.ExceptionText,
 		forbidDumps: o.ForbidDumps, slots: make(chan struct{}, maxInFlight),
 	}
 	for _, raw := range o.URLs {
-		a, err := parseAddress(raw)
+		a, err := remote.Parse(raw, exampleURL)
 		if err != nil {
 			return nil, err
 		}
@@ -106,13 +108,13 @@ func New(o Options) (*Client, error) {
 		SetTransport(o.Transport).
 		SetDoNotParseResponse(true).
 		SetDisableWarn(true).
-		SetRedirectPolicy(resty.RedirectPolicyFunc(stayOnOrigin)).
+		SetRedirectPolicy(resty.RedirectPolicyFunc(remote.StayOnOrigin)).
 		SetHeaders(map[string]string{"Accept": "application/json", "User-Agent": "flink-bp"})
 	return c, nil
 }
 
 // URL returns the address in use, without credentials.
-func (c *Client) URL() string { return c.addresses[c.current.Load()].base }
+func (c *Client) URL() string { return c.addresses[c.current.Load()].Base }
 
 // get decodes the JSON at path, which is already escaped and may have a query.
 // The error is an *Error.
@@ -213,19 +215,19 @@ func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
 	return nil, failure
 }
 
-func (c *Client) request(ctx context.Context, a address, path string, patience time.Duration) ([]byte, *Error) {
+func (c *Client) request(ctx context.Context, a remote.Address, path string, patience time.Duration) ([]byte, *Error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	header := a.header()
+	header := a.Header()
 	if c.header != nil {
 		maps.Copy(header, c.header())
 	}
 	began := time.Now()
-	body, err := c.exchange(ctx, a.url(path), header)
+	body, err := c.exchange(ctx, a.URL(path), header)
 	took, outcome := time.Since(began), "ok"
 	if err != nil {
-		err.cluster, err.address, err.path, err.took = c.name, a.base, path, took
-		err.redact(append(a.secrets(), headerSecrets(header)...), c.exceptionText)
+		err.cluster, err.address, err.path, err.took = c.name, a.Base, path, took
+		err.redact(a.Secrets(header), c.exceptionText)
 		outcome = string(err.cause)
 	}
 	if c.observe != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/remote"
 	"github.com/flink-bp/flink-bp/diagnose/jsonlimit"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
@@ -91,7 +92,7 @@ func (e *Error) redact(credentials []string, shown redact.Level) {
 	if e.err != nil {
 		shown = redact.Full
 	}
-	e.detail = brief(shown.Exception(withoutValues(e.detail, credentials)))
+	e.detail = remote.Brief(shown.Exception(remote.Hide(e.detail, credentials)))
 }
 
 func (e *Error) endpointPath() string {
@@ -144,5 +145,5 @@ func Explain(err error) diagnose.Note {
 	case errors.Is(err, context.Canceled):
 		return diagnose.NewNote("flink." + string(canceled))
 	}
-	return diagnose.NewNote("flink.failed", diagnose.Text("error", brief(redact.Secrets(err.Error()))))
+	return diagnose.NewNote("flink.failed", diagnose.Text("error", remote.Brief(redact.Secrets(err.Error()))))
 }

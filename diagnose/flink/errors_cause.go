@@ -13,13 +13,14 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
-	"unicode"
+
+	"github.com/flink-bp/flink-bp/diagnose/internal/remote"
 )
 
 func transportError(err error) *Error {
 	e := &Error{cause: transportCause(err), detail: err.Error(), err: err}
-	if redirect, ok := errors.AsType[*redirectError](err); ok {
-		e.Status = redirect.status
+	if redirect, ok := errors.AsType[*remote.RedirectError](err); ok {
+		e.Status = redirect.Status
 	}
 	return e
 }
@@ -34,7 +35,7 @@ func transportCause(err error) cause {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return canceled
-	case isA[*redirectError](err):
+	case isA[*remote.RedirectError](err):
 		return redirected
 	case isA[*net.DNSError](err):
 		return unknownHost
@@ -111,16 +112,6 @@ func innermostMessage(trace string) string {
 		}
 	}
 	return strings.TrimSpace(javaPackage.ReplaceAllString(message, "$1"))
-}
-
-// brief makes text from outside fit in one line of a message or log.
-func brief(text string) string {
-	const limit = 200
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	if runes := []rune(strings.Join(words, " ")); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return strings.Join(words, " ")
 }
 
 // bodyCause says what is wrong with the body of a 200, short of decoding it.

@@ -34,7 +34,7 @@ func TestEveryMessageAndOptionThatTheCodeNamesExists(t *testing.T) {
 }
 
 func TestMessagesNameOnlyRealOptions(t *testing.T) {
-	ownKeys := []string{"tls.ca", "tls.cert", "tls.key", "tls.server_name"}
+	ownKeys := []string{"tls.ca", "tls.cert", "tls.key", "tls.server_name", "prometheus.labels", "prometheus.auth", "prometheus.headers"}
 	for id, words := range allMessages(t) {
 		assert.Empty(t, rendertest.UnknownKeys(words.English+" "+words.Chinese, ownKeys...), id)
 	}

@@ -131,3 +131,18 @@ func TestTheTimeToCatchUpGoesByTheAgeOfTheRecords(t *testing.T) {
 	assert.InDelta(t, 3_600_000, left.Value, 1000)
 	assert.NotContains(t, alarms(s.report()), "capacity/catching-up@source", "an hour is too long to wait")
 }
+
+func TestATrendOfMinutesGivesKafkasDemand(t *testing.T) {
+	// One fetch of every partition takes these readers 10 s.
+	withTrend := func(span diagnose.Millis) *diagnose.Report {
+		source := slowReaders(300_000, -2000).rates(1000).readsKafka(60, 0.3, 500, 500, 500, 500)
+		source.Backlog.Trend = diagnose.LagTrend{Span: span, Growth: 1500, Read: 2000}
+		return withStacks(source).report()
+	}
+	line := func(r *diagnose.Report) string { return r.Analyses[0].Lines[len(r.Analyses[0].Lines)-1].ID }
+	long, short := withTrend(300_000), withTrend(90_000)
+	assert.Equal(t, diagnose.Measured(3500), long.Forecast.Demand)
+	assert.Equal(t, "prometheus.lag-trend", line(long))
+	assert.False(t, short.Forecast.Demand.Known, "a few steps of the count are no trend")
+	assert.NotEqual(t, "prometheus.lag-trend", line(short))
+}

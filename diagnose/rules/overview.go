@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -76,7 +77,20 @@ func backpressureLines(j *analysis.Job) (lines []diagnose.Note) {
 	if gap := j.Gap(diagnose.DataFlameGraph); !gap.IsZero() {
 		lines = append(lines, diagnose.NewNote("analysis.no-flame-graph", diagnose.Nested("reason", gap)))
 	}
-	return lines
+	return append(lines, lagTrendLines(j)...)
+}
+
+func lagTrendLines(j *analysis.Job) (lines []diagnose.Note) {
+	for _, v := range j.Ordered {
+		if trend := j.LagTrend(v); trend.Span > 0 && v.HasLag() {
+			lines = append(lines, diagnose.NewNote("prometheus.lag-trend", vertexValue(v), diagnose.Span("span", trend.Span),
+				diagnose.Flag("grew", trend.Growth >= 0), diagnose.Rate("rate", math.Abs(trend.Growth))))
+		}
+	}
+	if gap := j.Gap(diagnose.DataLagTrend); !gap.IsZero() {
+		lines = append(lines, diagnose.NewNote("prometheus.no-lag-trend", diagnose.Nested("reason", gap)))
+	}
+	return lastLines(lines)
 }
 
 func noBackpressure(busiest *analysis.Node) []diagnose.Note {

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 )
 
 const (
@@ -42,12 +42,10 @@ type finding struct {
 	mismatch incident.Mismatch
 }
 
-var replacedInLabels = regexp.MustCompile(`[^a-zA-Z0-9:_]`)
-
 // spellings returns name as a label would have it, without and with the filter
 // that Flink's Prometheus reporter applies by default.
 func spellings(name string) []string {
-	return []string{text(name, maxLabel), text(replacedInLabels.ReplaceAllString(name, "_"), maxLabel)}
+	return []string{text(name, maxLabel), text(prometheus.Filtered(name), maxLabel)}
 }
 
 // findJobs looks for the jobs of all firing alerts in one listing.

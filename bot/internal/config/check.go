@@ -33,6 +33,7 @@ func (c *Config) check(d *document) {
 	checkLanguage(d, "language", &c.Language)
 	checkClusters(d, c.Clusters)
 	c.Discovery.check(d)
+	c.Prometheus.check(d)
 	c.Sweep.Schedule = c.Sweep.Schedule.In(c.Digest.Timezone.Location)
 	c.Digest.Schedule = c.Digest.Schedule.In(c.Digest.Timezone.Location)
 	c.Backup.Schedule = c.Backup.Schedule.In(c.Digest.Timezone.Location)

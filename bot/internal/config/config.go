@@ -25,6 +25,8 @@ type Config struct {
 	Clusters  []Cluster `yaml:"clusters"`
 	Discovery Discovery `yaml:"discovery"`
 
+	Prometheus Prometheus `yaml:"prometheus"`
+
 	Sweep    Sweep    `yaml:"sweep"`
 	Digest   Digest   `yaml:"digest"`
 	Baseline Baseline `yaml:"baseline"`

@@ -56,6 +56,7 @@ func Run(ctx context.Context, o Options, out io.Writer) bool {
 	}
 	p.print(checkSlack(ctx, o.Slack, cfg)...)
 	p.print(checkClusters(ctx, cfg)...)
+	p.print(checkPrometheus(ctx, cfg)...)
 	storeErr := store.Check(cfg.StoreFile(), func(db *store.DB) error { return o.LoadStore(cfg, db) })
 	p.print(checkAlerts(cfg), checkStore(cfg, storeErr), checkBackup(cfg, storeErr), checkListen(cfg, storeErr))
 	p.print(checkFont(cfg.Font))

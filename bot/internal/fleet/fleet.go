@@ -22,6 +22,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/discovery"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
@@ -47,6 +48,8 @@ type Fleet struct {
 	config   *config.Config
 	sources  []*source
 	clusters map[string]*Cluster
+	// prometheus is nil if none is configured.
+	prometheus *prometheus.Client
 }
 
 // Cluster is one Flink cluster and its client.
@@ -92,10 +95,25 @@ func (f *Fleet) configure(c *config.Config) error {
 	if err != nil {
 		return err
 	}
+	metrics, err := c.PrometheusClient()
+	if err != nil {
+		return err
+	}
 	// A reload reads CA files again, which takes a new client.
 	reusable := maps.Clone(f.clusters)
 	maps.DeleteFunc(reusable, func(_ string, c *Cluster) bool { return c.config.Load().TLS.CA != "" })
-	return f.assemble(c, sources, reusable)
+	if err := f.assemble(c, sources, reusable); err != nil {
+		return err
+	}
+	f.prometheus = metrics
+	return nil
+}
+
+// Prometheus returns the client of the configured one, or nil.
+func (f *Fleet) Prometheus() *prometheus.Client {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.prometheus
 }
 
 // assemble replaces the clusters. Of two with one name, the configured one or

@@ -39,6 +39,14 @@ func (j *Job) readLag(v *Node) *Lag {
 	return nil
 }
 
+// LagTrend is that of a source's backlog; zero if it has none that can be trusted.
+func (j *Job) LagTrend(v *Node) diagnose.LagTrend {
+	if v.Backlog == nil || v.countsInSteps() && v.Backlog.Trend.Span.Seconds() < manyFetches*j.fetchCycle(v) {
+		return diagnose.LagTrend{}
+	}
+	return v.Backlog.Trend
+}
+
 // pace is how many seconds of event time a reader gets through in one second.
 func (j *Job) pace(d *diagnose.Delay) diagnose.Reading {
 	if d == nil || !d.Before.Known || j.Window == 0 {

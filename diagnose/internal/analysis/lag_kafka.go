@@ -15,6 +15,8 @@ import (
 const (
 	// fetchRecords is about how many small records fit a partition's 1 MiB in a fetch.
 	fetchRecords = 5000
+	// Over manyFetches of every partition, their steps are small.
+	manyFetches = 10
 	// A reader that cannot go faster is behind once its records are this many milliseconds old.
 	behindDelay = 5000
 )
@@ -28,8 +30,7 @@ func (j *Job) kafkaLag(v *Node) *Lag {
 	if v.Delay != nil {
 		lag.Delay = v.Delay.After
 	}
-	// With many fetches in the window, their steps are small in it.
-	if v.Backlog.Growth.Known && j.Window.Seconds() >= 10*j.fetchCycle(v) {
+	if v.Backlog.Growth.Known && j.Window.Seconds() >= manyFetches*j.fetchCycle(v) {
 		lag.Growth = v.Backlog.Growth
 		return lag
 	}
@@ -98,10 +99,13 @@ func (j *Job) kafkaInput(v *Node) diagnose.Reading {
 	if v.PartitionInput.Known && !slices.ContainsFunc(v.Active, keepsUp) {
 		return diagnose.Measured(v.PartitionInput.Value * float64(len(v.Partitions)))
 	}
+	if trend := j.LagTrend(v); trend.Span > 0 {
+		return diagnose.Measured(max(trend.Read+trend.Growth, 0))
+	}
 	// With many fetches waiting, the count misses few records, and they all came since the
 	// oldest. Records that were old when written would make this too low, so it can show
 	// that a job falls behind, but never that it catches up.
-	if cycle := j.fetchCycle(v); v.Delay != nil && v.Delay.After.Value/1000 >= 10*cycle {
+	if cycle := j.fetchCycle(v); v.Delay != nil && v.Delay.After.Value/1000 >= manyFetches*cycle {
 		if input := v.Backlog.Records.Value / (v.Delay.After.Value/1000 - cycle); input > v.Total.In.Value {
 			return diagnose.Measured(input)
 		}
