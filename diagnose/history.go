@@ -22,6 +22,8 @@ type History struct {
 	Bursts  []Burst  `json:"bursts,omitempty"`
 	// References are stack samples from when the job was last known to be healthy.
 	References []Reference `json:"references,omitempty"`
+	// Peaks is set only for a capacity plan, since it takes every sample of a week.
+	Peaks *Peaks `json:"peaks,omitempty"`
 }
 
 // Pattern is a cycle in a baseline. Without one, the baseline is a single level.

@@ -94,6 +94,8 @@ type TaskManager struct {
 	// HeapUsed is the lowest reading seen, in bytes: the nearest to live data.
 	HeapUsed Reading `json:"heap_used,omitzero"`
 	HeapMax  Reading `json:"heap_max,omitzero"`
+	// Size is read only in an observation that lasts for a window.
+	Size TaskManagerSize `json:"size,omitzero"`
 }
 
 // Vertex is a chain of operators that Flink runs as one task.

@@ -26,3 +26,16 @@ const (
 	Kubernetes Platform = "kubernetes"
 	YARN       Platform = "yarn"
 )
+
+// TaskManagerSize is what a TaskManager has to give.
+type TaskManagerSize struct {
+	// Host is the same for TaskManagers that share a machine's processors.
+	Host string `json:"host,omitempty"`
+	// Processors are those that the JVM may use.
+	Processors float64 `json:"processors,omitempty"`
+	Slots      int     `json:"slots,omitempty"`
+	FreeSlots  int     `json:"free_slots,omitempty"`
+	// TaskHeap and Managed are the bytes that all its slots share.
+	TaskHeap float64 `json:"task_heap,omitempty"`
+	Managed  float64 `json:"managed,omitempty"`
+}

@@ -24,23 +24,32 @@ type replayCmd struct {
 }
 
 func (c *replayCmd) Run(con *console) error {
-	if info, err := os.Stat(c.Snapshot); err == nil && info.IsDir() {
-		c.Snapshot = filepath.Join(c.Snapshot, snapshotFile)
+	snapshot, err := loadSnapshot(c.Snapshot)
+	if err != nil {
+		return err
+	}
+	return c.present(con, snapshot, diagnose.Settings{})
+}
+
+// loadSnapshot reads a file, the snapshot in a folder, or standard input for "-".
+func loadSnapshot(path string) (*diagnose.Snapshot, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, snapshotFile)
 	}
 	file := os.Stdin
-	if c.Snapshot != "-" {
+	if path != "-" {
 		var err error
-		file, err = os.Open(c.Snapshot)
+		file, err = os.Open(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer file.Close()
 	}
 	snapshot, err := readSnapshot(file)
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.Snapshot, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return c.present(con, snapshot, diagnose.Settings{})
+	return snapshot, nil
 }
 
 var errNotSnapshot = errors.New(`not a snapshot; give the snapshot.json that "flink-bp diagnose --out DIR" saves`)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/capacity"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/prove"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
@@ -20,8 +21,11 @@ type proveCommand struct {
 	Sizing     bool     `xor:"part" help:"Instead, diagnose slow jobs behind Kafka ten times and apply the size."`
 	Snippets   string   `xor:"part" placeholder:"DIR" help:"Instead, try the snippets of the snapshots in DIR."`
 	Compare    string   `xor:"part" placeholder:"FLINK-BP" help:"Instead, gate 30 redeploys with this flink-bp binary."`
-	Save       string   `placeholder:"DIR" help:"With --sizing or --compare, keep the snapshots."`
-	Names      []string `arg:"" optional:"" name:"proof" help:"Default: all of them. With --snippets, scenarios."`
+	Limits     bool     `xor:"part" help:"Instead, forecast jobs' limits at half load, and measure them."`
+	Autoscaler bool     `xor:"part" help:"Instead, size overloaded jobs beside Flink's autoscaler."`
+	Cuts       bool     `xor:"part" help:"Instead, cut oversized jobs from a synthetic week, and run them at its peak."`
+	Save       string   `placeholder:"DIR" help:"Keep the snapshots of --sizing, --compare or a capacity proof."`
+	Names      []string `arg:"" optional:"" name:"proof" help:"Default: all of them. For other proofs, scenarios or jobs."`
 }
 
 func (p proveCommand) Run(ctx context.Context) error {
@@ -30,6 +34,12 @@ func (p proveCommand) Run(ctx context.Context) error {
 		return p.size(ctx)
 	case p.Compare != "":
 		return p.gate(ctx)
+	case p.Limits:
+		return proveCapacity(ctx, p, capacity.All(), (*capacity.Lab).Limits, capacity.WriteLimits)
+	case p.Autoscaler:
+		return proveCapacity(ctx, p, capacity.Scalable(), (*capacity.Lab).Contests, capacity.WriteContests)
+	case p.Cuts:
+		return proveCapacity(ctx, p, capacity.Oversized(), (*capacity.Lab).Cuts, capacity.WriteCuts)
 	case p.Snippets != "":
 		return p.paste(ctx)
 	}

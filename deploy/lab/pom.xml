@@ -91,5 +91,13 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>autoscaler</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId><artifactId>flink-autoscaler</artifactId><version>1.10.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

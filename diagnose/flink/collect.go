@@ -103,6 +103,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 				return nil, err
 			}
 			final = col.windowSnapshot(w)
+			col.addSizes(caller, &final.Cluster)
 			stacks.job, stacks.taskManagers = w.last().job, final.Cluster.TaskManagers
 			o.Profile = append(costliest(final), o.Profile...)
 		} else {

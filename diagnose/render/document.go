@@ -159,11 +159,13 @@ func (w Words) finding(f diagnose.Finding) Finding {
 		Rule: f.Rule, Severity: f.Severity, VertexID: Clean(f.VertexID), Vertex: Clean(f.Vertex), Subtasks: f.Subtasks,
 		Summary: w.Title(f.Summary), Evidence: w.sayAll(f.Evidence), WontHelp: w.sayAll(f.WontHelp),
 		CausedBy: f.CausedBy, TeamNote: Clean(f.TeamNote),
-		Advice: mapped(f.Advice, func(a diagnose.Advice) Advice {
-			a.Snippet.Code = cleanLines(a.Snippet.Code)
-			return Advice{Action: w.Say(a.Action), Risk: w.Say(a.Risk), Snippet: a.Snippet}
-		}),
+		Advice: mapped(f.Advice, w.advice),
 	}
+}
+
+func (w Words) advice(a diagnose.Advice) Advice {
+	a.Snippet.Code = cleanLines(a.Snippet.Code)
+	return Advice{Action: w.Say(a.Action), Risk: w.Say(a.Risk), Snippet: a.Snippet}
 }
 
 // WriteJSON writes the document as indented JSON.

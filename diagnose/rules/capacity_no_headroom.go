@@ -9,9 +9,6 @@ import (
 // Above this, a job cannot work off five minutes of downtime in twenty.
 var headroomBusy = diagnose.NewThreshold("headroom-busy", diagnose.UnitShare, 0.8)
 
-// downtime is what a restart or redeploy commonly costs, in milliseconds.
-const downtime = 5 * 60 * 1000.0
-
 // It does no harm until the next restart, so it is never more than info.
 var noHeadroom = rule{
 	id:         "capacity/no-headroom",
@@ -37,7 +34,7 @@ func checkHeadroom(p *pass, v *analysis.Node) {
 	f := p.report(v, diagnose.Info, "summary.no-headroom", vertexValue(v))
 	f.Subtasks = analysis.Indexes(tight)
 	f.evidence("evidence.headroom", diagnose.Share("busy", busy),
-		diagnose.Span("downtime", downtime), diagnose.Span("recovery", downtime*busy/(1-busy)))
+		diagnose.Span("downtime", analysis.Downtime), diagnose.Span("recovery", analysis.Downtime*busy/(1-busy)))
 	if v.HasSingleReader() {
 		f.add(v.Connector().Meaning())
 		f.advise("advice.optimise", diagnose.Text("place", v.Name))

@@ -17,13 +17,18 @@ var underProvisioned = rule{
 	check:      forDistribution(analysis.Even, checkProvisioning),
 }
 
-func checkProvisioning(p *pass, b *analysis.Bottleneck) {
+// scalesOut is false where a bottleneck's time goes to something that more subtasks would not share.
+func scalesOut(b *analysis.Bottleneck) bool {
 	switch b.Cause {
 	case analysis.CauseLock, analysis.CauseAsyncQueue, analysis.CauseStuck, analysis.CauseReader,
 		analysis.CauseCheckpoint:
-		return
+		return false
 	}
-	if !whyNotWiden(p.Job, b.Node).IsZero() || b.Lag != nil && b.Lag.InBursts {
+	return true
+}
+
+func checkProvisioning(p *pass, b *analysis.Bottleneck) {
+	if !scalesOut(b) || !whyNotWiden(p.Job, b.Node).IsZero() || b.Lag != nil && b.Lag.InBursts {
 		return
 	}
 	f := p.reportCause(b, "summary.under-provisioned")

@@ -27,12 +27,7 @@ final class KafkaJob {
     static void build(StreamExecutionEnvironment env, Params params) {
         Outside outside = new Outside(params);
         String topic = outside.bids("bids");
-        KafkaSource<String> source = KafkaSource.<String>builder()
-                .setBootstrapServers(outside.broker).setTopics(topic).setGroupId(outside.feed).setClientIdPrefix(outside.feed)
-                .setStartingOffsets(OffsetsInitializer.committedOffsets())
-                .setValueOnlyDeserializer(new SimpleStringSchema())
-                .build();
-        DataStream<String> bids = env.fromSource(source, WatermarkStrategy.noWatermarks(), topic)
+        DataStream<String> bids = env.fromSource(source(outside, topic), WatermarkStrategy.noWatermarks(), topic)
                 .setParallelism(params.integer("readers", env.getParallelism()));
         MapFunction<String, String> enrich = new Enrich(params.integer("cost", 0), params.integer("second-cost", 0));
         if (params.flag("lookup", false)) {
@@ -45,6 +40,14 @@ final class KafkaJob {
         }
         // Thread dumps tell the tasks of different jobs apart by name.
         enriched.sinkTo(sink(outside, params)).name(outside.feed + "_out");
+    }
+
+    static KafkaSource<String> source(Outside outside, String topic) {
+        return KafkaSource.<String>builder()
+                .setBootstrapServers(outside.broker).setTopics(topic).setGroupId(outside.feed).setClientIdPrefix(outside.feed)
+                .setStartingOffsets(OffsetsInitializer.committedOffsets())
+                .setValueOnlyDeserializer(new SimpleStringSchema())
+                .build();
     }
 
     private static DataStream<String> shuffle(DataStream<String> bids, String how) {
@@ -96,7 +99,7 @@ final class KafkaJob {
                         .withUrl(outside.postgresUrl() + params.text("url-query", "")).withUsername("lab").withPassword("lab").build());
     }
 
-    private static long field(String bid, String name) {
+    static long field(String bid, String name) {
         int start = bid.indexOf(':', bid.indexOf(name)) + 1;
         return Long.parseLong(bid, start, bid.indexOf(',', start), 10);
     }

@@ -110,6 +110,10 @@ func (j *Job) NeedOf(v *Node) Need {
 			return Need{Target: d.Rate.Value, Least: (1 - noise) * d.Rate.Value, Bare: d.Rate.Value}
 		}
 	}
+	return j.needFor(v, d)
+}
+
+func (j *Job) needFor(v *Node, d Demand) Need {
 	toCatchUp, busy := d.Rate.Value+d.Backlog/(j.Limit(CatchUpTime)/1000), j.Limit(TargetBusy)
 	target := d.Rate.Value / busy
 	// Full headroom on top of an estimate that is too high would waste slots. Least covers one that is too low.

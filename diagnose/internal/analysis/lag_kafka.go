@@ -110,7 +110,7 @@ func (j *Job) kafkaInput(v *Node) diagnose.Reading {
 			return diagnose.Measured(input)
 		}
 	}
-	return diagnose.Reading{}
+	return j.inputByTrend(v)
 }
 
 func keepsUp(reader diagnose.Subtask) bool {

@@ -97,8 +97,7 @@ func (j *Job) NextToSaturate(b *Bottleneck) (next *Node, busy float64) {
 			rises[v] = true
 		}
 	}
-	// Below this, busy time is overhead that says nothing about a limit.
-	busy = 0.05
+	busy = lightBusy
 	for _, v := range j.Ordered {
 		peak := 0.0
 		if len(v.Active) == 0 {

@@ -39,7 +39,9 @@ func (c *Cluster) Submit(ctx context.Context, name string, params []string) (str
 	return c.runOnFeed(ctx, c.services.newFeed(name), name, params)
 }
 
-func isConnectorJob(param string) bool { return param == "job=kafka" || param == "job=auctions" }
+func isConnectorJob(param string) bool {
+	return param == "job=kafka" || param == "job=auctions" || param == "job=steps"
+}
 
 // Resubmit replaces a job that reads Kafka with one that goes on from its committed
 // offsets. The producer does not pause.

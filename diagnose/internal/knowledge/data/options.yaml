@@ -117,6 +117,8 @@
   cluster: true
 - key: taskmanager.memory.task.off-heap.size
   cluster: true
+- key: taskmanager.numberOfTaskSlots
+  cluster: true
 - key: taskmanager.network.adaptive-partitioner.enabled
   since: "2.3"
   collected: true

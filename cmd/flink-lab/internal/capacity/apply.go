@@ -1,0 +1,75 @@
+package capacity
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
+)
+
+const (
+	// clearedSeconds of input count as no lag, since offsets are committed only with each checkpoint.
+	clearedSeconds = 5
+	// A job has failed if its lag is still there after longestCatchUp, or has grown by hopelessSeconds of input.
+	longestCatchUp  = 5 * time.Minute
+	hopelessSeconds = 40
+)
+
+var overridesLine = regexp.MustCompile(`(?m)^(?:SET ')?` + regexp.QuoteMeta(overridesKey) + `(?:: |' = ')([^'\n]+)`)
+
+// pasted is the value in the line that a plan tells its reader to paste; "" if there is none.
+func pasted(plan *diagnose.Plan) string {
+	for _, advice := range plan.Advice {
+		if match := overridesLine.FindStringSubmatch(advice.Snippet.Code); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+// Applied is what came of running a job with some overrides.
+type Applied struct {
+	Overrides string
+	// Sizes has each vertex's parallelism.
+	Sizes   []int
+	Slots   int
+	Cleared bool
+	Took    time.Duration
+}
+
+// apply starts a job on a new topic, where backlog seconds of input wait for it, and watches the broker's lag.
+func (l *Lab) apply(ctx context.Context, name string, args []string, rate, backlog int, a *Applied) error {
+	args = append(args, fmt.Sprint("backlog=", backlog))
+	if a.Overrides != "" {
+		args = append(args, overridesKey+"="+a.Overrides)
+	}
+	id, err := l.Submit(ctx, name, args)
+	if err != nil {
+		return err
+	}
+	start := time.Now()
+	for lag := 0; err == nil && !a.Cleared && a.Took < longestCatchUp && lag < (backlog+hopelessSeconds)*rate; {
+		// The first wait also lets the producer write the backlog.
+		if err := ctxtime.Sleep(ctx, 5*time.Second); err != nil {
+			return err
+		}
+		lag, err = l.Lag(ctx, id)
+		a.Cleared, a.Took = lag <= clearedSeconds*rate, time.Since(start)
+	}
+	if err != nil {
+		return err
+	}
+	a.Sizes, a.Slots, err = l.sizeOf(ctx, id, a.Overrides)
+	return errors.Join(err, l.Cancel(ctx, id))
+}
+
+func (a Applied) outcome() string {
+	if !a.Cleared {
+		return "not cleared"
+	}
+	return fmt.Sprint("cleared in ", a.Took.Round(time.Second))
+}

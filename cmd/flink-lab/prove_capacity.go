@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/capacity"
+)
+
+// proveCapacity runs one of the capacity proofs on the named jobs, or else on the usual ones.
+func proveCapacity[T any](
+	ctx context.Context, p proveCommand, usual []string,
+	run func(*capacity.Lab, context.Context, []capacity.Job) ([]T, error), write func(io.Writer, []T) error,
+) error {
+	jobs, err := capacity.Find(p.Names, usual)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "Running the jobs that wait side by side, then each that computes. This takes minutes.")
+	lab, err := capacity.Start(ctx, p.FlinkVersion, p.Save)
+	if err != nil {
+		return err
+	}
+	defer lab.Close()
+	outcomes, err := run(lab, ctx, jobs)
+	return errors.Join(err, write(os.Stdout, outcomes))
+}

@@ -1,0 +1,171 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
+)
+
+const (
+	// overhead is the busy time that does not grow with the input: checkpoints, timers and waking up.
+	overhead = 0.02
+	// lightBusy is the least busy time that says something about a limit.
+	lightBusy = 0.05
+	// NarrowRange is the most times its bottom that the top of a range can be, for it to be given as one figure.
+	NarrowRange = 1.15
+	// rangeMargin lowers the bottom of a range, for the error of the measurement itself.
+	rangeMargin = 0.95
+	// A vertex this old has spent little of its life starting.
+	settledAge = diagnose.Millis(10 * 60_000)
+)
+
+// Blindness is why a vertex's busy time does not tell its limit.
+type Blindness string
+
+// The kinds of blindness.
+const (
+	// TooLight is mostly overhead, and NoRecords only that.
+	TooLight  Blindness = "light"
+	NoRecords Blindness = "no-records"
+	// Untimed is a legacy source, and MayBeWaiting a reader that counts its wait for records as busy.
+	Untimed      Blindness = "untimed"
+	MayBeWaiting Blindness = "waiting"
+	// AsyncCalls are not busy time until their queue is full.
+	AsyncCalls Blindness = "async"
+)
+
+// Capacity is how much one vertex can take.
+type Capacity struct {
+	*Node
+	// Busy is that of its busiest subtask.
+	Busy diagnose.Reading
+	// Blind is "" if Low and High are known.
+	Blind Blindness
+	// Low and High bound the records per second into the vertex that saturate that subtask.
+	Low, High float64
+	// Hot is the share of the records that stays on one subtask at any parallelism.
+	Hot float64
+}
+
+// CapacityOf goes by the busiest subtask, since backpressure from one holds all the others back.
+func (j *Job) CapacityOf(v *Node) Capacity {
+	c := Capacity{Node: v, Busy: v.busiest()}
+	in, busy := v.Total.In.Value, c.Busy.Value
+	switch {
+	case !v.Total.In.AtLeast(MinRate):
+		c.Blind = NoRecords
+	case !c.Busy.Known:
+		c.Blind = Untimed
+	case j.readerMayBeWaiting(v):
+		c.Blind = MayBeWaiting
+	case v.callsAsync() && v.Bottleneck == nil:
+		c.Blind = AsyncCalls
+	case busy < lightBusy:
+		c.Blind = TooLight
+	}
+	if c.Blind != "" && c.Blind != TooLight {
+		return c
+	}
+	fixed := overhead + v.shareUnder(commitFrames) + v.shareUnder(snapshotFrames)
+	most := busy
+	if v.isDrivenByTimers() {
+		// Firing costs by the key, and more records may or may not bring more keys.
+		fixed += max(v.shareUnder(timerFrames), busy/2)
+		// A long window may have fired during the observation or not at all.
+		if ever := v.busyAtLifetimeCost(); ever.Known && v.Bottleneck == nil {
+			busy, most = min(busy, ever.Value), min(max(busy, ever.Value), 1)
+		}
+	}
+	fixed = min(fixed, 0.8*busy)
+	c.Low, c.High, c.Hot = in/max(most, 0.001), in*(1-fixed)/max(busy-fixed, 0.001), v.hotShare()
+	return c
+}
+
+// busiest takes the mean and the skew where subtasks were not read, since their peak is then only a gauge.
+func (v *Node) busiest() diagnose.Reading {
+	if len(v.Active) > 0 && v.Peak.Busy.Known || !v.Total.Busy.Known {
+		return v.Peak.Busy
+	}
+	skew := max(v.Peak.In.Value*float64(v.Parallelism)/max(v.Total.In.Value, MinRate), 1)
+	return diagnose.Measured(min(v.Total.Busy.Value*skew, 1))
+}
+
+// busyAtLifetimeCost is the busiest subtask's time if each record cost what it has on average since the start.
+func (v *Node) busyAtLifetimeCost() (busy diagnose.Reading) {
+	for _, sub := range v.Active {
+		if v.Age >= settledAge && sub.BusyEver.Above(0) && sub.Records.Above(0) {
+			busy = diagnose.Measured(max(busy.Value, sub.In.Value*sub.BusyEver.Value*v.Age.Seconds()/sub.Records.Value))
+		}
+	}
+	return busy
+}
+
+func (j *Job) readerMayBeWaiting(v *Node) bool {
+	if !v.IsSource() || v.HasLag() || v.Bottleneck != nil {
+		return false
+	}
+	if v.Stacks == nil {
+		return v.Peak.Busy.AtLeast(j.Limit(Saturated)) && v.Connector() == nil
+	}
+	return v.Stacks.Activity == stack.BlockedOnCall && v.Stacks.Chained < j.Limit(HotSpotShare)
+}
+
+// callsAsync knows only the operators that SQL planned, or that have kept Flink's own name.
+func (v *Node) callsAsync() bool {
+	return slices.ContainsFunc(v.Operators, func(op diagnose.Operator) bool {
+		return strings.Contains(op.Plan, "async=[") || strings.HasPrefix(op.SQLKind(), "Async") ||
+			op.Name == "async wait operator"
+	})
+}
+
+// fullestShare is the share of the key groups or partitions that the subtask with the most of them has.
+func fullestShare(parallelism, groups int) float64 {
+	if groups == 0 {
+		return 1 / float64(parallelism)
+	}
+	return math.Ceil(float64(groups)/float64(parallelism)) / float64(groups)
+}
+
+// hotShare is the part of the fullest subtask's records that its key groups or partitions do not account for.
+func (v *Node) hotShare() float64 {
+	// A few hundred even keys differ by this much by chance.
+	const chance = 1.3
+	origin := v.Origin()
+	even, fullest := fullestShare(max(v.Parallelism, 1), v.Groups()), v.Peak.In.Value/v.Total.In.Value
+	if !origin.IsKeyed() && !origin.IsSource() && origin.Partitioner() == nil ||
+		even == 1 || fullest*(1-even) < chance*even*(1-fullest) {
+		return 0
+	}
+	return min((fullest-even)/(1-even), 1)
+}
+
+// SourceRates are those at which records reach all sources together, and at which they read them.
+func (j *Job) SourceRates() (input diagnose.Reading, read float64) {
+	input.Known = true
+	for _, v := range list.Filter(j.Ordered, (*Node).IsSource) {
+		d := sourceDemand(v)
+		input, read = diagnose.Reading{Value: input.Value + d.Rate.Value, Known: input.Known && d.Rate.Known},
+			read+v.Total.In.Value
+	}
+	if !input.Known {
+		return diagnose.Reading{}, read
+	}
+	return input, read
+}
+
+// JobLimit turns records per second into a vertex into records per second into the job.
+func (j *Job) JobLimit(v *Node, low, high float64) diagnose.Limit {
+	input, read := j.SourceRates()
+	perRecord := read / v.Total.In.Value
+	if demand := j.DemandAt(v).Rate; input.Known && demand.AtLeast(MinRate) {
+		perRecord = input.Value / demand.Value
+	}
+	if high <= NarrowRange*low {
+		return diagnose.Limit{Rate: diagnose.Measured(low * perRecord)}
+	}
+	return diagnose.Limit{Rate: diagnose.Measured(rangeMargin * low * perRecord), High: diagnose.Measured(high * perRecord)}
+}

@@ -1,0 +1,70 @@
+package analysis
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+)
+
+const hoursInWeek = 7 * 24
+
+// PeaksOf returns nil if the past has no single samples with rates. Hourly medians hide a peak.
+func PeaksOf(past *diagnose.Past) *diagnose.Peaks {
+	read, lag := valuesOf(past, diagnose.MeasureThroughput, ""), valuesOf(past, diagnose.MeasureLag, "")
+	pressure := valuesOf(past, diagnose.MeasureBackpressure, "")
+	var peaks diagnose.Peaks
+	hours := map[int64]bool{}
+	// input is by how much the sources' input exceeded what they read, at each sample that counts.
+	input, troubled := map[int64]float64{}, map[int64]bool{}
+	for i, sample := range past.Samples {
+		at := sample.At.UnixMilli()
+		if !sample.Measured || sample.Hourly || sample.WarmingUp || !read[at].Known {
+			continue
+		}
+		growth := diagnose.Reading{}
+		if before := past.Samples[max(i-1, 0)].At; lag[at].Known && lag[before.UnixMilli()].Known {
+			growth = diagnose.Measured((lag[at].Value - lag[before.UnixMilli()].Value) / sample.At.Sub(before).Seconds())
+		}
+		rate := max(read[at].Value+growth.Value, 0)
+		if rate >= peaks.Input {
+			peaks.Input, peaks.At, peaks.Hidden = rate, sample.At, !growth.Known && pressure[at].Above(LevelLow)
+		}
+		input[at], troubled[at] = rate/max(read[at].Value, MinRate), sample.Troubled
+		peaks.Seen = diagnose.Period{From: cmp.Or(peaks.Seen.From, sample.At), To: sample.At}
+		hours[sample.At.Unix()/int64(time.Hour.Seconds())%hoursInWeek] = true
+	}
+	if len(hours) == 0 {
+		return nil
+	}
+	peaks.WeekHours = len(hours)
+	for _, series := range past.Series {
+		if series.Measure != diagnose.MeasureThroughput || series.VertexID == "" {
+			continue
+		}
+		peak, cost := diagnose.VertexPeak{VertexID: series.VertexID}, valuesOf(past, diagnose.MeasureCost, series.VertexID)
+		for _, point := range series.Points {
+			at := point.At.UnixMilli()
+			peak.Input = max(peak.Input, point.Value*input[at])
+			if !troubled[at] {
+				peak.Work = max(peak.Work, point.Value*input[at]*cost[at].Value/1000)
+			}
+		}
+		for _, size := range valuesOf(past, diagnose.MeasureState, series.VertexID) {
+			peak.State = max(peak.State, size.Value)
+		}
+		peaks.Vertices = append(peaks.Vertices, peak)
+	}
+	return &peaks
+}
+
+// valuesOf has a series' values by epoch millisecond.
+func valuesOf(past *diagnose.Past, m diagnose.Measure, vertexID string) map[int64]diagnose.Reading {
+	values := map[int64]diagnose.Reading{}
+	if series := past.Find(m, vertexID); series != nil {
+		for _, point := range series.Points {
+			values[point.At.UnixMilli()] = diagnose.Measured(point.Value)
+		}
+	}
+	return values
+}
