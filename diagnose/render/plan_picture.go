@@ -33,7 +33,8 @@ func (p Painter) Plan(s *diagnose.Snapshot, plan *diagnose.Plan) []Picture {
 			f.footnotes = append(f.footnotes, c.text("plan.picture.cropped",
 				diagnose.Exact("shown", len(rows)), diagnose.Exact("total", len(plan.Vertices))))
 		}
-		if slices.ContainsFunc(rows, func(v diagnose.VertexPlan) bool { return v.Limit.High.Known }) {
+		showsRange := func(v diagnose.VertexPlan) bool { return v.Limit.High.Known && v.Limit.Rate.Below(planScale(plan)) }
+		if slices.ContainsFunc(rows, showsRange) {
 			f.legend = append(f.legend, swatch{paleBlue, c.text("plan.picture.range")})
 		}
 		firstID := plan.FirstLimitID
@@ -65,11 +66,15 @@ func tightest(vertices []diagnose.VertexPlan) []diagnose.VertexPlan {
 	})
 }
 
+// planScale is the rate at the end of the axis. A vertex with far more room than the job needs runs off it.
+func planScale(plan *diagnose.Plan) float64 {
+	return 1.25 * max(plan.Limit.Rate.Value, plan.Limit.High.Value, plan.Target.Value, plan.PlannedLimit.Value)
+}
+
 func (c *canvas) planBars(area box, plan *diagnose.Plan, rows []diagnose.VertexPlan, firstID string) {
 	const nameWidth, labelWidth, barHeight = 200, 96, 15
 	plot := box{area.x + nameWidth, area.y + planRowHeight, area.w - nameWidth - labelWidth, area.h - planRowHeight}
-	// A vertex with far more room than the job needs runs off the scale.
-	scale := 1.25 * max(plan.Limit.Rate.Value, plan.Limit.High.Value, plan.Target.Value, plan.PlannedLimit.Value)
+	scale := planScale(plan)
 	mark := func(rate diagnose.Reading, id string, line float64, fill color.RGBA) {
 		x, y := plot.x+plot.w*rate.Value/scale, area.y+line*smallText.lineHeight()
 		c.write(point{x - 4, y + 6}, c.text(id)+" "+compact(rate.Value), smallText.in(fill).aligned(alignRight))
@@ -84,6 +89,10 @@ func (c *canvas) planBars(area box, plan *diagnose.Plan, rows []diagnose.VertexP
 	bar := func(y float64, limit diagnose.Limit, fill color.RGBA) {
 		end := c.stackedBar(box{plot.x, y, plot.w, barHeight}, segment{limit.Rate.Value / scale, fill},
 			segment{max(limit.High.Value-limit.Rate.Value, 0) / scale, paleBlue})
+		if limit.Rate.Above(scale) {
+			c.rect(box{end - 12, y, 3, barHeight}, white)
+			c.rect(box{end - 6, y, 3, barHeight}, white)
+		}
 		label := limitText(limit)
 		if !limit.Rate.Known {
 			label = c.text("plan.picture.unknown")

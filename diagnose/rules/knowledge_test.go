@@ -138,6 +138,9 @@ func TestEveryFixIsInAGoldenFile(t *testing.T) {
 	for _, c := range adviceCases() {
 		findings = append(findings, findingOf(t, c.job, c.rule))
 	}
+	for _, c := range planCases() {
+		findings = append(findings, diagnose.Finding{Advice: c.plan().Advice})
+	}
 	languages := map[string][]string{}
 	jobs := labSnapshots(t)
 	for _, c := range briefCases() {

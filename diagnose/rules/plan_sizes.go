@@ -86,8 +86,10 @@ func (p *planner) grow(v *vertexPlan, c analysis.Capacity, need analysis.Need) {
 
 // whyNotGrow asks the gate, and then whether subtasks are what the vertex lacks.
 func (p *planner) whyNotGrow(v *analysis.Node) diagnose.Note {
-	if why := (&finding{job: p.job, node: v}).whyNot(knowledge.FixOf("advice.scale")); !why.IsZero() {
-		return why
+	for _, growsToo := range v.ForwardGroup() {
+		if why := (&finding{job: p.job, node: growsToo}).whyNot(knowledge.FixOf("advice.scale")); !why.IsZero() {
+			return why
+		}
 	}
 	if e := v.Origin().Partitioner(); e != nil && e.Ship != "RESCALE" && e.Ship != "GLOBAL" {
 		return diagnose.NewNote("plan.why.partitioner")

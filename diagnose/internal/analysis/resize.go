@@ -14,6 +14,8 @@ const (
 	Downtime = 5 * 60 * 1000.0
 	// leastWeekHours lets a week of samples have a few gaps, such as the bot's own restarts.
 	leastWeekHours = 160
+	// mostWaste is how many times the subtasks of an even load may be spent on an uneven one.
+	mostWaste = 3
 	// heapInflation is how much more room objects take on the heap than in a checkpoint.
 	heapInflation = 3
 	// heapForState is the share of the task heap that state may fill.
@@ -88,6 +90,10 @@ func (c Capacity) Size(need Need, least int) Sizing {
 	target := min(rest(need.Target), c.perSubtask()*math.MaxInt16)
 	p := min(SizeFor(Need{target, rest(need.Least), rest(need.Bare)}, c.perSubtask(), least, c.groups()).Parallelism,
 		c.Widest())
+	// Close to the ceiling that a hot share sets, each further subtask gives next to nothing.
+	if even := SizeFor(need, c.perSubtask(), least, 0).Parallelism; c.Hot > 0 && p > mostWaste*even {
+		return Sizing{c.Widest(), c.Ceiling(), true}
+	}
 	return Sizing{Parallelism: p, Capacity: c.At(p)}
 }
 

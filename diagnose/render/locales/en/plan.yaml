@@ -43,7 +43,7 @@ plan.blind.untimed: "Flink does not time this kind of source, so it is not sized
 plan.blind.waiting: "Its busy time may be a wait for records, so it is not sized. It may give way first."
 plan.blind.async: "Asynchronous calls count as busy only once their queue is full, so it is not sized. Each subtask can take the queue's capacity divided by the time of a call."
 plan.why.too-light: "It is only {{.busy}} busy, which says too little about this much traffic. Ask again under more load."
-plan.why.skew: "One subtask gets {{.share}} of the records. More parallelism is wasted: {{if .keyed}}a hot key stays on one subtask{{else}}a full partition stays on one subtask{{end}}, and holds the job to about {{.ceiling}}. Spread the records first."
+plan.why.skew: "One subtask gets {{.share}} of the records. {{if .keyed}}A hot key{{else}}A full partition{{end}} stays on one subtask, so more parallelism is wasted: no amount takes the job past about {{.ceiling}}. Spread the records first."
 plan.why.non-parallel: "All its records go through one subtask, which holds the job to about {{.ceiling}}."
 plan.why.partitions: "Its input has too few partitions ({{.most}}), which holds the job to about {{.ceiling}}. It needs {{.wanted}}, or a shuffle before the slow step."
 plan.why.max-parallelism: "It needs {{.wanted}} subtasks, but its max parallelism is {{.most}}, which holds the job to about {{.ceiling}}. Keyed state cannot be restored with another max parallelism."

@@ -43,7 +43,7 @@ plan.blind.untimed: "Flink 不统计这类 Source 的繁忙时间，所以不做
 plan.blind.waiting: "它的繁忙时间可能是在等数据，所以不做规划。它可能最先受限。"
 plan.blind.async: "异步调用只有在队列满时才计为繁忙，所以不做规划。每个子任务的上限是队列容量除以单次调用耗时。"
 plan.why.too-light: "它的繁忙度只有 {{.busy}}，不足以推算这么大的流量。请在负载更高时再查。"
-plan.why.skew: "一个子任务收到了 {{.share}} 的数据。提高并行度是浪费：{{if .keyed}}热点 key 始终落在一个子任务上{{else}}数据多的分区始终落在一个子任务上{{end}}，作业最多只能处理约 {{.ceiling}}。请先打散数据。"
+plan.why.skew: "一个子任务收到了 {{.share}} 的数据。{{if .keyed}}热点 key {{else}}数据多的分区{{end}}始终落在一个子任务上，所以提高并行度是浪费：再高作业也最多只能处理约 {{.ceiling}}。请先打散数据。"
 plan.why.non-parallel: "它的所有数据都经过一个子任务，作业最多只能处理约 {{.ceiling}}。"
 plan.why.partitions: "它的输入分区太少（{{.most}} 个），作业最多只能处理约 {{.ceiling}}。需要 {{.wanted}} 个分区，或在慢的算子前加一次 shuffle。"
 plan.why.max-parallelism: "它需要 {{.wanted}} 个子任务，但最大并行度为 {{.most}}，作业最多只能处理约 {{.ceiling}}。最大并行度改变后，Keyed State 无法恢复。"
