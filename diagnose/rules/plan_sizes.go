@@ -165,6 +165,9 @@ func (p *planner) spreadOverProcessors() {
 // alignForward gives one parallelism to vertices that FORWARD edges join. Flink would
 // otherwise rebalance between them, and records would get out of order.
 func (p *planner) alignForward(group []*analysis.Node) {
+	if !slices.ContainsFunc(group, func(v *analysis.Node) bool { return p.vertices[v].Changes() }) {
+		return
+	}
 	to, most := 0, math.MaxInt
 	var leader, narrowest *analysis.Node
 	for _, v := range group {

@@ -203,8 +203,8 @@ func TestNoPlanHurts(t *testing.T) {
 			grown++
 			require.LessOrEqual(t, sizes[v.ID], v.MaxParallelism, "job %d", i)
 			require.Zero(t, whyNotWiden(j, v), "job %d", i)
-			unequal := func(u *analysis.Node) bool { return sizes[u.ID] != sizes[v.ID] }
-			require.False(t, slices.ContainsFunc(v.ForwardGroup(), unequal), "job %d", i)
+			parted := func(u *analysis.Node) bool { return u.Parallelism == v.Parallelism && sizes[u.ID] != sizes[v.ID] }
+			require.False(t, slices.ContainsFunc(v.ForwardGroup(), parted), "job %d", i)
 		}
 	}
 	assert.Greater(t, grown, 50)

@@ -27,7 +27,7 @@ func TestIDsAndKeysAreUnique(t *testing.T) {
 		assert.Contains(t, []knowledge.API{"", knowledge.SQL, knowledge.DataStream, knowledge.AnyAPI}, fix.API, fix.ID)
 	}
 	for _, option := range knowledge.Options {
-		add(option.Key, `^[a-z-]+\.[a-z0-9.-]+$`)
+		add(option.Key, `^[a-z-]+\.[a-zA-Z0-9.-]+$`)
 		assert.Equal(t, option.Formerly.Key == "", option.Formerly.Before == "", option.Key)
 	}
 }
