@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/capacity"
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
 )
 
 // proveCapacity runs one of the capacity proofs on the named jobs, or else on the usual ones.
@@ -18,6 +20,13 @@ func proveCapacity[T any](
 	jobs, err := capacity.Find(p.Names, usual)
 	if err != nil {
 		return err
+	}
+	version, err := cluster.Version(ctx, p.FlinkVersion)
+	if err != nil {
+		return err
+	}
+	if !p.Limits && !strings.HasPrefix(version, "1.") {
+		return fmt.Errorf("this proof sets parallelism overrides, which Flink %s ignores: add --flink-version 1.20.1", version)
 	}
 	fmt.Fprintln(os.Stderr, "Running the jobs that wait side by side, then each that computes. This takes minutes.")
 	lab, err := capacity.Start(ctx, p.FlinkVersion, p.Save)

@@ -14,9 +14,11 @@ import (
 const (
 	// clearedSeconds of input count as no lag, since offsets are committed only with each checkpoint.
 	clearedSeconds = 5
-	// A job has failed if its lag is still there after longestCatchUp, or has grown by hopelessSeconds of input.
-	longestCatchUp  = 5 * time.Minute
-	hopelessSeconds = 40
+	// A job is watched for longestWatch, or until its lag has grown by hopelessSeconds of input.
+	longestWatch    = 3 * time.Minute
+	hopelessSeconds = 20
+	// catchUpTime is the time in which both tools mean a backlog to go.
+	catchUpTime = 30 * time.Minute
 )
 
 var overridesLine = regexp.MustCompile(`(?m)^(?:SET ')?` + regexp.QuoteMeta(overridesKey) + `(?:: |' = ')([^'\n]+)`)
@@ -35,10 +37,11 @@ func pasted(plan *diagnose.Plan) string {
 type Applied struct {
 	Overrides string
 	// Sizes has each vertex's parallelism.
-	Sizes   []int
-	Slots   int
-	Cleared bool
-	Took    time.Duration
+	Sizes []int
+	Slots int
+	// Cleared is set if the lag was gone after Took. Projected is set too if it was only falling at that pace.
+	Cleared, Projected bool
+	Took               time.Duration
 }
 
 // apply starts a job on a new topic, where backlog seconds of input wait for it, and watches the broker's lag.
@@ -51,25 +54,32 @@ func (l *Lab) apply(ctx context.Context, name string, args []string, rate, backl
 	if err != nil {
 		return err
 	}
-	start := time.Now()
-	for lag := 0; err == nil && !a.Cleared && a.Took < longestCatchUp && lag < (backlog+hopelessSeconds)*rate; {
+	start, lag := time.Now(), 0
+	for !a.Cleared && a.Took < longestWatch && lag < (backlog+hopelessSeconds)*rate {
 		// The first wait also lets the producer write the backlog.
 		if err := ctxtime.Sleep(ctx, 5*time.Second); err != nil {
 			return err
 		}
 		lag, err = l.Lag(ctx, id)
+		if err != nil {
+			return err
+		}
 		a.Cleared, a.Took = lag <= clearedSeconds*rate, time.Since(start)
 	}
-	if err != nil {
-		return err
+	if gone := backlog*rate - lag; !a.Cleared && gone > 0 {
+		a.Took = time.Duration(float64(a.Took) * float64(backlog*rate) / float64(gone))
+		a.Cleared, a.Projected = a.Took <= catchUpTime, true
 	}
 	a.Sizes, a.Slots, err = l.sizeOf(ctx, id, a.Overrides)
 	return errors.Join(err, l.Cancel(ctx, id))
 }
 
 func (a Applied) outcome() string {
-	if !a.Cleared {
+	switch {
+	case !a.Cleared:
 		return "not cleared"
+	case a.Projected:
+		return fmt.Sprint("would clear in ", a.Took.Round(time.Second))
 	}
 	return fmt.Sprint("cleared in ", a.Took.Round(time.Second))
 }

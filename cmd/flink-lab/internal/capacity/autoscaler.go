@@ -90,12 +90,18 @@ func (l *Lab) watch(ctx context.Context, autoscaler *cluster.Autoscaler, wave []
 }
 
 // applyBoth gives each advice the same rate and backlog: side by side, or in turn if the job computes.
+// Where they agree, one run stands for both.
 func (l *Lab) applyBoth(ctx context.Context, c *Contest) error {
+	rate := c.rate(overload)
+	if c.Ours.Overrides == c.Theirs.Overrides {
+		err := l.apply(ctx, c.Name+"-both", c.args(rate), rate, c.Backlog, &c.Ours)
+		c.Theirs = c.Ours
+		return err
+	}
 	running, ctx := errgroup.WithContext(ctx)
 	if c.computes() {
 		running.SetLimit(1)
 	}
-	rate := c.rate(overload)
 	running.Go(func() error { return l.apply(ctx, c.Name+"-ours", c.args(rate), rate, c.Backlog, &c.Ours) })
 	running.Go(func() error { return l.apply(ctx, c.Name+"-theirs", c.args(rate), rate, c.Backlog, &c.Theirs) })
 	return running.Wait()
@@ -120,7 +126,10 @@ func (c Contest) Err() error {
 func WriteContests(w io.Writer, contests []Contest) (failed error) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "JOB\tSLOTS\tBACKLOG\tFLINK-BP\tSLOTS\tLAG\tAUTOSCALER\tSLOTS\tLAG\tRESULT")
+	var ours, theirs tally
 	for _, c := range contests {
+		ours.add(c.Ours)
+		theirs.add(c.Theirs)
 		fmt.Fprintf(table, "%s\t%d\t%ds\t%v\t%d\t%s\t%v\t%d\t%s\t%s\n", c.Name, c.Slots, c.Backlog,
 			c.Ours.Sizes, c.Ours.Slots, c.Ours.outcome(), c.Theirs.Sizes, c.Theirs.Slots, c.Theirs.outcome(),
 			verdict(c.Err()))
@@ -128,5 +137,16 @@ func WriteContests(w io.Writer, contests []Contest) (failed error) {
 			failed = errors.New("not every proof held")
 		}
 	}
+	fmt.Fprintf(table, "all\t\t\t\t%d\t%d cleared\t\t%d\t%d cleared\t\n",
+		ours.slots, ours.cleared, theirs.slots, theirs.cleared)
 	return errors.Join(table.Flush(), failed)
+}
+
+type tally struct{ slots, cleared int }
+
+func (t *tally) add(a Applied) {
+	t.slots += a.Slots
+	if a.Cleared {
+		t.cleared++
+	}
 }

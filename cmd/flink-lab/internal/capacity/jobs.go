@@ -75,11 +75,17 @@ func (j Job) number(key string) float64 {
 // rate is the job's "rate" times a factor.
 func (j Job) rate(factor float64) int { return int(j.number("rate") * factor) }
 
-func (j Job) computes() bool { return strings.Contains(j.param("steps"), "compute:") }
+// alone is the one parameter that is for the proof and not for the job: it needs the processors to itself.
+const alone = "alone=true"
+
+func (j Job) computes() bool {
+	return strings.Contains(j.param("steps"), "compute:") || slices.Contains(strings.Fields(j.Params), alone)
+}
 
 // args runs the job at a rate. Offsets are committed with each checkpoint, so those are frequent.
 func (j Job) args(rate int, extra ...string) []string {
-	return slices.Concat([]string{"checkpoints=2s"}, strings.Fields(j.Params), []string{fmt.Sprint("rate=", rate)}, extra)
+	params := slices.DeleteFunc(strings.Fields(j.Params), func(param string) bool { return param == alone })
+	return slices.Concat([]string{"checkpoints=2s"}, params, []string{fmt.Sprint("rate=", rate)}, extra)
 }
 
 // waves has the jobs that wait side by side, and each that computes alone.

@@ -23,7 +23,7 @@ const (
 	mostRanges = 2
 
 	forecastWindow = time.Minute
-	measureWindow  = 30 * time.Second
+	measureWindow  = 20 * time.Second
 )
 
 // Limit is a job's limit as forecast at about half load, and as measured under overload.

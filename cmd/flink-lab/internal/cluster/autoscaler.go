@@ -18,9 +18,6 @@ type Autoscaler struct {
 
 // Autoscaler fetches it, which takes a while the first time. It is built on Flink 1.
 func (c *Cluster) Autoscaler(ctx context.Context) (*Autoscaler, error) {
-	if !strings.HasPrefix(c.Version, "1.") {
-		return nil, fmt.Errorf("the autoscaler needs Flink 1, not %s: add --flink-version 1.20.1", c.Version)
-	}
 	jars, err := mavenJars(ctx, "autoscaler")
 	if err != nil {
 		return nil, err
