@@ -1,6 +1,9 @@
 package diagnose
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Plan is how much input a job can take, and what it needs for a stated traffic.
 // Its rates are records per second over all sources.
@@ -20,7 +23,8 @@ type Plan struct {
 	// Input is what reaches the sources now. It is unknown if they are behind and hide by how much.
 	Input Reading
 	// Peak is the highest input in the History, if there is one.
-	Peak Reading
+	Peak   Reading
+	PeakAt time.Time
 	// Limit is the job's as it is deployed. It is unknown if the load is too light to tell.
 	Limit Limit
 	// AtMost is set if a vertex whose busy time tells no limit may give way before that.

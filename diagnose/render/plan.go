@@ -18,8 +18,9 @@ type PlanDocument struct {
 	Window    diagnose.Millis `json:"window_ms,omitempty"`
 	Verdict   string          `json:"verdict"`
 
-	Input diagnose.Reading `json:"input"`
-	Peak  diagnose.Reading `json:"peak"`
+	Input  diagnose.Reading `json:"input"`
+	Peak   diagnose.Reading `json:"peak"`
+	PeakAt time.Time        `json:"peak_at,omitzero"`
 	// MaxRateHigh is set where the limit is a range, of which MaxRate is the bottom.
 	MaxRate     diagnose.Reading   `json:"max_rate"`
 	MaxRateHigh diagnose.Reading   `json:"max_rate_high"`
@@ -63,7 +64,7 @@ func (w Words) Plan(s *diagnose.Snapshot, p *diagnose.Plan) *PlanDocument {
 	d := &PlanDocument{
 		Schema: documentSchema, Lang: w.lang, Job: cleanJob(p.Job), Synthetic: s.Synthetic, Taken: s.Taken,
 		Window: s.Window, Verdict: w.Say(p.Verdict), Input: hundredths(p.Input), Peak: hundredths(p.Peak),
-		MaxRate: hundredths(p.Limit.Rate), MaxRateHigh: hundredths(p.Limit.High), AtMost: p.AtMost,
+		PeakAt: p.PeakAt, MaxRate: hundredths(p.Limit.Rate), MaxRateHigh: hundredths(p.Limit.High), AtMost: p.AtMost,
 		Headroom: hundredths(p.Headroom()), FirstLimit: orNull(Clean(p.FirstLimit)), LimitedBy: p.LimitedBy,
 		Traffic: p.Traffic, Target: hundredths(p.Target), PlannedMaxRate: hundredths(p.PlannedLimit),
 		Blocked: p.Blocked, Autoscaled: p.Autoscaled, Slots: p.Slots, TaskManagers: p.TaskManagers,

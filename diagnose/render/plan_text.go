@@ -21,7 +21,7 @@ func (d *PlanDocument) Root() Root {
 	}
 	if p.Input.Known {
 		add(w.text("plan.label.input"), w.text("plan.input", diagnose.Rate("input", p.Input.Value),
-			diagnose.Flag("peaked", p.Peak.Known), diagnose.Rate("peak", p.Peak.Value)))
+			diagnose.Flag("peaked", p.Peak.Known), diagnose.Rate("peak", p.Peak.Value), diagnose.Time("at", p.PeakAt)))
 	}
 	if v := list.Find(d.Vertices, func(v VertexPlan) bool { return v.VertexID == p.FirstLimitID }); v != nil {
 		add(w.text("plan.label.first"), w.text("plan.first."+string(p.LimitedBy),
@@ -109,7 +109,7 @@ func (d *PlanDocument) Sections() (sections []Section) {
 	}
 	var reasons []string
 	for _, v := range d.Vertices {
-		if v.Why != "" {
+		if v.Why != "" && !slices.Contains(d.Notes, v.Why) {
 			reasons = append(reasons,
 				w.text("plan.about", diagnose.Text("vertex", shorten(v.Vertex, nameColumn)), diagnose.Text("why", v.Why)))
 		}

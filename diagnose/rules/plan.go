@@ -21,6 +21,8 @@ type planner struct {
 	vertices map[*analysis.Node]*vertexPlan
 	// read is what the sources read now. factor is the Target over the present input.
 	read, factor float64
+	// noCuts is why a job that need not grow is not made smaller either.
+	noCuts diagnose.Note
 }
 
 type vertexPlan struct {
@@ -45,7 +47,7 @@ func Plan(s *diagnose.Snapshot, settings diagnose.Settings, traffic diagnose.Tra
 	p.Judged, p.Input, p.read, p.factor = true, input, read, float64(p.Traffic)
 	p.Rough = !slices.ContainsFunc(j.Ordered, func(v *analysis.Node) bool { return len(v.Subtasks) > 0 })
 	if peaks := j.Peaks(); peaks != nil {
-		p.Peak = diagnose.Measured(peaks.Input)
+		p.Peak, p.PeakAt = diagnose.Measured(peaks.Input), peaks.At
 	}
 	if input.AtLeast(analysis.MinRate) {
 		p.factor *= max(p.Peak.Value/input.Value, 1)
@@ -65,6 +67,8 @@ func whyNoPlan(j *analysis.Job, read float64) diagnose.Note {
 	switch {
 	case j.Batch:
 		return diagnose.NewNote("plan.unknown.batch")
+	case read < analysis.MinRate && len(j.Bottlenecks) > 0:
+		return diagnose.NewNote("plan.unknown.stuck")
 	case read < analysis.MinRate:
 		return diagnose.NewNote("plan.unknown.no-input")
 	}
@@ -90,18 +94,19 @@ func (p *planner) findLimits() {
 			}
 		}
 	}
-	if !p.Limit.Rate.Known {
-		return
-	}
 	for _, h := range p.hosts {
 		// Subtasks that queue for processors read as saturated just when those are.
 		const alike = 1.1
-		limit := h.Factor() * p.read
-		if top = min(top, limit); limit <= alike*p.Limit.Rate.Value && (!h.Shared || limit < p.Limit.Rate.Value) {
-			p.limitAt(p.job.ComputesMost(), min(limit, p.Limit.Rate.Value), diagnose.LimitedByProcessors)
+		limit, bySubtasks := h.Factor()*p.read, cmp.Or(p.Limit.Rate.Value, math.Inf(1))
+		if !p.Limit.Rate.Known && !h.Telling() {
+			continue
+		}
+		top = min(top, limit)
+		if limit < bySubtasks || limit <= alike*bySubtasks && !h.Shared {
+			p.limitAt(p.job.ComputesMost(), min(limit, bySubtasks), diagnose.LimitedByProcessors)
 		}
 	}
-	if top > analysis.NarrowRange*p.Limit.Rate.Value {
+	if p.Limit.Rate.Known && top > analysis.NarrowRange*p.Limit.Rate.Value {
 		p.Limit.High = diagnose.Measured(top)
 	}
 }

@@ -56,7 +56,7 @@ func (p *planner) explain() {
 	if p.Rough {
 		note("plan.note.rough")
 	}
-	if !p.Input.Known {
+	if !p.Input.Known && p.Changes() {
 		note("plan.note.hidden-input")
 	}
 	if p.Limit.High.Known {
@@ -68,8 +68,10 @@ func (p *planner) explain() {
 	if slices.ContainsFunc(p.hosts, func(h analysis.Host) bool { return h.Shared }) {
 		note("plan.note.shared")
 	}
-	if why := p.whyNoCuts(); p.Autoscaled || !why.IsZero() && !p.Blocked && len(p.changed()) == 0 {
-		p.Notes = append(p.Notes, why)
+	if !p.noCuts.IsZero() {
+		p.Notes = append(p.Notes, p.noCuts)
+	} else if p.Autoscaled {
+		note("plan.note.autoscaled")
 	}
 	if more := p.Slots.Planned - p.Slots.Now; more > 0 && j.Cluster.FreeSlots.Below(float64(more)) {
 		note("plan.note.free-slots", diagnose.Exact("more", more), diagnose.Exact("free", int(j.Cluster.FreeSlots.Value)))
@@ -92,7 +94,8 @@ func (p *planner) explain() {
 
 func (p *planner) verdict() diagnose.Note {
 	unseen := list.First(p.job.Ordered, func(v *analysis.Node) bool {
-		return !slices.Contains([]analysis.Blindness{"", analysis.TooLight, analysis.NoRecords}, p.vertices[v].capacity.Blind)
+		c := p.vertices[v].capacity
+		return c.InFlight || !slices.Contains([]analysis.Blindness{"", analysis.TooLight, analysis.NoRecords}, c.Blind)
 	})
 	p.AtMost = unseen != nil
 	switch {

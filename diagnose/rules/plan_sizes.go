@@ -17,21 +17,19 @@ func (p *planner) resize() {
 		p.size(p.vertices[v])
 	}
 	// A job that cannot carry its traffic, or grows, is not also made smaller.
-	if !p.Blocked && len(p.changed()) == 0 && p.whyNoCuts().IsZero() {
-		for _, v := range j.Ordered {
-			p.cut(p.vertices[v])
-		}
+	if !p.Blocked && len(p.changed()) == 0 && p.taskManagersForProcessors() <= p.TaskManagers.Now {
+		p.shrink()
 	}
 	p.spreadOverProcessors()
 	for _, v := range j.Ordered {
 		p.alignForward(v.ForwardGroup())
 	}
 	p.count()
-	// A restart that frees no slot is not worth its risk.
-	if p.Slots.Planned == p.Slots.Now && !slices.ContainsFunc(j.Ordered, p.grows) {
+	if len(p.changed()) > 0 && !slices.ContainsFunc(j.Ordered, p.grows) && !p.freesSomething() {
 		for _, v := range p.changed() {
-			p.vertices[v].Recommended = v.Parallelism
+			p.vertices[v].Recommended, p.vertices[v].Why = v.Parallelism, diagnose.Note{}
 		}
+		p.noCuts = diagnose.NewNote("plan.no-cuts.frees-nothing")
 		p.count()
 	}
 }
@@ -45,6 +43,8 @@ func (p *planner) size(v *vertexPlan) {
 	switch {
 	case c.Blind != "" && c.Blind != analysis.TooLight:
 		v.Why = diagnose.NewNote("plan.blind." + string(c.Blind))
+	case c.Low >= need.Least && c.InFlight:
+		v.Why = diagnose.NewNote("plan.why.in-flight")
 	case c.Low >= need.Least:
 		v.Recommended = v.Parallelism
 	case c.Blind == analysis.TooLight:
@@ -66,6 +66,9 @@ func (p *planner) grow(v *vertexPlan, c analysis.Capacity, need analysis.Need) {
 		p.block(v, why)
 	case !s.Capped:
 		v.Recommended = s.Parallelism
+		if waitsForAsync(c.Node) {
+			v.Why = diagnose.NewNote("plan.why.async-queue")
+		}
 	case c.Hot > 0:
 		p.block(v, diagnose.NewNote("plan.why.skew", ceiling, diagnose.Share("share", c.Peak.In.Value/c.Total.In.Value),
 			diagnose.Flag("keyed", c.Origin().IsKeyed())))
@@ -95,44 +98,16 @@ func (p *planner) whyNotGrow(v *analysis.Node) diagnose.Note {
 		return diagnose.NewNote("plan.why.partitioner")
 	}
 	odd := []analysis.DistributionKind{analysis.SlowSubtask, analysis.SlowHost, analysis.MovingKey, analysis.Crowded}
-	if b := v.Bottleneck; b != nil && (!scalesOut(b) || b.GCBoundHost != nil || slices.Contains(odd, b.Distribution.Kind)) {
+	if b := v.Bottleneck; b != nil &&
+		(!scalesOut(b) && !waitsForAsync(v) || b.GCBoundHost != nil || slices.Contains(odd, b.Distribution.Kind)) {
 		return diagnose.NewNote("plan.why.fault")
 	}
 	return diagnose.Note{}
 }
 
-func (p *planner) whyNoCuts() diagnose.Note {
-	if p.Autoscaled {
-		return diagnose.NewNote("plan.no-cuts.autoscaled")
-	}
-	return p.job.WhyNoCuts()
-}
-
-// cut lowers a vertex to what its peak and its state need.
-func (p *planner) cut(v *vertexPlan) {
-	c := v.capacity
-	if v.Recommended <= 1 {
-		return
-	}
-	to, seen := p.job.Cut(c, float64(p.Traffic), p.factor)
-	if !seen {
-		v.Why = diagnose.NewNote("plan.why.no-peak")
-	}
-	if !seen || to >= v.Parallelism {
-		return
-	}
-	fewest, known := p.job.FewestForState(c.Node)
-	switch {
-	// Two hot keys can come to share a subtask.
-	case c.Hot > 0 || c.Origin().Partitioner() != nil:
-		v.Why = diagnose.NewNote("plan.why.uneven")
-	case !known:
-		v.Why = diagnose.NewNote("plan.why.state-unknown")
-	case fewest > to:
-		v.Recommended, v.Why = min(fewest, v.Parallelism), diagnose.NewNote("plan.why.state")
-	default:
-		v.Recommended = to
-	}
+// waitsForAsync reports a full queue of calls. Each further subtask brings a queue of its own.
+func waitsForAsync(v *analysis.Node) bool {
+	return v.Bottleneck != nil && v.Bottleneck.Cause == analysis.CauseAsyncQueue
 }
 
 // readFactor is the Target over what the sources read now.
@@ -143,11 +118,17 @@ func (p *planner) readFactor() float64 {
 	return 2 * p.factor
 }
 
+// taskManagersForProcessors lets processor time that was not read, or is mostly overhead, limit a cut but add nothing.
 func (p *planner) taskManagersForProcessors() int {
-	if len(p.hosts) == 0 || !p.Limit.Rate.Known {
-		return 0
+	now := p.TaskManagers.Now
+	if len(p.hosts) == 0 {
+		return min(p.job.TaskManagersFor(p.job.ProcessorsAtWorst(), now, p.readFactor()), now)
 	}
-	return p.job.TaskManagersFor(analysis.ProcessorsOf(p.hosts), p.TaskManagers.Now, p.readFactor())
+	wanted := p.job.TaskManagersFor(analysis.ProcessorsOf(p.hosts), now, p.readFactor())
+	if !p.Limit.Rate.Known {
+		return min(wanted, now)
+	}
+	return wanted
 }
 
 // spreadOverProcessors gives the vertex that computes most a subtask for each TaskManager that the job needs.

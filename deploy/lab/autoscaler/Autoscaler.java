@@ -1,6 +1,8 @@
 package flinkbp.lab;
 
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobID;
@@ -45,15 +47,22 @@ public final class Autoscaler
         var store = new InMemoryAutoScalerStateStore<JobID, JobAutoScalerContext<JobID>>();
         var autoscaler = new JobAutoScalerImpl<>(new RestApiMetricsCollector<JobID, JobAutoScalerContext<JobID>>(),
                 new ScalingMetricEvaluator(), new ScalingExecutor<>(printer, store), printer, printer, store);
+        List<JobAutoScalerContext<JobID>> jobs = Arrays.stream(args, 2, args.length).map(JobID::fromHexString)
+                .map(id -> new JobAutoScalerContext<>(id, id, JobStatus.RUNNING, settings, new UnregisteredMetricsGroup(),
+                        () -> new RestClusterClient<>(settings, "lab", (config, onError) -> new StandaloneClientHAServices(url))))
+                .collect(Collectors.toList());
         long turns = seconds * 1000 / LOOP_MILLIS;
+        // The window starts with the first turn's readings, which are slow to come.
+        for (var job : jobs) autoscaler.scale(job);
         long start = System.currentTimeMillis();
-        for (long turn = 0; turn <= turns; turn++) {
+        for (long turn = 1; turn <= turns; turn++) {
             Thread.sleep(Math.max(0, start + turn * LOOP_MILLIS - System.currentTimeMillis()));
-            for (int i = 2; i < args.length; i++) {
-                JobID job = JobID.fromHexString(args[i]);
-                autoscaler.scale(new JobAutoScalerContext<>(job, job, JobStatus.RUNNING, settings, new UnregisteredMetricsGroup(),
-                        () -> new RestClusterClient<>(settings, "lab", (config, onError) -> new StandaloneClientHAServices(url))));
-            }
+            for (var job : jobs) autoscaler.scale(job);
+        }
+        // Silence must mean that it would change nothing, and not that it saw too little.
+        for (var job : jobs) {
+            int readings = store.getCollectedMetrics(job).size();
+            if (readings < turns - 1) System.out.println("error " + job.getJobID() + " has only " + readings + " readings");
         }
         System.out.println("done");
         System.exit(0);

@@ -15,6 +15,10 @@ const (
 	overhead = 0.02
 	// lightBusy is the least busy time that says something about a limit.
 	lightBusy = 0.05
+	// leastBusy is the finest that Flink's busy time resolves, since it is what two waits leave of the clock.
+	leastBusy = 0.005
+	// lockedShare of the samples waiting for a lock means that busy time no longer follows the input.
+	lockedShare = 0.3
 	// NarrowRange is the most times its bottom that the top of a range can be, for it to be given as one figure.
 	NarrowRange = 1.15
 	// rangeMargin lowers the bottom of a range, for the error of the measurement itself.
@@ -36,6 +40,8 @@ const (
 	MayBeWaiting Blindness = "waiting"
 	// AsyncCalls are not busy time until their queue is full.
 	AsyncCalls Blindness = "async"
+	// Locked subtasks count their wait for each other as busy.
+	Locked Blindness = "lock"
 )
 
 // Capacity is how much one vertex can take.
@@ -49,11 +55,21 @@ type Capacity struct {
 	Low, High float64
 	// Hot is the share of the records that stays on one subtask at any parallelism.
 	Hot float64
+	// InFlight is set if an operator holds records outside the busy time. Its queue may fill before Low.
+	InFlight bool
+
+	// perSubtask is the records per second that saturate one subtask, and groups the key groups
+	// or partitions that are dealt out to them whole; 0 if there are none.
+	perSubtask float64
+	groups     int
 }
 
 // CapacityOf goes by the busiest subtask, since backpressure from one holds all the others back.
 func (j *Job) CapacityOf(v *Node) Capacity {
-	c := Capacity{Node: v, Busy: v.busiest()}
+	c := Capacity{Node: v, Busy: v.busiest(), groups: v.Groups()}
+	if origin := v.Origin(); origin.HasSingleReader() || origin.FedBy("GLOBAL") {
+		c.groups = 1
+	}
 	in, busy := v.Total.In.Value, c.Busy.Value
 	switch {
 	case !v.Total.In.AtLeast(MinRate):
@@ -66,6 +82,8 @@ func (j *Job) CapacityOf(v *Node) Capacity {
 		c.Blind = AsyncCalls
 	case busy < lightBusy:
 		c.Blind = TooLight
+	case v.activityShare(stack.BlockedOnLock) >= lockedShare && v.Bottleneck == nil:
+		c.Blind = Locked
 	}
 	if c.Blind != "" && c.Blind != TooLight {
 		return c
@@ -81,7 +99,10 @@ func (j *Job) CapacityOf(v *Node) Capacity {
 		}
 	}
 	fixed = min(fixed, 0.8*busy)
-	c.Low, c.High, c.Hot = in/max(most, 0.001), in*(1-fixed)/max(busy-fixed, 0.001), v.hotShare()
+	c.Low, c.High, c.Hot = in/max(most, leastBusy), in*(1-fixed)/max(busy-fixed, leastBusy), v.hotShare()
+	c.InFlight = v.Bottleneck == nil && v.holdsRecords()
+	// The subtask with the most key groups or partitions need not have got its share of the records.
+	c.perSubtask = c.Low * min(c.fullest(v.Parallelism), max(v.Peak.In.Value/in, 1/float64(v.Parallelism)))
 	return c
 }
 
@@ -122,6 +143,25 @@ func (v *Node) callsAsync() bool {
 	})
 }
 
+// holdsRecords finds asynchronous calls under any name. An operator that works on one record
+// at a time has read at most one more than it has written, and only while it is busy.
+func (v *Node) holdsRecords() bool {
+	const (
+		// countSkew is the seconds by which two counters of one reading can be apart.
+		countSkew = 0.005
+		// A gap of more seconds of input than longestCall is records that were dropped or merged.
+		longestCall = 10
+	)
+	working := v.heldNow() * float64(v.Parallelism)
+	inHand := min(float64(v.Parallelism), working+3*math.Sqrt(working)+1)
+	return slices.ContainsFunc(v.Operators, func(op diagnose.Operator) bool {
+		held, in := op.Read.Value-op.Written.Value, op.In.Value
+		dropped := (in - op.Out.Value) * v.Age.Seconds()
+		return op.SQLKind() == "" && op.Written.Above(0) && (op.Depth > 0 || !v.IsSource() && !v.isDrivenByTimers()) &&
+			held > inHand+countSkew*in && held < longestCall*in && math.Abs(dropped/held-1) > 0.3
+	})
+}
+
 // fullestShare is the share of the key groups or partitions that the subtask with the most of them has.
 func fullestShare(parallelism, groups int) float64 {
 	if groups == 0 {
@@ -141,6 +181,14 @@ func (v *Node) hotShare() float64 {
 		return 0
 	}
 	return min((fullest-even)/(1-even), 1)
+}
+
+// surplusShare is the share of the records that all subtasks together get beyond an even one.
+func (v *Node) surplusShare() (surplus float64) {
+	for _, sub := range v.Active {
+		surplus += max(sub.In.Value/v.Total.In.Value-1/float64(v.Parallelism), 0)
+	}
+	return surplus
 }
 
 // SourceRates are those at which records reach all sources together, and at which they read them.

@@ -17,6 +17,8 @@ const (
 	fullProcessors = 0.85
 	// idleCores is what a TaskManager uses without any records.
 	idleCores = 0.03
+	// tellingCores is more than checkpoints, metrics and compiling commonly take.
+	tellingCores = 0.25
 )
 
 // Host is the processors that one or more of the job's TaskManagers share. Times are in seconds per second.
@@ -91,6 +93,11 @@ func (h Host) Factor() float64 {
 	return 1 + max(usableProcessors*h.Processors-h.Used, 0)/h.Own
 }
 
+// Telling reports whether the job's time is enough to stand out from what an idle JVM may use.
+func (h Host) Telling() bool {
+	return h.Own >= max(tellingCores*float64(len(h.TaskManagers)), lightBusy*h.Processors)
+}
+
 // Full reports whether threads queue for the processors.
 func (h Host) Full() bool { return h.Used >= fullProcessors*h.Processors }
 
@@ -104,7 +111,8 @@ func (c Capacity) Uncontended(hosts []Host) Capacity {
 	for _, h := range hosts {
 		got = max(got, min(h.Own/max(h.computing, idleCores), 1))
 	}
-	c.Low /= 1 - c.activityShare(stack.Computing, stack.Serializing)*(1-got)
+	kept := 1 - c.activityShare(stack.Computing, stack.Serializing)*(1-got)
+	c.Low, c.perSubtask = c.Low/kept, c.perSubtask/kept
 	return c
 }
 
@@ -138,11 +146,20 @@ func ProcessorsOf(hosts []Host) (p Processors) {
 	return p
 }
 
+// ProcessorsAtWorst takes all busy time for processor time, where that was not read.
+func (j *Job) ProcessorsAtWorst() Processors {
+	var busy float64
+	for _, v := range j.Ordered {
+		busy += v.Total.Busy.Value * float64(v.Parallelism)
+	}
+	return Processors{Each: j.TaskManagerSize().Processors, Own: busy / float64(max(j.TaskManagersInUse(), 1))}
+}
+
 // TaskManagersFor is how many the job needs to read factor times as much as it does on now of them.
 // Like a vertex, they may run somewhat above the target before more are asked for.
 func (j *Job) TaskManagersFor(p Processors, now int, factor float64) int {
 	own, target := p.Own*float64(now)*factor, j.Limit(TargetBusy)
-	if p.Own < idleCores {
+	if p.Own < idleCores || p.Each == 0 {
 		return 1
 	}
 	// New TaskManagers come without the other jobs.
