@@ -90,10 +90,10 @@ func planCases() []planCase {
 			"REBALANCE"), 3, []int{2, 8}},
 		{"nearly idle", through(chainOf(4, "enrich"), "HASH"), 3, []int{2, 4}},
 		{"nearly idle, for far more", through(chainOf(4, "enrich"), "HASH"), 60, []int{2, 0}},
-		{"a window", through(half(), "HASH").planned("enrich", "Window(TumblingEventTimeWindows(5000))"), 1, []int{2, 4}},
+		{"a window", through(half(), "HASH").planned("enrich", "Window(TumblingEventTimeWindows(5000))"), 1.2, []int{2, 4}},
 		{"asynchronous calls", through(half(), "HASH").named("enrich", "async wait operator"), 3, []int{2, 0}},
 		{"a reader that sleeps", snapshotOf(chainOf(2, "source").busy(1), half().rates(50).from("source", "HASH")),
-			1, []int{0, 4}},
+			1.5, []int{0, 4}},
 		{"processors run out first", through(half().busy(0.25), "REBALANCE").using(0.5, 1, 2), 3, []int{2, 5}},
 		{"processors are full", snapshotOf(blockedSource(2).rates(400).lag(9000, 160),
 			chainOf(8, "score").busy(1).from("source", "REBALANCE")).using(1.9, 2, 4).sampled("score", 0, computing),
@@ -106,21 +106,21 @@ func planCases() []planCase {
 		{"a peak above the limit", through(half(), "HASH").peaked(2, 3), 1, []int{2, 8}},
 
 		{"a cut", oversized("REBALANCE").peaked(8, 2), 1, []int{1, 3}},
-		{"no history", oversized("REBALANCE"), 0.5, []int{2, 8}},
-		{"six days", oversized("REBALANCE").peaked(6, 2), 1, []int{2, 8}},
+		{"no history", oversized("REBALANCE"), 0.5, []int{0, 0}},
+		{"six days", oversized("REBALANCE").peaked(6, 2), 1, []int{0, 0}},
 		{"a day missing", oversized("REBALANCE").peaked(8, 2).after(peaks(func(p *diagnose.Peaks) { p.WeekHours -= 24 })),
-			1, []int{2, 8}},
+			1, []int{0, 0}},
 		{"a hidden peak", oversized("REBALANCE").peaked(8, 2).after(peaks(func(p *diagnose.Peaks) { p.Hidden = true })),
-			1, []int{2, 8}},
+			1, []int{0, 0}},
 		{"dearer records at the peak", oversized("REBALANCE").peaked(8, 2).
 			after(peaks(func(p *diagnose.Peaks) { p.Vertices[1].Work = 4 })), 1, []int{1, 6}},
 		{"no cut under an autoscaler", oversized("REBALANCE").peaked(8, 2).configured("job.autoscaler.enabled", "true"),
-			1, []int{2, 8}},
-		{"state of unknown size", oversized("HASH").peaked(8, 2), 1, []int{2, 8}},
+			1, []int{0, 0}},
+		{"state of unknown size", oversized("HASH").peaked(8, 2), 1, []int{2, 0}},
 		{"state on the heap", oversized("HASH").peaked(8, 2).after(state(3 << 29)), 1, []int{1, 6}},
 		{"the same state in RocksDB", oversized("HASH").onRocksDB().peaked(8, 2).after(state(3 << 29)), 1, []int{1, 3}},
-		{"no cut of a hot key", through(chainOf(8, "enrich").rates(400, 100).busy(0.2, 0.05), "HASH").peaked(8, 1.2).
-			after(state(1)), 1, []int{2, 8}},
+		{"a cut around a hot key", through(chainOf(8, "enrich").rates(400, 100).busy(0.2, 0.05), "HASH").peaked(8, 2).
+			after(state(1)), 1, []int{1, 3}},
 	}
 }
 
