@@ -18,6 +18,9 @@ const (
 	MostTraffic  Traffic = 100
 )
 
+// ErrTrafficRange is for a text that is an amount of traffic, but too little or too much.
+var ErrTrafficRange = fmt.Errorf("the traffic must be from %gx to %gx", LeastTraffic, MostTraffic)
+
 // A comma before three digits may separate thousands, so it is not taken for a decimal point.
 var trafficText = regexp.MustCompile(`^([x×]?) ?(\d+|\d*\.\d+|\d+,\d\d?) ?([x×倍%]?)$`)
 
@@ -34,7 +37,7 @@ func ParseTraffic(text string) (Traffic, error) {
 	if t := Traffic(factor); err == nil && t >= LeastTraffic && t <= MostTraffic {
 		return t, nil
 	}
-	return 0, fmt.Errorf("cannot plan for %q: the traffic must be from %gx to %gx", text, LeastTraffic, MostTraffic)
+	return 0, fmt.Errorf("cannot plan for %q: %w", text, ErrTrafficRange)
 }
 
 // UnmarshalText is ParseTraffic.

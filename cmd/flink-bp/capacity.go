@@ -61,7 +61,11 @@ func (c *capacityCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if c.All {
 		return c.rank(ctx, con, clusters)
 	}
-	target, err := c.await(ctx, con, c.finder(con, clusters, c.query(ctx, clusters)), nil)
+	query, err := c.query(ctx, clusters)
+	if err != nil {
+		return err
+	}
+	target, err := c.await(ctx, con, c.finder(con, clusters, query), nil)
 	if err != nil {
 		return err
 	}
@@ -73,17 +77,17 @@ func (c *capacityCmd) Run(ctx context.Context, con *console, flags *cli) error {
 }
 
 // query takes a last word such as 3x for the traffic, as Slack does, unless it is part of a job's name.
-func (c *capacityCmd) query(ctx context.Context, clusters *bot.Fleet) string {
+func (c *capacityCmd) query(ctx context.Context, clusters *bot.Fleet) (string, error) {
 	whole, last := strings.Join(c.Job, " "), len(c.Job)-1
 	traffic, err := diagnose.ParseTraffic(c.Job[last])
-	if err != nil || last == 0 || c.Traffic != 0 {
-		return whole
+	if err != nil && !errors.Is(err, diagnose.ErrTrafficRange) || last == 0 || c.Traffic != 0 {
+		return whole, nil
 	}
 	if target, err := clusters.Find(ctx, whole); err == nil && strings.HasSuffix(whole, target.Job.Name) {
-		return whole
+		return whole, nil
 	}
 	c.Traffic = traffic
-	return strings.Join(c.Job[:last], " ")
+	return strings.Join(c.Job[:last], " "), err
 }
 
 func (c *capacityCmd) present(con *console, s *diagnose.Snapshot, settings diagnose.Settings) error {

@@ -25,11 +25,14 @@ type proveCommand struct {
 	Autoscaler bool     `xor:"part" help:"Instead, size overloaded jobs beside Flink's autoscaler."`
 	Cuts       bool     `xor:"part" help:"Instead, cut oversized jobs from a synthetic week, and run them at its peak."`
 	Save       string   `placeholder:"DIR" help:"Keep the snapshots of --sizing, --compare or a capacity proof."`
+	From       string   `placeholder:"DIR" help:"With --limits, forecast from saved snapshots, without Java."`
 	Names      []string `arg:"" optional:"" name:"proof" help:"Default: all of them. For other proofs, scenarios or jobs."`
 }
 
 func (p proveCommand) Run(ctx context.Context) error {
 	switch {
+	case p.From != "":
+		return p.replayLimits()
 	case p.Sizing:
 		return p.size(ctx)
 	case p.Compare != "":

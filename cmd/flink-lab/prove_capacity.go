@@ -37,3 +37,14 @@ func proveCapacity[T any](
 	outcomes, err := run(lab, ctx, jobs)
 	return errors.Join(err, write(os.Stdout, outcomes))
 }
+
+func (p proveCommand) replayLimits() error {
+	if !p.Limits || len(p.Names) > 0 {
+		return errors.New("--from goes with --limits, and takes every job in the folder")
+	}
+	limits, err := capacity.SavedLimits(p.From)
+	if err != nil {
+		return err
+	}
+	return capacity.WriteLimits(os.Stdout, limits)
+}

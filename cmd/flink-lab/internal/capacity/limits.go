@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
+	"strings"
 	"text/tabwriter"
 	"time"
 
+	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/trial"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
@@ -51,7 +54,7 @@ func (l *Lab) Limits(ctx context.Context, jobs []Job) (limits []Limit, err error
 		if err := each(ctx, wave, func(ctx context.Context, i int) error {
 			flooded, err := l.flood(ctx, ids[i], wave[i])
 			if err == nil {
-				found[i] = NewLimit(wave[i].Name, half[i], flooded)
+				found[i] = newLimit(wave[i].Name, half[i], flooded)
 			}
 			return err
 		}); err != nil {
@@ -73,8 +76,26 @@ func (l *Lab) flood(ctx context.Context, id string, job Job) (*diagnose.Snapshot
 	return s, l.Cancel(ctx, id)
 }
 
-// NewLimit forecasts from the first snapshot. Of the second it uses only the counts of records read.
-func NewLimit(name string, half, flooded *diagnose.Snapshot) Limit {
+// SavedLimits forecasts again from the snapshots that Limits saved in one version's folder.
+func SavedLimits(dir string) (limits []Limit, err error) {
+	halves, err := filepath.Glob(filepath.Join(dir, "*-half.json.gz"))
+	if err != nil || len(halves) == 0 {
+		return nil, fmt.Errorf("%s has no JOB-half.json.gz; `prove --limits --save DIR` puts them in DIR/VERSION", dir)
+	}
+	for _, path := range halves {
+		job := strings.TrimSuffix(path, "-half.json.gz")
+		half, halfErr := trial.ReadSnapshot(path)
+		flooded, err := trial.ReadSnapshot(job + "-flooded.json.gz")
+		if err := errors.Join(halfErr, err); err != nil {
+			return nil, err
+		}
+		limits = append(limits, newLimit(filepath.Base(job), half, flooded))
+	}
+	return limits, nil
+}
+
+// newLimit forecasts from the first snapshot. Of the second it uses only the counts of records read.
+func newLimit(name string, half, flooded *diagnose.Snapshot) Limit {
 	limit := Limit{name, rules.Plan(half, diagnose.Settings{}, 1), flooded.Reading(diagnose.MeasureThroughput, nil).Value}
 	if len(flooded.Vertices) > 1 {
 		return limit

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/scenario"
+	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 const extension = ".json.gz"
@@ -56,10 +57,10 @@ func Load(dir string, scenarios []scenario.Scenario) ([]Result, error) {
 		for _, s := range scenarios {
 			result := Result{Scenario: s, Version: version.Name()}
 			path := filepath.Join(dir, result.Version, s.Name+extension)
-			if err := result.readSnapshot(path); err == nil {
+			if result.Snapshot, err = ReadSnapshot(path); err == nil {
 				results = append(results, result)
 			} else if !errors.Is(err, fs.ErrNotExist) {
-				return nil, fmt.Errorf("reading %s: %w", path, err)
+				return nil, err
 			}
 		}
 	}
@@ -70,15 +71,19 @@ func Load(dir string, scenarios []scenario.Scenario) ([]Result, error) {
 	return results, nil
 }
 
-func (r *Result) readSnapshot(path string) error {
+// ReadSnapshot reads one file that SaveSnapshot wrote.
+func ReadSnapshot(path string) (s *diagnose.Snapshot, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		return err
+	if err == nil {
+		err = json.NewDecoder(unzipped).Decode(&s)
 	}
-	return json.NewDecoder(unzipped).Decode(&r.Snapshot)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	return s, nil
 }
