@@ -27,7 +27,7 @@ func (p Painter) Plan(s *diagnose.Snapshot, plan *diagnose.Plan) []Picture {
 		f := figure{
 			name: "capacity", title: c.text("plan.picture"), subtitle: Clean(plan.Job.Name),
 			finding: c.Title(plan.Verdict), footnotes: []string{c.text("plan.picture.unit")},
-			legend: []swatch{{blue, c.text("plan.picture.now")}, {alarm, c.text("plan.label.first")}},
+			legend: []swatch{{alarm, c.text("plan.label.first")}},
 		}
 		if len(rows) < len(plan.Vertices) {
 			f.footnotes = append(f.footnotes, c.text("plan.picture.cropped",
@@ -44,6 +44,9 @@ func (p Painter) Plan(s *diagnose.Snapshot, plan *diagnose.Plan) []Picture {
 				processors.PlannedLimit = plan.PlannedLimit
 			}
 			rows, firstID = append(rows, processors), ""
+		}
+		if slices.ContainsFunc(rows, func(v diagnose.VertexPlan) bool { return v.Limit.Rate.Known && v.VertexID != firstID }) {
+			f.legend = append(f.legend, swatch{blue, c.text("plan.picture.now")})
 		}
 		if slices.ContainsFunc(rows, func(v diagnose.VertexPlan) bool { return v.PlannedLimit.Known }) {
 			f.legend = append(f.legend, swatch{green, c.text("plan.picture.planned")})

@@ -72,6 +72,11 @@ func whyNoPlan(j *analysis.Job, read float64) diagnose.Note {
 	case read < analysis.MinRate:
 		return diagnose.NewNote("plan.unknown.no-input")
 	}
+	for _, v := range j.Ordered {
+		if len(j.Bottlenecks) == 0 && j.LagGrows(v) && !v.Backpressured() && v.Peak.Busy.Below(analysis.LevelLow) {
+			return diagnose.NewNote("plan.unknown.outside", vertexValue(v))
+		}
+	}
 	return diagnose.Note{}
 }
 

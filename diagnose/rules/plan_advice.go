@@ -88,7 +88,8 @@ func (p *planner) explain() {
 	p.Assumptions = []diagnose.Note{
 		diagnose.NewNote("plan.assumes.outside"), diagnose.NewNote("plan.assumes.mix"),
 		diagnose.NewNote("plan.assumes.room", diagnose.Share("busy", j.Limit(analysis.TargetBusy)),
-			diagnose.Span("downtime", j.RestartTime()), diagnose.Span("within", j.Limit(analysis.CatchUpTime))),
+			diagnose.Share("most", j.MostBusy()), diagnose.Span("downtime", j.RestartTime()),
+			diagnose.Span("within", j.Limit(analysis.CatchUpTime))),
 	}
 }
 

@@ -69,6 +69,8 @@ func (p *planner) grow(v *vertexPlan, c analysis.Capacity, need analysis.Need) {
 		if waitsForAsync(c.Node) {
 			v.Why = diagnose.NewNote("plan.why.async-queue")
 		}
+	case waitsForAsync(c.Node):
+		p.block(v, diagnose.NewNote("plan.why.async-queue"))
 	case c.Hot > 0:
 		p.block(v, diagnose.NewNote("plan.why.skew", ceiling, diagnose.Share("share", c.Peak.In.Value/c.Total.In.Value),
 			diagnose.Flag("keyed", c.Origin().IsKeyed())))

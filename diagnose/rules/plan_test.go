@@ -98,6 +98,8 @@ func planCases() []planCase {
 		{"processors are full", snapshotOf(blockedSource(2).rates(400).lag(9000, 160),
 			chainOf(8, "score").busy(1).from("source", "REBALANCE")).using(1.9, 2, 4).sampled("score", 0, computing),
 			1, []int{2, 8}},
+		{"a source that is limited from outside", snapshotOf(chainOf(2, "source").busy(0.01).lag(9000, 160),
+			half().rates(50).from("source", "HASH")), 1, nil},
 		{"an autoscaler", through(half(), "HASH").configured("job.autoscaler.enabled", "true"), 3, []int{2, 8}},
 		{"reactive mode", through(half(), "HASH").after(func(s *testJob) { s.Cluster.Deployment.Reactive = true }),
 			3, []int{2, 8}},

@@ -98,6 +98,9 @@ const (
 	EstimateError = 0.1
 )
 
+// MostBusy is the highest busy time for which no more subtasks are asked.
+func (j *Job) MostBusy() float64 { return min(j.Limit(TargetBusy)+tolerableBusy, 1) }
+
 // NeedOf meets the demand with room to spare, and works off the backlog in good
 // time. Where the demand is hidden it is a first step: twice the present rate.
 func (j *Job) NeedOf(v *Node) Need {
@@ -114,13 +117,12 @@ func (j *Job) NeedOf(v *Node) Need {
 }
 
 func (j *Job) needFor(v *Node, d Demand) Need {
-	toCatchUp, busy := d.Rate.Value+d.Backlog/(j.Limit(CatchUpTime)/1000), j.Limit(TargetBusy)
-	target := d.Rate.Value / busy
+	toCatchUp, target := d.Rate.Value+d.Backlog/(j.Limit(CatchUpTime)/1000), d.Rate.Value/j.Limit(TargetBusy)
 	// Full headroom on top of an estimate that is too high would waste slots. Least covers one that is too low.
 	if slices.ContainsFunc(v.Upstream(), func(n *Node) bool { return n.Lag != nil && n.Lag.estimated }) {
 		target *= 1 - EstimateError
 	}
 	return Need{
-		Target: max(target, toCatchUp), Least: max(d.Rate.Value/min(busy+tolerableBusy, 1), toCatchUp), Bare: toCatchUp,
+		Target: max(target, toCatchUp), Least: max(d.Rate.Value/j.MostBusy(), toCatchUp), Bare: toCatchUp,
 	}
 }

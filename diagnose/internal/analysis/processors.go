@@ -164,7 +164,7 @@ func (j *Job) TaskManagersFor(p Processors, now int, factor float64) int {
 	}
 	// New TaskManagers come without the other jobs.
 	needed := int(math.Ceil((own + p.Others*float64(now)) / (target * p.Each)))
-	if own/float64(now)+p.Others <= min(target+tolerableBusy, usableProcessors)*p.Each {
+	if own/float64(now)+p.Others <= min(j.MostBusy(), usableProcessors)*p.Each {
 		return min(needed, now)
 	}
 	return needed

@@ -1,6 +1,7 @@
 plan.unknown: "no plan, because {{.reason}}"
 plan.unknown.batch: "it is a batch job"
 plan.unknown.stuck: "it was held back so much that it read no records. Diagnose it first"
+plan.unknown.outside: "{{.vertex}} falls behind although it has time to read, so parallelism is not what limits it. Diagnose it first"
 plan.unknown.no-input: "it read no records while it was observed"
 
 plan.rate: "{{if .most}}at most{{else}}about{{end}} {{.rate}}"
@@ -46,7 +47,7 @@ plan.blind.async: "Asynchronous calls count as busy only once their queue is ful
 plan.blind.lock: "Its subtasks wait for a lock, so more of them may not help, and it is not sized. It may give way first."
 plan.why.too-light: "It is only {{.busy}} busy, which says too little about this much traffic. Ask again under more load."
 plan.why.in-flight: "It holds records that are not in its busy time, as asynchronous calls do. Its queue may fill first, so it is not sized."
-plan.why.async-queue: "Its queue of asynchronous calls is full. A larger queue would do the same without more slots."
+plan.why.async-queue: "Its queue of asynchronous calls is full. A larger queue takes more records without more slots."
 plan.why.skew: "One subtask gets {{.share}} of the records. {{if .keyed}}A hot key{{else}}A full partition{{end}} stays on one subtask, so more parallelism is wasted: no amount takes the job past about {{.ceiling}}. Spread the records first."
 plan.why.non-parallel: "All its records go through one subtask, which holds the job to about {{.ceiling}}."
 plan.why.partitions: "Its input has too few partitions ({{.most}}), which holds the job to about {{.ceiling}}. It needs {{.wanted}}, or a shuffle before the slow step."
@@ -83,7 +84,7 @@ plan.note.splits-unseen: "{{.vertex}} needs a split or partition for each subtas
 
 plan.assumes.outside: "Databases, services and brokers answer as fast under more load as they do now. Asynchronous calls and connection pools have room."
 plan.assumes.mix: "More traffic has the same mix of keys and records, with enough keys for every subtask. Each record costs what it does now."
-plan.assumes.room: "Sizes aim at {{.busy}} busy, and at working off a restart of {{.downtime}} within {{.within}}."
+plan.assumes.room: "Sizes aim at {{.busy}} busy and allow {{.most}}. They work off a restart of {{.downtime}} within {{.within}}."
 
 plan.picture: "How much input each vertex can take"
 plan.picture.now: "As deployed"

@@ -1,6 +1,7 @@
 plan.unknown: "无法规划，因为{{.reason}}"
 plan.unknown.batch: "这是批作业"
 plan.unknown.stuck: "观察期间作业被完全堵住，没有读到数据。请先诊断"
+plan.unknown.outside: "{{.vertex}} 有空闲却越来越落后，限制它的不是并行度。请先诊断"
 plan.unknown.no-input: "观察期间它没有读到数据"
 
 plan.rate: "{{if .most}}最多{{else}}约{{end}} {{.rate}}"
@@ -46,7 +47,7 @@ plan.blind.async: "异步调用只有在队列满时才计为繁忙，所以不�
 plan.blind.lock: "它的子任务在等锁，增加子任务未必有用，所以不做规划。它可能最先受限。"
 plan.why.too-light: "它的繁忙度只有 {{.busy}}，不足以推算这么大的流量。请在负载更高时再查。"
 plan.why.in-flight: "它持有不计入繁忙时间的数据，异步调用就是这样。它的队列可能先满，所以不做规划。"
-plan.why.async-queue: "它的异步调用队列已满。加大队列也有同样效果，且不需要更多 Slot。"
+plan.why.async-queue: "它的异步调用队列已满。加大队列即可处理更多记录，且不需要更多 Slot。"
 plan.why.skew: "一个子任务收到了 {{.share}} 的数据。{{if .keyed}}热点 key {{else}}数据多的分区{{end}}始终落在一个子任务上，所以提高并行度是浪费：再高作业也最多只能处理约 {{.ceiling}}。请先打散数据。"
 plan.why.non-parallel: "它的所有数据都经过一个子任务，作业最多只能处理约 {{.ceiling}}。"
 plan.why.partitions: "它的输入分区太少（{{.most}} 个），作业最多只能处理约 {{.ceiling}}。需要 {{.wanted}} 个分区，或在慢的算子前加一次 shuffle。"
@@ -83,7 +84,7 @@ plan.note.splits-unseen: "{{.vertex}} 的每个子任务都需要一个分片或
 
 plan.assumes.outside: "负载增加后，数据库、服务和 Broker 的响应与现在一样快。异步调用和连接池仍有余量。"
 plan.assumes.mix: "流量增加后 key 和数据的构成不变，且 key 足够分给每个子任务。每条数据的开销与现在相同。"
-plan.assumes.room: "并行度以繁忙度 {{.busy}} 为目标，并能在 {{.within}} 内消化重启 {{.downtime}} 造成的积压。"
+plan.assumes.room: "并行度以繁忙度 {{.busy}} 为目标，最高允许 {{.most}}，并能在 {{.within}} 内消化重启 {{.downtime}} 造成的积压。"
 
 plan.picture: "各顶点能承受多少输入"
 plan.picture.now: "当前部署"
