@@ -68,6 +68,10 @@ func (p *planner) explain() {
 	if slices.ContainsFunc(p.hosts, func(h analysis.Host) bool { return h.Shared }) {
 		note("plan.note.shared")
 	}
+	if h := list.Find(p.hosts, func(h analysis.Host) bool { return h.Starved }); h != nil {
+		note("plan.note.starved", diagnose.Text("host", h.TaskManagers[0]),
+			diagnose.Number("got", diagnose.UnitCount, h.Processors))
+	}
 	if !p.noCuts.IsZero() {
 		p.Notes = append(p.Notes, p.noCuts)
 	} else if p.Autoscaled {

@@ -19,18 +19,25 @@ const (
 	idleCores = 0.03
 	// tellingCores is more than checkpoints, metrics and compiling commonly take.
 	tellingCores = 0.25
+	// mostlyComputing of a few samples is more than chance gives a vertex that mostly waits.
+	mostlyComputing = 0.8
 )
 
 // Host is the processors that one or more of the job's TaskManagers share. Times are in seconds per second.
 type Host struct {
 	TaskManagers []string
-	Processors   float64
+	// Processors is what they can get. That is less than they have if Starved: other
+	// processes take the rest, or a limit throttles them.
+	Processors float64
+	Starved    bool
 	// Used is the time that those JVMs got, and Own the part of it that grows with this job's input.
 	Used, Own float64
 	// Shared is set if other jobs hold slots there.
 	Shared bool
 	// computing is the busy time of the job's subtasks that was not seen to be a wait.
 	computing float64
+	// runnable is the part of that which stacks show on a processor or in line for one, in threads subtasks.
+	runnable, threads float64
 }
 
 // Hosts lists those whose processors and use are known.
@@ -53,6 +60,9 @@ func (j *Job) Hosts() (hosts []Host) {
 			slots[v.SlotSharingGroup] = max(slots[v.SlotSharingGroup], len(there))
 			for _, sub := range there {
 				computing += sub.Busy.Value * (1 - v.activityShare(stack.BlockedOnCall, stack.AsyncQueueFull))
+				if share := v.activityShare(stack.Computing, stack.Serializing); share >= mostlyComputing {
+					h.runnable, h.threads = h.runnable+share*sub.Busy.Value, h.threads+1
+				}
 			}
 		}
 		own := max(tm.Cores.Value-idleCores, 0)
@@ -63,9 +73,20 @@ func (j *Job) Hosts() (hosts []Host) {
 		h.Used, h.Own, h.computing = h.Used+tm.Cores.Value, h.Own+own, h.computing+computing
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		hosts = append(hosts, *byName[name])
+		hosts = append(hosts, byName[name].asServed())
 	}
 	return hosts
+}
+
+// asServed lowers Processors to what the threads got, if they stood in line although some seemed free.
+func (h Host) asServed() Host {
+	if h.runnable < tellingCores || h.Used >= starved*h.runnable {
+		return h
+	}
+	if most := h.threads * h.Used / h.runnable; most < starved*h.Processors {
+		h.Processors, h.Starved = most, true
+	}
+	return h
 }
 
 func sum(counts map[string]int) (total int) {

@@ -78,6 +78,7 @@ plan.note.hidden-input: "The sources do not show how much arrives. The sizes are
 plan.note.range: "The limit is a range, because part of the busy time may not grow with the input. The sizes are for its low end."
 plan.note.no-processors: "The TaskManagers' processor time was not read. If the job computes, processors may run out first."
 plan.note.shared: "Other jobs use the same TaskManagers, and are taken to stay as they are."
+plan.note.starved: "Subtasks on {{.host}} wait for a processor, though some seem free: its machine gives them about {{.got}}. Look for other processes there, or a CPU limit."
 plan.note.free-slots: "The cluster needs more slots first. Extra slots for this plan: {{.more}}. Free now: {{.free}}."
 plan.note.keys-unseen: "{{.vertex}} has one subtask, so a hot key would not show. Check again after the change."
 plan.note.splits-unseen: "{{.vertex}} needs a split or partition for each subtask. Flink does not show how many it has."

@@ -78,6 +78,7 @@ plan.note.hidden-input: "Source 没有显示实际流入多少。这些并行度
 plan.note.range: "上限是一个区间，因为部分繁忙时间可能不随输入增长。并行度按区间下限计算。"
 plan.note.no-processors: "没有读到 TaskManager 的 CPU 时间。如果作业以计算为主，CPU 可能先耗尽。"
 plan.note.shared: "其他作业也在使用这些 TaskManager，这里假定它们保持不变。"
+plan.note.starved: "{{.host}} 上的子任务在等 CPU，尽管看起来还有空闲：所在机器只给了它们约 {{.got}} 个。请检查那里的其他进程或 CPU 限额。"
 plan.note.free-slots: "集群需要先增加 Slot。本规划需多用 {{.more}} 个，当前空闲 {{.free}} 个。"
 plan.note.keys-unseen: "{{.vertex}} 只有一个子任务，看不出是否有热点 key。调整后请再查一次。"
 plan.note.splits-unseen: "{{.vertex}} 的每个子任务都需要一个分片或分区，而 Flink 没有显示它有多少个。"
