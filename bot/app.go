@@ -16,7 +16,9 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/lineage"
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
+	"github.com/flink-bp/flink-bp/bot/internal/why"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/store"
@@ -39,6 +41,8 @@ type app struct {
 	watches        *watch.List
 	investigations *investigate.Runner
 	incidents      *incident.Manager
+	sweeps         *sweep.Sweeper
+	past           *why.Service
 
 	// Parts add themselves to these before the bot starts.
 	commands *command.Router
@@ -107,6 +111,7 @@ func (b *app) load(db *store.DB) error {
 	if err := b.addSweeps(); err != nil {
 		return err
 	}
+	b.addWhy()
 	b.addAlerts()
 	return nil
 }

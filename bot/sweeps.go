@@ -13,12 +13,13 @@ import (
 
 func (b *app) addSweeps() error {
 	sweeps, err := sweep.New(sweep.Options{
-		DB: b.db, Fleet: b.fleet, Lineage: b.lineage, Config: b.config, Listener: b.incidents,
-		Log: b.log, Metrics: b.metrics,
+		DB: b.db, Fleet: b.fleet, Lineage: b.lineage, Config: b.config, Log: b.log, Metrics: b.metrics,
 	})
 	if err != nil {
 		return err
 	}
+	b.sweeps = sweeps
+	sweeps.Listener = listeners{b.incidents, b.addEvidence()}
 	b.spawn("sweeps", sweeps.Run)
 	b.onReload(func(*config.Config) { sweeps.Reload() })
 	b.commands.Recall(func() (jobs []diagnose.Job) {

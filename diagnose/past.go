@@ -29,12 +29,14 @@ type Past struct {
 	Series  []Series
 	Changes []Change
 	// Snapshots were taken during trouble, and have the History of their own time.
-	Snapshots []*Snapshot
+	Snapshots []StoredSnapshot
 	// Failures are the first that were seen of each run of restarts.
 	Failures []Failure
 
 	// Seen is from when to when the job was watched at all; zero if that is not known.
 	Seen Period
+	// Ended says when and how the job stopped, if it did so unfinished and nothing has replaced it.
+	Ended Sign
 	// Samples and snapshots from these times or earlier have been removed. Either may be zero.
 	SamplesRemoved, SnapshotsRemoved time.Time
 	// NoStacks says why this source never has Snapshots; zero if it can have them.
@@ -43,12 +45,20 @@ type Past struct {
 	Missing []Note
 }
 
+// StoredSnapshot is a Snapshot with its time on the clock of the samples, which a JobManager's may differ from.
+type StoredSnapshot struct {
+	At time.Time
+	*Snapshot
+}
+
 // Sample is one look at a job. Its rates are those since the one before.
 type Sample struct {
 	At time.Time
 	// JobID and Started are those of the deployment. An Hourly sample has neither.
 	JobID   string
 	Started time.Time
+	// Parallelism is by the VertexID of the series. Samples share it. An Hourly one has none.
+	Parallelism map[string]int
 	// Measured is set if it has rates.
 	Measured bool
 	// Hourly is set if it stands for the medians of the hour that ends at At.
@@ -88,7 +98,7 @@ type Episode struct {
 	// Start and End are zero where the samples do not show them. CaughtUp is set if a backlog outlasted the End.
 	Start, Peak, End, CaughtUp time.Time
 	// AtPeak gives the figures of the Peak; without trouble, the highest of that time.
-	AtPeak Note
+	AtPeak []Note
 	// Moves has what left its usual level, the earliest first.
 	Moves   []Move
 	Changes []Change
@@ -100,6 +110,8 @@ type Episode struct {
 	// Report is that of Snapshot, without what it would have said to do at once. Both may be nil.
 	Snapshot *Snapshot
 	Report   *Report
+	// Diagnosed is when the Snapshot was stored.
+	Diagnosed time.Time
 	// OtherCauses has what other snapshots of the episode found instead.
 	OtherCauses []Note
 	// Others are further episodes around that time.

@@ -108,9 +108,16 @@ func view(path string, read func(tx *bolt.Tx, fileSize int64) error) (err error)
 	return nil
 }
 
-func checkPages(tx *bolt.Tx, fileSize int64) error {
+func checkLength(tx *bolt.Tx, fileSize int64) error {
 	if fileSize < tx.Size() {
 		return fmt.Errorf("cut short at %d of %d bytes", fileSize, tx.Size())
+	}
+	return nil
+}
+
+func checkPages(tx *bolt.Tx, fileSize int64) error {
+	if err := checkLength(tx, fileSize); err != nil {
+		return err
 	}
 	// Check reads on a goroutine of its own, where a fault would end the
 	// process, so every page is first visited on this one.

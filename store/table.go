@@ -86,6 +86,18 @@ func (t Table[T]) Keys(in Scope, prefix string) ([]string, error) {
 	return keys, err
 }
 
+// Sizes returns the length in bytes of every record, in key order.
+func (t Table[T]) Sizes(in Scope) ([]Record[int], error) {
+	var sizes []Record[int]
+	err := in.read(func(tx *bolt.Tx) error {
+		return t.scan(tx, "", func(key string, data []byte) error {
+			sizes = append(sizes, Record[int]{key, len(data)})
+			return nil
+		})
+	})
+	return sizes, err
+}
+
 // Put stores value under key, in place of any earlier record.
 func (t Table[T]) Put(in Scope, key string, value T) error {
 	data, err := encode(value)

@@ -28,7 +28,26 @@ type folder string
 
 func (f folder) path(name string) string { return filepath.Join(string(f), name) }
 
+// savedDocument is a report in words.
+type savedDocument interface {
+	WriteJSON(io.Writer) error
+	WriteMarkdown(io.Writer, []render.Picture) error
+}
+
 func (f folder) save(con *console, s *diagnose.Snapshot, report *diagnose.Report, document *render.Document) error {
+	return f.saveDrawn(con, s, document, func(p render.Painter) ([]render.Picture, render.Export) {
+		pictures := p.Report(s, report)
+		return pictures, render.Export{
+			Title:     document.Root().Headline,
+			Diagnoses: []render.Diagnosis{{Snapshot: s, Document: document, Pictures: pictures}},
+		}
+	})
+}
+
+// saveDrawn saves a document with the pictures and the page that draw makes. The snapshot may be nil.
+func (f folder) saveDrawn(
+	con *console, s *diagnose.Snapshot, document savedDocument, draw func(render.Painter) ([]render.Picture, render.Export),
+) error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return err
 	}
@@ -36,25 +55,22 @@ func (f folder) save(con *console, s *diagnose.Snapshot, report *diagnose.Report
 		return err
 	}
 	// The snapshot goes first: everything else can be made again from it.
-	if err := f.write(snapshotFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(s) }); err != nil {
-		return err
+	if s != nil {
+		if err := f.write(snapshotFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(s) }); err != nil {
+			return err
+		}
 	}
 	fonts, err := render.LoadFonts(con.font)
 	if err != nil {
 		return err
 	}
-	pictures := render.Painter{Words: con.words, Fonts: fonts}.Report(s, report)
+	pictures, page := draw(render.Painter{Words: con.words, Fonts: fonts})
 	problems := []error{
 		f.write(jsonFile, document.WriteJSON),
 		f.write(markdownFile, func(w io.Writer) error { return document.WriteMarkdown(w, pictures) }),
-		f.write(htmlFile, func(w io.Writer) error {
-			return con.words.WriteHTML(w, render.Export{
-				Title:     document.Root().Headline,
-				Diagnoses: []render.Diagnosis{{Snapshot: s, Document: document, Pictures: pictures}},
-			})
-		}),
+		f.write(htmlFile, func(w io.Writer) error { return con.words.WriteHTML(w, page) }),
 	}
-	if len(s.Profiles) > 0 {
+	if s != nil && len(s.Profiles) > 0 {
 		problems = append(problems, f.write(stacksFile, func(w io.Writer) error { return render.WriteFolded(w, s) }))
 	}
 	warning := ""
@@ -85,7 +101,7 @@ func (f folder) removeEarlierReport() error {
 	if hasReport := unread == nil && missing == nil; !hasReport {
 		return nil
 	}
-	names := []string{stacksFile}
+	names := []string{stacksFile, snapshotFile}
 	for _, link := range shownPicture.FindAllSubmatch(markdown, -1) {
 		names = append(names, string(link[1]))
 	}

@@ -19,6 +19,7 @@ type cli struct {
 	Demo     demoCmd     `cmd:"" help:"Diagnose a built-in recording of a real Flink job."`
 	Jobs     jobsCmd     `cmd:"" help:"List the jobs."`
 	Diagnose diagnoseCmd `cmd:"" help:"Diagnose a running job: where it is slow, why, and what to change."`
+	Why      whyCmd      `cmd:"" help:"Say why a job was slow at some time in the past."`
 	Capacity capacityCmd `cmd:"" help:"Say how much input a job can take, and size it for more."`
 	Replay   replayCmd   `cmd:"" help:"Diagnose a snapshot that --out saved."`
 	Explain  explainCmd  `cmd:"" help:"Explain a rule, a failure or a stack trace, with no cluster."`

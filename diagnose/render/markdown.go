@@ -11,8 +11,23 @@ import (
 func (d *Document) WriteMarkdown(out io.Writer, pictures []Picture) error {
 	var md strings.Builder
 	root := d.Root()
+	health := Field{Label: d.words.text("root.health"), Lines: []string{d.words.text("health." + string(d.Health))}}
+	root.Fields = append([]Field{health}, root.Fields...)
+	md.WriteString(markdownRoot(root))
+	for _, section := range d.Sections() {
+		fmt.Fprintf(&md, "\n## %s\n", section.Title)
+		for _, item := range section.Items {
+			md.WriteString("\n" + d.markdownItem(section.Kind, item))
+		}
+	}
+	md.WriteString(d.words.markdownPictures(pictures))
+	_, err := io.WriteString(out, md.String())
+	return err
+}
+
+func markdownRoot(root Root) string {
+	var md strings.Builder
 	fmt.Fprintf(&md, "# %s\n\n", escapeMarkdown(root.Headline))
-	fmt.Fprintf(&md, "- **%s** %s\n", d.words.text("root.health"), d.words.text("health."+string(d.Health)))
 	for _, field := range root.Fields {
 		fmt.Fprintf(&md, "- **%s** %s\n", field.Label, strings.Join(mapped(field.Lines, escapeMarkdown), "  \n  "))
 		if field.Command != "" {
@@ -22,20 +37,18 @@ func (d *Document) WriteMarkdown(out io.Writer, pictures []Picture) error {
 	for _, notice := range root.Notices {
 		fmt.Fprintf(&md, "\n%s\n", escapeMarkdown(notice))
 	}
-	for _, section := range d.Sections() {
-		fmt.Fprintf(&md, "\n## %s\n", section.Title)
-		for _, item := range section.Items {
-			md.WriteString("\n" + d.markdownItem(section.Kind, item))
-		}
-	}
+	return md.String()
+}
+
+func (w Words) markdownPictures(pictures []Picture) string {
+	var md strings.Builder
 	if len(pictures) > 0 {
-		fmt.Fprintf(&md, "\n## %s\n", d.words.text("section.pictures"))
+		fmt.Fprintf(&md, "\n## %s\n", w.text("section.pictures"))
 	}
 	for _, p := range pictures {
 		fmt.Fprintf(&md, "\n![%s](%s)\n", escapeMarkdown(p.Alt), p.Name)
 	}
-	_, err := io.WriteString(out, md.String())
-	return err
+	return md.String()
 }
 
 func (d *Document) markdownItem(kind SectionKind, item Item) string {

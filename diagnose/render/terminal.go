@@ -35,16 +35,7 @@ var (
 // WriteText writes the document for a terminal.
 func (d *Document) WriteText(out io.Writer, terminal Terminal) error {
 	s := &screen{Terminal: terminal}
-	root := d.Root()
-	health := "[" + d.words.text("health."+string(d.Health)) + "] "
-	s.paragraph("", health, healthStyles[d.Health], root.Headline, bold)
-	s.fields(root.Fields)
-	if len(root.Notices) > 0 {
-		s.WriteString("\n")
-	}
-	for _, notice := range root.Notices {
-		s.paragraph("", "", plain, notice, faint)
-	}
+	s.root(d.Root(), "["+d.words.text("health."+string(d.Health))+"] ", healthStyles[d.Health])
 	for _, section := range d.Sections() {
 		s.WriteString("\n" + s.styled(section.Title, bold) + "\n")
 		for i, item := range section.Items {
@@ -94,6 +85,17 @@ func (t Terminal) Blocks(blocks []Block) string {
 type screen struct {
 	strings.Builder
 	Terminal
+}
+
+func (s *screen) root(root Root, tag, tagStyle string) {
+	s.paragraph("", tag, tagStyle, root.Headline, bold)
+	s.fields(root.Fields)
+	if len(root.Notices) > 0 {
+		s.WriteString("\n")
+	}
+	for _, notice := range root.Notices {
+		s.paragraph("", "", plain, notice, faint)
+	}
 }
 
 func (s *screen) fields(fields []Field) {

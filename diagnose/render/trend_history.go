@@ -32,8 +32,11 @@ func (w Words) historyCharts(h *diagnose.History, vertexID string, limit int) []
 	room := min(len(wanted), limit-len(always))
 	wanted = slices.Concat(wanted[:room], always, wanted[room:],
 		[]*diagnose.Series{h.Find(diagnose.MeasureBackpressure, ""), h.Find(diagnose.MeasureCheckpoint, "")})
-	var charts []Chart
-	marks := w.changeMarks(h.Changes)
+	return w.charts(wanted, w.changeMarks(h.Changes), limit)
+}
+
+// charts draws each of the wanted series once, up to limit, unless it is missing or has nothing to show.
+func (w Words) charts(wanted []*diagnose.Series, marks []Mark, limit int) (charts []Chart) {
 	for i, series := range wanted {
 		if series == nil || len(series.Points) < 2 || slices.Contains(wanted[:i], series) || len(charts) == limit {
 			continue

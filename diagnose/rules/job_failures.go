@@ -57,6 +57,11 @@ func (f *finding) adviseOnFailure(failure diagnose.Failure) {
 	}
 }
 
+// FirstFailure words the failure with which a run of restarts began.
+func FirstFailure(f diagnose.Failure) diagnose.Note {
+	return failureEvidence("evidence.first-failure", f)
+}
+
 func failureEvidence(id string, f diagnose.Failure) diagnose.Note {
 	return diagnose.NewNote(id,
 		diagnose.Time("at", f.At), diagnose.Text("cause", f.Cause), diagnose.Text("task", f.Task),

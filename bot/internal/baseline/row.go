@@ -45,8 +45,16 @@ type row struct {
 	at int64
 	// troubled rows are shown, but no baseline is made from them.
 	troubled bool
+	flags    uint8
 	cells    []cell
 }
+
+// The flags of a row. They share a stored byte with troubled, which is its lowest bit.
+const (
+	down uint8 = 2 << iota
+	warmingUp
+	checkpointFailed
+)
 
 // cell holds the measures of one slot. Bit c of known is set if column c has a value.
 type cell struct {
@@ -126,13 +134,13 @@ func median(values []float64) float64 {
 }
 
 // appendRows encodes rows so that more can be appended to the result. Each is
-// its time (8 bytes), troubled (1) and number of cells (4); each cell is its slot
+// its time (8 bytes), troubled and flags (1) and number of cells (4); each cell is its slot
 // (4), known (2) and a float32 for every known column. All are little-endian.
 func appendRows(data []byte, rows ...row) []byte {
 	for _, r := range rows {
-		data = append(binary.LittleEndian.AppendUint64(data, uint64(r.at)), 0)
+		data = append(binary.LittleEndian.AppendUint64(data, uint64(r.at)), r.flags)
 		if r.troubled {
-			data[len(data)-1] = 1
+			data[len(data)-1] |= 1
 		}
 		data = binary.LittleEndian.AppendUint32(data, uint32(len(r.cells)))
 		for _, c := range r.cells {
@@ -156,7 +164,7 @@ func decodeRows(rows []row, data []byte) ([]row, error) {
 		if len(data) < rowHeader {
 			return nil, errCutShort
 		}
-		r := row{at: int64(binary.LittleEndian.Uint64(data)), troubled: data[8] != 0}
+		r := row{at: int64(binary.LittleEndian.Uint64(data)), troubled: data[8]&1 != 0, flags: data[8] &^ 1}
 		count := int(binary.LittleEndian.Uint32(data[9:]))
 		data = data[rowHeader:]
 		if count < 1 || count > len(data)/cellHeader {

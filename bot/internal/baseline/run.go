@@ -33,7 +33,7 @@ type vertex struct {
 	Name        string `json:"name"`
 	Parallelism int    `json:"parallelism"`
 	// Operators are the chain's names without the numbers that SQL gives them.
-	Operators []string `json:"operators"`
+	Operators []string `json:"operators,omitempty"`
 }
 
 type checkpointSettings struct {

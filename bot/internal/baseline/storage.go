@@ -63,6 +63,9 @@ func (t *Track) unpack(data []byte) (err error) {
 		end := 1 + 2*int(data[0])
 		m.Season, data = data[1:end], data[end:]
 	}
+	if _, err := decodeRows(nil, t.Unjudged); err != nil {
+		return err
+	}
 	t.recent, err = decodeRows(make([]row, 0, recentRows+1), data)
 	return err
 }
@@ -71,9 +74,11 @@ func (t *Track) unpack(data []byte) (err error) {
 type Packed struct {
 	track []byte
 	hours []row
+	// The keys of the batches lack the job's.
+	batches []store.Record[[]byte]
 }
 
-// Pack encodes the track and the hours that were rolled up since the last Pack.
+// Pack encodes the track and the hours and batches that were finished since the last Pack.
 func (t *Track) Pack() (Packed, error) {
 	text, err := json.Marshal(t.memory)
 	size := len(text) + 1 + len(t.Models)*(1+2*hoursPerWeek) +
@@ -82,8 +87,11 @@ func (t *Track) Pack() (Packed, error) {
 	for _, m := range t.Models {
 		data = append(append(data, byte(len(m.Season)/2)), m.Season...)
 	}
-	p := Packed{appendRows(data, t.recent...), t.unsaved}
-	t.unsaved = nil
+	p := Packed{track: appendRows(data, t.recent...), hours: t.unsaved}
+	for _, b := range t.batches {
+		p.batches = append(p.batches, b.pack())
+	}
+	t.unsaved, t.batches = nil, nil
 	return p, err
 }
 
@@ -101,10 +109,15 @@ func (p Packed) Save(tx *store.Tx, key string) error {
 			return err
 		}
 	}
+	for _, b := range p.batches {
+		if err := Samples.Put(tx, key+b.Key, b.Value); err != nil {
+			return err
+		}
+	}
 	return tracks.Put(tx, key, p.track)
 }
 
-// Forget removes everything that is stored under key.
+// Forget removes what is stored under key, but for the Samples, which are left to expire.
 func Forget(tx *store.Tx, key string) error {
 	return errors.Join(deleteDays(tx, key, key+"\x01"), tracks.Delete(tx, key), references.Delete(tx, key))
 }

@@ -14,7 +14,7 @@ const (
 
 	// Retention is how long hourly medians are kept: five of every weekday.
 	Retention = 35 * 24 * time.Hour
-	// recentRows is how many single samples are kept: three hours of the default schedule.
+	// recentRows is how many single samples are judged: three hours of the default schedule.
 	recentRows = 36
 	// verdictDelay is how many samples it takes to know that one was troubled.
 	verdictDelay = 3
@@ -35,6 +35,8 @@ type Track struct {
 	// hours is the archive, once readHours has been called; unsaved is its newest part.
 	hours, unsaved []row
 	readHours      func() ([]row, error)
+	// batches have been closed since the last Pack.
+	batches []batch
 }
 
 // memory is the part of a Track that is stored as JSON.
@@ -47,6 +49,9 @@ type memory struct {
 	First    int64 `json:"first"`
 	RolledUp int64 `json:"rolled_up"`
 	Refit    int64 `json:"refit"`
+	// The open batch has the recent rows after Batched, and the encoded rows that were not judged.
+	Batched  int64  `json:"batched,omitempty"`
+	Unjudged []byte `json:"unjudged,omitempty"`
 
 	Shifts  []diagnose.Shift  `json:"shifts,omitempty"`
 	Changes []diagnose.Change `json:"changes,omitempty"`
@@ -57,38 +62,43 @@ type memory struct {
 }
 
 // Add records a sample, and reports whether it measures the job: one without
-// rates, with incomplete metrics or taken during warm-up only counts restarts.
-// Settle must follow.
+// rates, with incomplete metrics or taken during warm-up is not judged, except
+// for its restarts. Settle must follow.
 func (t *Track) Add(s *diagnose.Snapshot, o Options) (measured bool) {
+	before := t.Run
 	restarted := t.follow(s)
+	if !samePlan(before, t.Run) {
+		t.closeBatch(before)
+	}
+	t.closeBatchIfFull()
 	r := row{at: s.Taken.UnixMilli(), cells: make([]cell, 1, 1+len(s.Vertices))}
 	if len(t.recent) > 0 {
 		// Rows stay in order even if the clock is set back.
 		r.at = max(r.at, t.recent[len(t.recent)-1].at+1)
 	}
 	r.cells[0].set(restarts, restarted)
+	if !s.Job.Running() {
+		r.flags |= down
+	}
+	if s.CheckpointFailed() {
+		r.flags |= checkpointFailed
+	}
 	measured = usable(s, o.Warmup)
-	if measured {
+	switch {
+	case measured:
 		latest := s.Checkpoints.LatestCompleted()
 		newCheckpoint := latest != nil && latest.Triggered.UnixMilli() != t.Run.Triggered
 		if newCheckpoint {
 			t.Run.Triggered = latest.Triggered.UnixMilli()
 		}
-		fill := func(c *cell, v *diagnose.Vertex) {
-			for col := range restarts {
-				// A checkpoint counts once, however many sweeps see it.
-				if newCheckpoint || col != checkpoint && col != state {
-					c.set(col, s.Reading(measures[col], v))
-				}
-			}
-		}
-		fill(&r.cells[0], nil)
-		for i := range s.Vertices {
-			r.cells = append(r.cells, cell{slot: t.Run.Vertices[i].Slot})
-			fill(&r.cells[i+1], &s.Vertices[i])
-		}
+		t.fill(&r, s, newCheckpoint)
 		t.watchForBurst(s, &r)
-	} else if restarted.Value == 0 {
+	case restarted.Value == 0:
+		if usable(s, 0) {
+			r.flags |= warmingUp
+			t.fill(&r, s, false)
+		}
+		t.Unjudged = appendRows(t.Unjudged, r)
 		return false
 	}
 	if t.First == 0 {
@@ -96,6 +106,22 @@ func (t *Track) Add(s *diagnose.Snapshot, o Options) (measured bool) {
 	}
 	t.recent = append(t.recent, r)
 	return measured
+}
+
+// fill gives a row the sample's readings. A checkpoint counts once, however many sweeps see it.
+func (t *Track) fill(r *row, s *diagnose.Snapshot, newCheckpoint bool) {
+	fill := func(c *cell, v *diagnose.Vertex) {
+		for col := range restarts {
+			if newCheckpoint || col != checkpoint && col != state {
+				c.set(col, s.Reading(measures[col], v))
+			}
+		}
+	}
+	fill(&r.cells[0], nil)
+	for i := range s.Vertices {
+		r.cells = append(r.cells, cell{slot: t.Run.Vertices[i].Slot})
+		fill(&r.cells[i+1], &s.Vertices[i])
+	}
 }
 
 func usable(s *diagnose.Snapshot, warmup time.Duration) bool {

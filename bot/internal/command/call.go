@@ -25,6 +25,8 @@ type Command struct {
 	// Offline is for a command that needs nothing from Flink. It also works on a
 	// job that is only remembered, because its cluster is down or it has gone.
 	Offline bool
+	// Recall adds to the jobs that this Offline command falls back on. It may be nil.
+	Recall func() []diagnose.Job
 	// Pattern lets a pattern such as orders-* stand for the job.
 	Pattern bool
 	// Thread is for a command about the thread that it is given in. There, and from a

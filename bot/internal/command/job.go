@@ -11,6 +11,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
+	"github.com/flink-bp/flink-bp/bot/internal/when"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/spelling"
@@ -57,10 +58,18 @@ func (r *Router) findJob(
 			return command, nil
 		}
 	}
+	if command.Name == Default && slices.Equal(all, rest) {
+		if why, found := r.asksWhy(c, rest, jobs); found {
+			return why, nil
+		}
+	}
 	if command.Offline {
-		jobs = r.withRemembered(c, jobs)
+		jobs = r.withRemembered(c, jobs, command.Recall)
 	}
 	splits := splitsOf(strings.Join(rest, " "), command.Args)
+	if command.Name == whyCommand && slices.Contains(auxiliaries, keyword(rest[0])) {
+		splits = append(splitsOf(strings.Join(rest[1:], " "), true), splits...)
+	}
 	for _, s := range slices.Backward(splits) {
 		job, miss := resolve([]string{s.name}, jobs)
 		if miss == nil {
@@ -92,6 +101,27 @@ func (r *Router) findJob(
 		return command, err
 	}
 	return command, r.noJob(c, command, all, unresolved)
+}
+
+// auxiliaries may stand before the job, as in "why was orders slow at 02:14?".
+var auxiliaries = strings.Fields("was were is did does has had")
+
+// asksWhy reads a job's name and then a time, as in "orders 21:13", as a question about the past.
+func (r *Router) asksWhy(c *Call, typed []string, jobs []diagnose.Job) (why Command, found bool) {
+	why, found = r.lookup(whyCommand)
+	if !found {
+		return why, false
+	}
+	for _, s := range slices.Backward(splitsOf(strings.Join(typed, " "), true)) {
+		if !when.IsTime(s.args, c.Words.Zone) {
+			continue
+		}
+		if job, miss := resolve([]string{s.name}, r.withRemembered(c, jobs, why.Recall)); miss == nil {
+			c.Job, c.Args = job, s.args
+			return why, true
+		}
+	}
+	return why, false
 }
 
 // split is typed text, divided where a job's name could end.
@@ -195,13 +225,15 @@ func (r *Router) didYouMean(c *Call, typed []string) chat.Text {
 }
 
 // withRemembered adds to jobs those that the channel may see and Flink does not list.
-func (r *Router) withRemembered(c *Call, jobs []diagnose.Job) []diagnose.Job {
+func (r *Router) withRemembered(c *Call, jobs []diagnose.Job, more ...func() []diagnose.Job) []diagnose.Job {
 	var remembered []diagnose.Job
 	if job, _, found := r.Subject(c.Place()); found {
 		remembered = append(remembered, job)
 	}
-	for _, recall := range r.memories {
-		remembered = append(remembered, recall()...)
+	for _, recall := range slices.Concat(r.memories, more) {
+		if recall != nil {
+			remembered = append(remembered, recall()...)
+		}
 	}
 	listed := map[[2]string]bool{}
 	for _, job := range jobs {

@@ -43,6 +43,7 @@ func (c *Config) check(d *document) {
 	if c.Baseline.MinSamples < 1 {
 		d.failf("baseline.min_samples", "must be 1 or more")
 	}
+	c.Evidence.check(d)
 	for i := range c.Rules {
 		c.Rules[i].check(d, index("rules", i))
 	}

@@ -30,6 +30,7 @@ type Config struct {
 	Sweep    Sweep    `yaml:"sweep"`
 	Digest   Digest   `yaml:"digest"`
 	Baseline Baseline `yaml:"baseline"`
+	Evidence Evidence `yaml:"evidence"`
 	Backup   Backup   `yaml:"backup"`
 
 	Rules    []RuleOverride `yaml:"rules"`
@@ -119,6 +120,7 @@ func Default() *Config {
 		Digest:    Digest{Schedule: mustSchedule("0 9 * * *"), Timezone: Zone{time.UTC}},
 		Backup:    Backup{Schedule: mustSchedule(scheduleOff), Keep: 3},
 		Baseline:  Baseline{MinSamples: 12, Warmup: 5 * time.Minute},
+		Evidence:  defaultEvidence,
 		Alerts: Alerts{
 			HMAC: AlertHMAC{Header: "X-Grafana-Alerting-Signature"},
 			Labels: AlertLabels{
@@ -134,15 +136,7 @@ func Default() *Config {
 // Load reads the file at path and adds the cluster at flinkURL. Either may be
 // empty. The error lists every problem, one to a line.
 func Load(path, flinkURL string) (*Config, error) {
-	var data []byte
-	if path != "" {
-		var err error
-		data, err = readFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the configuration: %w", err)
-		}
-	}
-	c, err := Parse(path, data)
+	c, err := Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +151,19 @@ func Load(path, flinkURL string) (*Config, error) {
 			`pass --flink URL, or --config with a file that has "clusters" or "discovery"`)
 	}
 	return c, nil
+}
+
+// Read is Load for work that needs no cluster. An empty path gives the defaults.
+func Read(path string) (*Config, error) {
+	var data []byte
+	if path != "" {
+		var err error
+		data, err = readFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the configuration: %w", err)
+		}
+	}
+	return Parse(path, data)
 }
 
 // Parse reads the text of a configuration file. The path appears in errors, and

@@ -38,7 +38,7 @@ var durationUnits = func() map[string]time.Duration {
 // "1.5h", "1h30m", "5 min", "2 days", "for 2h", "2小时" or "一个半小时". It is never negative.
 func ParseDuration(text string) (time.Duration, error) {
 	// Folding turns full-width digits and no-break spaces into plain ones.
-	rest := strings.TrimPrefix(strings.TrimSpace(inDigits(spelling.Fold(text))), "+")
+	rest := strings.TrimPrefix(strings.TrimSpace(InDigits(spelling.Fold(text))), "+")
 	if rest == "0" {
 		return 0, nil
 	}
@@ -66,8 +66,8 @@ var (
 	andAHalf = regexp.MustCompile(`(\d+)个半|(\d+)(天|小时|分钟|分)半`)
 )
 
-// inDigits rewrites Chinese numbers below a hundred, and halves.
-func inDigits(text string) string {
+// InDigits rewrites Chinese numbers below a hundred, and halves.
+func InDigits(text string) string {
 	digit := func(s string) int { return slices.Index(strings.Split("一二三四五六七八九", ""), s) + 1 }
 	text = chineseNumber.ReplaceAllStringFunc(text, func(number string) string {
 		parts := chineseNumber.FindStringSubmatch(strings.Replace(number, "两", "二", 1))

@@ -72,14 +72,18 @@ func (w *writer) summary(e *Evidence, icon chat.Text) (chat.Message, chat.Text) 
 	if w.Topic != "" {
 		return m.Add(w.topic(e)...), notices
 	}
-	// A block each, because Slack folds a long one behind "Show more".
-	for _, f := range root.Fields {
+	return WithFields(m, root.Fields), notices
+}
+
+// WithFields gives each field a block, because Slack folds a long one behind "Show more".
+func WithFields(m chat.Message, fields []render.Field) chat.Message {
+	for _, f := range fields {
 		m = m.Add(chat.Bold(f.Label) + "  " + chat.Plain(strings.Join(f.Lines, "\n")))
 		if f.Command != "" {
 			m = m.Add(chat.Pre(f.Command))
 		}
 	}
-	return m, notices
+	return m
 }
 
 // checkpointCauses are the rules of other areas that explain slow checkpoints.

@@ -51,6 +51,8 @@ type Runner struct {
 	// vertices to profile even if they look well. Set them before any use.
 	Enrich   func(*diagnose.Snapshot)
 	Suspects func(diagnose.Job) (vertexIDs []string)
+	// Collected is given the result of every full collection. Set it before any use too.
+	Collected func(*diagnose.Snapshot, *diagnose.Report)
 
 	queue    *queue.Queue[*Evidence]
 	drawing  chan struct{}
@@ -63,7 +65,8 @@ func New(o Options) *Runner {
 	metrics := promauto.With(o.Metrics)
 	r := &Runner{
 		Options: o, Enrich: func(*diagnose.Snapshot) {}, Suspects: func(diagnose.Job) []string { return nil },
-		queue: queue.New[*Evidence](limits), drawing: make(chan struct{}, maxDrawing),
+		Collected: func(*diagnose.Snapshot, *diagnose.Report) {},
+		queue:     queue.New[*Evidence](limits), drawing: make(chan struct{}, maxDrawing),
 		outcomes: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "flink_bp_investigations_total",
 			Help: "Investigations, by trigger and by result: " +
@@ -120,7 +123,9 @@ func (r *Runner) joinCollection(job diagnose.Job, background, forceDumps bool) (
 		if err != nil {
 			return nil, err
 		}
-		return r.diagnose(snapshot), nil
+		e := r.diagnose(snapshot)
+		r.Collected(e.Snapshot, e.Report)
+		return e, nil
 	})
 }
 

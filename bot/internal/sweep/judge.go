@@ -34,6 +34,7 @@ type judge struct {
 
 // assess adds a sample to the job's history and brings its status up to date.
 func (g judge) assess(job *Job, track *baseline.Track, s *diagnose.Snapshot) error {
+	job.Failures = failuresSince(s, time.UnixMilli(track.Run.Failed))
 	measured := track.Add(s, g.options)
 	s.History = track.Recent(g.options)
 	v := g.classify(job, s, measured)

@@ -74,6 +74,8 @@ type Job struct {
 	// Learning is set until the job has baselines.
 	Learning bool     `json:"learning,omitempty"`
 	Counters counters `json:"tally"`
+	// Failures are those that this sweep was the first to see, newest first.
+	Failures []diagnose.Failure `json:"-"`
 }
 
 // counters are what one sweep has to remember about a job for the next.

@@ -63,6 +63,9 @@ func (w *worker) sweep(ctx context.Context, name string) {
 	result := w.result
 	result.Jobs, w.edited = slices.Clone(result.Jobs), map[string]bool{}
 	w.storing.Unlock()
+	for i := range result.Jobs {
+		result.Jobs[i].Failures = nil
+	}
 	if at := now(); at.After(result.At) {
 		result.At = at
 	} else {

@@ -1,0 +1,255 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/flink-bp/flink-bp/bot/internal/sweep"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/store"
+)
+
+const (
+	// The Keeper's own collections take this many places in the queue, and only one on a cluster.
+	collectingAtOnce = 2
+	// A job gets perHour snapshots. Once it has had perDay, it gets one an hour.
+	perHour, perDay = 6, 24
+	// A diagnosis that finds what the last snapshot had is stored again only after this long.
+	repeatAfter = time.Hour
+	// A failure after this long without one begins a new run of restarts.
+	calmBetweenRuns = 30 * time.Minute
+	// A vertex this busy may be falling behind, even where nothing shows backpressure or lag.
+	saturated = 0.9
+)
+
+// Options is what a Keeper needs.
+type Options struct {
+	DB  *store.DB
+	Log *slog.Logger
+	// Collect diagnoses a job in the background, or joins a diagnosis that is under way.
+	// Whoever runs it must pass the result to Collected.
+	Collect func(context.Context, diagnose.Job) error
+	// Key returns the key of a job's history.
+	Key func(diagnose.Job) (string, error)
+}
+
+// Keeper stores a snapshot when a job's trouble starts and when it changes, whether or not
+// anyone is told of it. It is safe for concurrent use.
+type Keeper struct {
+	Options
+	wake chan struct{}
+
+	mu   sync.Mutex
+	jobs map[string]*watched
+	// collecting has the clusters on which the Keeper is waiting for a collection.
+	collecting map[string]bool
+}
+
+// watched is a job that has been in trouble within the last day.
+type watched struct {
+	job diagnose.Job
+	// signs are those that sweeps have seen since the trouble started, last at seen.
+	signs []string
+	seen  time.Time
+	// wanted is since when a snapshot is due; zero if none is.
+	wanted time.Time
+	// taken has the times of the last day's snapshots and failed attempts.
+	taken []time.Time
+	// found is what the last snapshot showed.
+	found string
+	// failed is when sweeps last saw a new failure.
+	failed time.Time
+}
+
+// New returns a Keeper that collects nothing until Run.
+func New(o Options) *Keeper {
+	return &Keeper{Options: o, wake: make(chan struct{}, 1), jobs: map[string]*watched{}, collecting: map[string]bool{}}
+}
+
+// Swept notes which jobs need a snapshot, and stores the first failures of a run of restarts.
+func (k *Keeper) Swept(c sweep.Cluster) {
+	now := time.Now()
+	var failing []sweep.Job
+	k.mu.Lock()
+	for _, job := range c.Jobs {
+		signs := signsOf(job)
+		if k.jobs[job.Key] == nil && len(signs) == 0 && len(job.Failures) == 0 {
+			continue
+		}
+		w := k.watch(job.Key, job.Job)
+		if len(job.Failures) > 0 {
+			if now.Sub(w.failed) > calmBetweenRuns {
+				failing = append(failing, job)
+			}
+			w.failed, w.seen = now, now
+		}
+		for _, sign := range signs {
+			if !slices.Contains(w.signs, sign) {
+				w.signs, w.wanted = append(w.signs, sign), now
+			}
+			w.seen = now
+		}
+		if len(signs) == 0 && (job.Status == sweep.Clear || job.Gone()) {
+			w.signs, w.wanted = nil, time.Time{}
+		}
+	}
+	maps.DeleteFunc(k.jobs, func(_ string, w *watched) bool { return now.Sub(w.seen) > 24*time.Hour })
+	k.mu.Unlock()
+	k.saveFailures(failing)
+	k.signal()
+}
+
+// signsOf names what a sweep finds wrong with a job, however briefly.
+func signsOf(job sweep.Job) (signs []string) {
+	switch {
+	case job.Status == sweep.Vanished && job.Job.State == "FAILED":
+		return []string{job.Job.ID}
+	case job.Gone() || job.Status == sweep.Unchecked:
+		return nil
+	case job.Figures.Busy.AtLeast(saturated):
+		signs = append(signs, job.Job.ID+" saturated")
+	}
+	for _, t := range slices.Concat(job.Troubles, job.Notices) {
+		if t.Severity != diagnose.Info || !t.HeldUntil.IsZero() {
+			signs = append(signs, fmt.Sprint(job.Job.ID, " ", t.Rule, " ", t.VertexID))
+		}
+	}
+	return signs
+}
+
+// watch returns the job's entry. A new one starts from the store, so that a restart of the bot lifts no limit.
+func (k *Keeper) watch(key string, job diagnose.Job) *watched {
+	w := k.jobs[key]
+	if w == nil {
+		w = &watched{seen: time.Now()}
+		stored, _ := snapshots.Keys(k.DB, key+"\x00") // A store that cannot be read takes no snapshots either.
+		for _, name := range stored {
+			if !strings.HasSuffix(name, failuresOnly) {
+				w.taken = append(w.taken, timeOf(name))
+			}
+		}
+		k.jobs[key] = w
+	}
+	w.job = job
+	return w
+}
+
+func (w *watched) hasRoom(now time.Time) bool {
+	w.taken = slices.DeleteFunc(w.taken, func(at time.Time) bool { return now.Sub(at) > 24*time.Hour })
+	nth := perHour
+	if len(w.taken) >= perDay {
+		nth = 1
+	}
+	return len(w.taken) < nth || now.Sub(w.taken[len(w.taken)-nth]) >= time.Hour
+}
+
+func (k *Keeper) saveFailures(jobs []sweep.Job) {
+	if len(jobs) == 0 {
+		return
+	}
+	err := k.DB.Update(func(tx *store.Tx) error {
+		for _, job := range jobs {
+			first := job.Failures[len(job.Failures)-1].At
+			s := &diagnose.Snapshot{Format: diagnose.SnapshotFormat, Failures: &diagnose.Failures{Recent: job.Failures}}
+			if err := save(tx, store.TimeKey(job.Key, first)+failuresOnly, s); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		k.Log.Error("could not store the first failures of restarting jobs", "error", err)
+	}
+}
+
+// Collected takes every diagnosis, whoever asked for it, and stores those that add something.
+func (k *Keeper) Collected(s *diagnose.Snapshot, report *diagnose.Report) {
+	key, err := k.Key(s.Job)
+	if err != nil {
+		return
+	}
+	var causes []string
+	for _, f := range report.Findings {
+		if f.Severity != diagnose.Info && f.CausedBy == "" {
+			causes = append(causes, fmt.Sprint(f.Rule, f.VertexID))
+		}
+	}
+	now, found := time.Now(), fmt.Sprint(s.Job.ID, causes, report.Brief.Changed.Kind, len(s.Profiles) > 0)
+
+	k.mu.Lock()
+	w := k.watch(key, s.Job)
+	room := w.hasRoom(now)
+	repeated := found == w.found && len(w.taken) > 0 && now.Sub(w.taken[len(w.taken)-1]) < repeatAfter
+	keep := room && (!w.wanted.IsZero() || len(causes) > 0 && !repeated)
+	if keep {
+		w.wanted, w.taken, w.found, w.seen = time.Time{}, append(w.taken, now), found, now
+	}
+	k.mu.Unlock()
+	if !keep {
+		return
+	}
+	if err := Save(k.DB, key, now, s); err != nil {
+		k.Log.Error("could not store a snapshot", "job", key, "error", err)
+	}
+}
+
+// Run collects the snapshots that are due, until ctx ends.
+func (k *Keeper) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-k.wake:
+		}
+		for w, job := k.next(); w != nil; w, job = k.next() {
+			running.Go(func() { k.collect(ctx, w, job) })
+		}
+	}
+}
+
+// next reserves a place for the job whose trouble is newest: in a storm, that is the one least like the rest.
+func (k *Keeper) next() (newest *watched, job diagnose.Job) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, w := range k.jobs {
+		due := !w.wanted.IsZero() && !k.collecting[w.job.Cluster] && w.hasRoom(time.Now())
+		if due && (newest == nil || w.wanted.After(newest.wanted)) {
+			newest = w
+		}
+	}
+	if newest == nil || len(k.collecting) == collectingAtOnce {
+		return nil, job
+	}
+	k.collecting[newest.job.Cluster] = true
+	return newest, newest.job
+}
+
+func (k *Keeper) collect(ctx context.Context, w *watched, job diagnose.Job) {
+	began := time.Now()
+	if err := k.Collect(ctx, job); err != nil && ctx.Err() == nil {
+		k.Log.Warn("no snapshot of a job in trouble", "cluster", job.Cluster, "job", job.Name, "error", err)
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	// An attempt that stored nothing counts against the job's limit, and the next sweep asks for another.
+	if !w.wanted.IsZero() && !w.wanted.After(began) {
+		w.signs, w.wanted, w.taken = nil, time.Time{}, append(w.taken, began)
+	}
+	delete(k.collecting, job.Cluster)
+	k.signal()
+}
+
+func (k *Keeper) signal() {
+	select {
+	case k.wake <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,200 @@
+// Package past answers what happened to a job at some time. The samples give when
+// and where, and the usual rules find the cause in the snapshots that were stored then.
+package past
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// Source returns what is on record about one job in a period.
+type Source func(diagnose.Period) (*diagnose.Past, error)
+
+// margins are how far around the time asked for Why looks, the next only if the episode outlasts one.
+var margins = []time.Duration{3 * time.Hour, 24 * time.Hour, 7 * 24 * time.Hour}
+
+const (
+	// A wider look has up to eight times the points, so with more than this it would take too much memory.
+	enoughPoints = 100_000
+	// People remember a time only roughly, and alerts come late.
+	nearby = 15 * time.Minute
+	// A change this long before an episode may be behind it.
+	changesBefore = 45 * time.Minute
+	mostOthers    = 3
+)
+
+// Why finds the trouble in or near the period that was asked about.
+func Why(source Source, asked diagnose.Period, settings diagnose.Settings) (e *diagnose.Episode, err error) {
+	for _, margin := range margins {
+		window := asked.Widened(margin)
+		p, err := source(window)
+		if err != nil {
+			return nil, err
+		}
+		t := newTimeline(p, settings)
+		var found diagnose.Period
+		e, found = t.answer(asked)
+		inner := window.Widened(-margin / 3)
+		whole := inner.Contains(found.From) && inner.Contains(found.To)
+		if e.Outcome != diagnose.HadTrouble || whole || len(p.Samples)*len(p.Series) > enoughPoints {
+			break
+		}
+	}
+	return e, nil
+}
+
+// answer also returns the time that the trouble takes up.
+func (t *timeline) answer(asked diagnose.Period) (e *diagnose.Episode, found diagnose.Period) {
+	e = &diagnose.Episode{Job: t.Job, Asked: asked, Outcome: diagnose.HadTrouble}
+	signs := t.signs()
+	runs := t.runs(list.Filter(signs, func(s sign) bool { return !t.isLasting(s) }))
+	chosen := t.choose(runs, asked)
+	if chosen < 0 {
+		runs = t.runs(signs)
+		chosen = t.choose(runs, asked)
+	}
+	switch {
+	case chosen >= 0:
+		found = t.period(runs[chosen])
+		t.describe(e, runs[chosen])
+		t.explain(e, found.Widened(t.step))
+	case t.explain(e, asked.Widened(nearby)):
+		found = diagnose.Period{From: e.Diagnosed, To: e.Diagnosed}
+		e.Verdict = diagnose.NewNote("why.diagnosed", diagnose.Time("at", e.Diagnosed))
+	case !t.Ended.Since.IsZero() && !asked.To.Add(nearby).Before(t.Ended.Since):
+		found, e.Start = asked, t.Ended.Since
+		e.Verdict = diagnose.NewNote("why.ended", diagnose.Time("at", e.Start), diagnose.Nested("how", t.Ended.Summary))
+	default:
+		found = asked
+		t.describeCalm(e)
+	}
+	if e.Outcome == diagnose.HadTrouble {
+		t.sayWhyNoCause(e, found)
+	}
+	if found.Distance(asked) > t.step {
+		e.Notices = slices.Insert(e.Notices, 0, diagnose.NewNote("why.nearest"))
+	}
+	e.Notices = append(e.Notices, t.Missing...)
+	e.Changes = list.Filter(t.Changes, func(c diagnose.Change) bool {
+		return diagnose.Period{From: found.From.Add(-changesBefore), To: found.To.Add(2 * t.step)}.Contains(c.At)
+	})
+	for i, r := range runs {
+		if i != chosen {
+			e.Others = append(e.Others, t.period(r))
+		}
+	}
+	slices.SortStableFunc(e.Others, func(a, b diagnose.Period) int { return cmp.Compare(a.Distance(asked), b.Distance(asked)) })
+	e.Others = e.Others[:min(len(e.Others), mostOthers)]
+	e.Trend = t.trend(found.Widened(max(found.To.Sub(found.From)/2, 12*t.step)))
+	return e, found
+}
+
+// choose returns the longest of the runs in a period, or else the nearest; -1 if none is near.
+func (t *timeline) choose(runs []run, asked diagnose.Period) int {
+	best := -1
+	length := func(r run) time.Duration { return t.period(r).To.Sub(t.period(r).From) }
+	for i, r := range runs {
+		distance := t.period(r).Distance(asked)
+		if distance > max(nearby, t.step) {
+			continue
+		}
+		if best < 0 || cmp.Or(cmp.Compare(distance, t.period(runs[best]).Distance(asked)),
+			cmp.Compare(length(runs[best]), length(r))) <= 0 {
+			best = i
+		}
+	}
+	return best
+}
+
+// describe fills in what the samples show of a run.
+func (t *timeline) describe(e *diagnose.Episode, r run) {
+	peak := t.peak(r)
+	e.Peak, e.AtPeak = t.Samples[peak].At, t.figures(peak, peak)
+	from, to := t.Samples[r.first].At, t.Samples[r.end].At
+	if t.follows(r.first) {
+		from = t.middle(r.first)
+		e.Start = from
+	}
+	if r.end < r.last || t.follows(r.last+1) {
+		if r.end > r.first {
+			to = t.middle(r.end)
+		}
+		e.End = to
+	}
+	if r.end < r.last && t.follows(r.last+1) {
+		e.CaughtUp = t.Samples[r.last].At
+	}
+	until := diagnose.Clock("to", to)
+	if to.Sub(from) > 12*time.Hour {
+		until = diagnose.Time("to", to)
+	}
+	e.Verdict = diagnose.NewNote("why.span", diagnose.Nested("what", t.kindOf(r)),
+		diagnose.Time("from", from), until, diagnose.Duration("length", max(to.Sub(from), t.stepAt(r.first))),
+		diagnose.Flag("open", e.Start.IsZero() || e.End.IsZero()))
+
+	if busy, share := t.slowVertex(r); busy != nil {
+		e.VertexID, e.Vertex = busy.VertexID, busy.Vertex
+		e.Where = diagnose.NewNote("why.where", diagnose.Text("vertex", e.Vertex), diagnose.Share("busy", share))
+	}
+	e.Moves = t.moves(r, e.VertexID)
+
+	notice := func(id string, values ...diagnose.Value) {
+		e.Notices = append(e.Notices, diagnose.NewNote(id, values...))
+	}
+	if e.Start.IsZero() {
+		notice("why.start-unseen")
+	}
+	switch {
+	case t.follows(r.last + 1):
+	case r.end < r.last:
+		notice("why.still-catching-up", diagnose.Time("at", t.Samples[r.last].At))
+	default:
+		notice("why.end-unseen", diagnose.Time("at", t.Samples[r.last].At))
+	}
+	if t.Samples[r.first].Hourly {
+		notice("why.hourly")
+	} else {
+		notice("why.step", diagnose.Duration("step", t.step))
+	}
+	e.Notices = append(e.Notices, t.gaps(diagnose.Period{From: t.Samples[r.first].At, To: t.Samples[r.last].At})...)
+}
+
+// kindOf names a run by its worst sign.
+func (t *timeline) kindOf(r run) diagnose.Note {
+	samples := t.Samples[r.first : r.last+1]
+	has := func(measures ...diagnose.Measure) bool {
+		return slices.ContainsFunc(r.signs, func(s sign) bool { return s.line != nil && slices.Contains(measures, s.Measure) })
+	}
+	kind := "checkpoints-failed"
+	switch {
+	case has(diagnose.MeasureRestarts):
+		kind = "restarts"
+	case slices.ContainsFunc(samples, func(s diagnose.Sample) bool { return s.Down }):
+		kind = "down"
+	case has(diagnose.MeasureCost):
+		kind = "slow"
+	case has(diagnose.MeasureBackpressure, diagnose.MeasureLag):
+		kind = "behind"
+	case has(diagnose.MeasureBusy):
+		kind = "saturated"
+	case has(diagnose.MeasureThroughput):
+		kind = "no-input"
+	case has(diagnose.MeasureCheckpoint):
+		kind = "checkpoints-slow"
+	}
+	return diagnose.NewNote("why.kind." + kind)
+}
+
+// trend has the series and changes of a period.
+func (t *timeline) trend(p diagnose.Period) *diagnose.History {
+	h := &diagnose.History{Changes: t.Changes}
+	for _, s := range t.Series {
+		s.Points = list.Filter(s.Points, func(point diagnose.Point) bool { return p.Contains(point.At) })
+		h.Series = append(h.Series, s)
+	}
+	return h
+}
