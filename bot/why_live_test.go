@@ -5,7 +5,9 @@ package bot
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,10 +41,26 @@ func assertSpan(t *testing.T, slow diagnose.Period, e *diagnose.Episode) {
 	assert.Contains(t, e.Vertex, "enrich")
 }
 
-// It takes seven minutes, which is too long for CI. With STORES set, it saves the bots' stores in that folder.
+// scrape has a real Prometheus read the lab's reporters, with its data in dir, and returns its URL.
+func scrape(t *testing.T, lab *labtest.Lab, dir string) string {
+	address := freeAddress(t)
+	settings := fmt.Sprintf("scrape_configs: [{job_name: flink, scrape_interval: %s, static_configs: [{targets: ['%s']}]}]",
+		liveSweep, strings.Join(lab.MetricsAddrs, "', '"))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(settings), 0o600))
+	cmd := exec.CommandContext(t.Context(), "prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=series",
+		"--web.listen-address="+address, "--log.level=warn")
+	cmd.Dir, cmd.Stderr, cmd.Cancel = dir, t.Output(), func() error { return cmd.Process.Signal(os.Interrupt) }
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // The context has stopped it.
+	return "http://" + address
+}
+
+// It takes seven minutes, which is too long for CI. With -artifacts it keeps the bots' stores and Prometheus' data.
 func TestWhyAfterASlowdownAndARestart(t *testing.T) {
 	const usualMillis = 10
 	lab := labtest.Start(t, "--connectors", "--prometheus")
+	dir := t.ArtifactDir()
+	scrape(t, lab, dir)
 	job := lab.Submit("kafka-healthy", "name=orders", "lookup=true", "shuffle=rebalance", "partitions=2",
 		"payload=16000", "cost=0", "checkpoints=10s", "rate=40", fmt.Sprint("query-time=", usualMillis))
 	// One bot learns a baseline in time, and has the job muted. To the other, the job is still warming up.
@@ -61,11 +79,9 @@ func TestWhyAfterASlowdownAndARestart(t *testing.T) {
 	for name, r := range bots {
 		r.stop()
 		path := filepath.Join(filepath.Dir(r.options.ConfigPath), storeFile)
-		if dir := os.Getenv("STORES"); dir != "" {
-			data, err := os.ReadFile(path)
-			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(filepath.Join(dir, name+".db"), data, 0o600))
-		}
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name+".db"), data, 0o600))
 		archive, err := OpenArchive("")
 		require.NoError(t, err)
 		e, err := archive.FromStore(path, Question{Job: "orders", Period: diagnose.Period{From: middle, To: middle}})
