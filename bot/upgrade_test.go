@@ -273,3 +273,16 @@ func assertKeeps(t *testing.T, at string, before, after any) {
 		assert.Equal(t, before, after, at)
 	}
 }
+
+func TestOldStoreAnswersAboutItsPast(t *testing.T) {
+	afterUpgrade(t, func(t *testing.T, u upgraded) {
+		assert.Contains(t, u.typed(ops, "why orders 05:00"), "no sign of trouble at 2026-12-27 05:00 UTC", "its last three hours")
+		assert.Contains(t, u.typed(ops, "orders yesterday 9pm"), "The hourly medians show no trouble")
+		assert.Contains(t, u.typed(ops, "why orders Dec 1 9:00"), "The bot first saw this job at 2026-12-25")
+		assert.Contains(t, u.typed(ops, "history orders 30h"), "Records per second: median 1k records/s")
+		assert.Contains(t, u.typed(ops, "incidents billing"), "/archives/C0OPS/p"+strings.Replace(billingRoot, ".", "", 1))
+		// The samples that the old release had in hand outlast the three hours that it kept them for.
+		time.Sleep(5 * time.Hour)
+		assert.Contains(t, u.typed(ops, "why orders 05:00"), "no sign of trouble at 2026-12-27 05:00 UTC")
+	})
+}

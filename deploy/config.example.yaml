@@ -69,6 +69,10 @@ digest:
 baseline:
   min_samples: 12 # no regression is judged on fewer
   warmup: 5m # samples this soon after a start or restart are not used
+evidence: # what "why" answers from
+  keep_samples: 8d # every single sample; hourly medians last 35 days
+  keep_snapshots: 35d # diagnoses taken during trouble, with their stacks
+  max_size: 2GiB # for both, of all jobs together; the oldest go first
 backup:
   schedule: "30 3 * * *" # a copy of the store, taken while the bot runs
   keep: 3 # the newest, and two earlier ones

@@ -9,9 +9,9 @@ import (
 )
 
 // LoadPast returns the samples and changes of a period, with hourly medians where the samples have
-// been removed. It has the series of the given measures, or of all.
+// been removed. It has every series of the job, and the given ones of its vertices.
 func LoadPast(
-	db *store.DB, key string, p diagnose.Period, o Options, wanted ...diagnose.Measure,
+	db *store.DB, key string, p diagnose.Period, o Options, ofVertices ...diagnose.Measure,
 ) (*diagnose.Past, error) {
 	// A sweep may close the track's open batch meanwhile. Read in this order, its rows come twice and not never.
 	t, err := Load(db, key)
@@ -58,7 +58,7 @@ func LoadPast(
 	}
 	for _, v := range append([]vertex{{}}, plan.Vertices...) {
 		for col, m := range measures {
-			if len(wanted) > 0 && !slices.Contains(wanted, m) {
+			if v.Slot != wholeJob && !slices.Contains(ofVertices, m) {
 				continue
 			}
 			if s := t.pastSeries(v, column(col), rows, o); len(s.Points) > 0 {
@@ -117,6 +117,9 @@ func (t *Track) pastSeries(v vertex, col column, rows []row, o Options) diagnose
 		value, ok := r.value(v.Slot, col)
 		if !ok {
 			continue
+		}
+		if s.Points == nil {
+			s.Points = make([]diagnose.Point, 0, len(rows)-i)
 		}
 		point := diagnose.Point{At: r.time(), Value: value}
 		if known && r.at >= t.First && r.at > m.usableAfter() {

@@ -102,6 +102,8 @@ type connection struct {
 	trouble error
 	// teams has the ids of the app's workspace and organization, once Check has learnt them.
 	teams []string
+	// workspace is its address, with a slash at the end.
+	workspace string
 }
 
 // New returns a client whose requests have a person waiting for them.
@@ -146,7 +148,7 @@ func (c *Client) Check(ctx context.Context) error {
 	identity, err := c.api.AuthTestContext(ctx)
 	if err == nil {
 		c.mu.Lock()
-		c.teams = []string{identity.TeamID, identity.EnterpriseID}
+		c.teams, c.workspace = []string{identity.TeamID, identity.EnterpriseID}, identity.URL
 		c.mu.Unlock()
 		if scopes := GrantedScopes(identity.Header); scopes != nil && !slices.Contains(scopes, "chat:write") {
 			err = &Error{
@@ -173,6 +175,13 @@ func (c *Client) IsOwnTeam(ctx context.Context, team string) (bool, error) {
 		}
 	}
 	return slices.Contains(c.ownTeams(), team), nil
+}
+
+// URL returns the address of a message, in the form of Slack's "Copy link".
+func (c *Client) URL(message Ref) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cmp.Or(c.workspace, "https://slack.com/") + "archives/" + message.Channel + "/p" + strings.Replace(message.TS, ".", "", 1)
 }
 
 func (c *Client) ownTeams() []string {

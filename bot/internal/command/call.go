@@ -22,6 +22,8 @@ type Command struct {
 	// Job makes the router find the job that is meant, among those that the
 	// channel may see. Args allows more text after it.
 	Job, Args bool
+	// Optional lets the Job be left out, and then it is zero. In a thread it is still the thread's.
+	Optional bool
 	// Offline is for a command that needs nothing from Flink. It also works on a
 	// job that is only remembered, because its cluster is down or it has gone.
 	Offline bool

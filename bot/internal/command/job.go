@@ -30,6 +30,9 @@ func (r *Router) findJob(
 	ctx context.Context, c *Call, command Command, all, rest []string, subject *diagnose.Job,
 ) (_ Command, err error) {
 	if len(rest) == 0 {
+		if subject == nil && command.Optional {
+			return command, nil
+		}
 		if subject == nil {
 			return command, Refuse("command.needs-job", diagnose.Text("usage", usage(c, command)))
 		}

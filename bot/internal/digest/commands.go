@@ -21,7 +21,7 @@ func (s *Service) Commands() []command.Command {
 	return []command.Command{
 		{Name: "digest", Run: s.digest},
 		{Name: "top", Run: s.top},
-		{Name: "history", Job: true, Offline: true, Run: s.history},
+		{Name: "history", Job: true, Args: true, Offline: true, Run: s.history},
 		{Name: "accept", Job: true, Change: s.accept},
 		{Name: "reset", Job: true, Offline: true, Change: s.reset},
 	}

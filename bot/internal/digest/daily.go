@@ -45,6 +45,7 @@ type Sweeps interface {
 	Results() []sweep.Cluster
 	Status(diagnose.Job) (sweep.Job, error)
 	History(*diagnose.Snapshot) (*diagnose.History, error)
+	Past(run diagnose.Job, p diagnose.Period, ofVertices ...diagnose.Measure) (*diagnose.Past, error)
 	Accept(diagnose.Job) (accepted, left []sweep.Trouble, err error)
 	Reset(diagnose.Job) error
 }

@@ -20,6 +20,9 @@ import (
 const costRows, changeRows = 3, 6
 
 func (s *Service) history(ctx context.Context, c *command.Call) error {
+	if c.Args != "" {
+		return s.historyOfSpan(ctx, c)
+	}
 	job, _ := s.Sweeps.Status(c.Job)
 	h, err := s.Sweeps.History(&diagnose.Snapshot{Job: c.Job})
 	if errors.Is(err, sweep.ErrNoHistory) || err == nil && len(h.Series) == 0 {

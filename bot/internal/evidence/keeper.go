@@ -22,6 +22,8 @@ const (
 	perHour, perDay = 6, 24
 	// A diagnosis that finds what the last snapshot had is stored again only after this long.
 	repeatAfter = time.Hour
+	// Trouble that goes on gets another snapshot after this long, so that one is near to any time in it.
+	refreshAfter = 6 * time.Hour
 	// A failure after this long without one begins a new run of restarts.
 	calmBetweenRuns = 30 * time.Minute
 	// A vertex this busy may be falling behind, even where nothing shows backpressure or lag.
@@ -57,6 +59,8 @@ type watched struct {
 	// signs are those that sweeps have seen since the trouble started, last at seen.
 	signs []string
 	seen  time.Time
+	// read is the job's throughput when the last snapshot fell due.
+	read float64
 	// wanted is since when a snapshot is due; zero if none is.
 	wanted time.Time
 	// taken has the times of the last day's snapshots and failed attempts.
@@ -89,13 +93,9 @@ func (k *Keeper) Swept(c sweep.Cluster) {
 			}
 			w.failed, w.seen = now, now
 		}
-		for _, sign := range signs {
-			if !slices.Contains(w.signs, sign) {
-				w.signs, w.wanted = append(w.signs, sign), now
-			}
-			w.seen = now
-		}
-		if len(signs) == 0 && (job.Status == sweep.Clear || job.Gone()) {
+		if len(signs) > 0 {
+			w.troubled(job, signs, now)
+		} else if job.Status == sweep.Clear || job.Gone() {
 			w.signs, w.wanted = nil, time.Time{}
 		}
 	}
@@ -103,6 +103,23 @@ func (k *Keeper) Swept(c sweep.Cluster) {
 	k.mu.Unlock()
 	k.saveFailures(failing)
 	k.signal()
+}
+
+// troubled makes a snapshot due if the trouble is new, has changed, or has gone on for long.
+func (w *watched) troubled(job sweep.Job, signs []string, now time.Time) {
+	known := len(w.signs)
+	for _, sign := range signs {
+		if !slices.Contains(w.signs, sign) {
+			w.signs = append(w.signs, sign)
+		}
+	}
+	// A second fault on top of the first may bring no new sign.
+	worse := job.Figures.Busy.AtLeast(saturated) && job.Figures.Throughput.Below(w.read/2)
+	stale := job.Status == sweep.Troubled && len(w.taken) > 0 && now.Sub(w.taken[len(w.taken)-1]) >= refreshAfter
+	if len(w.signs) > known || worse || stale && w.wanted.IsZero() {
+		w.wanted, w.read = now, job.Figures.Throughput.Value
+	}
+	w.seen = now
 }
 
 // signsOf names what a sweep finds wrong with a job, however briefly.

@@ -14,7 +14,7 @@ import (
 // Source returns all that the store has about a job: its samples, snapshots and first failures.
 func Source(db *store.DB, cfg *config.Config, job sweep.Job) past.Source {
 	return func(p diagnose.Period) (*diagnose.Past, error) {
-		kept, err := job.Past(db, cfg, p)
+		kept, err := job.Past(db, cfg, p, diagnose.MeasureBusy, diagnose.MeasureCost, diagnose.MeasureSkew)
 		if err != nil {
 			return nil, err
 		}

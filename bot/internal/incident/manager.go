@@ -257,7 +257,7 @@ func (m *Manager) close(r *record, how ending, now time.Time) {
 
 // closeAs takes from e when the incident is closed, and by whom.
 func (m *Manager) closeAs(r *record, how ending, e event) {
-	r.Closed, r.Ending = e.At, how
+	r.Closed, r.Ending, e.Thread = e.At, how, m.threadOf(r)
 	r.logClosing(e)
 	m.unsaved[r.ID] = true
 	m.writers[r.ID].send()

@@ -39,9 +39,11 @@ type event struct {
 	// Cause is what was reported or diagnosed, or what a group shares. A closing has the diagnosis.
 	Cause cause `json:"cause,omitzero"`
 	// These are a closing's.
-	Ending ending   `json:"ending,omitempty"`
-	Peak   Peak     `json:"peak,omitzero"`
-	Thread chat.Ref `json:"thread,omitzero"`
+	Ending ending          `json:"ending,omitempty"`
+	Peak   Peak            `json:"peak,omitzero"`
+	Thread chat.Ref        `json:"thread,omitzero"`
+	Began  time.Time       `json:"began,omitzero"`
+	Lasted diagnose.Millis `json:"lasted,omitempty"`
 }
 
 type eventKind string
@@ -152,6 +154,7 @@ func (r *record) logDiagnosis(report *diagnose.Report, now time.Time) {
 // logClosing adds e, which may say who closed the incident and why.
 func (r *record) logClosing(e event) {
 	e.At, e.Kind, e.Job, e.Ending, e.Peak = r.Closed, eventClosed, r.Job, r.Ending, r.Peak
+	e.Began, e.Lasted = r.began(), diagnose.Millis(r.lasted().Milliseconds())
 	e.Cause = cause{Kind: string(r.Before.Main()), Severity: r.Worst.Severity, Summary: r.summary()}
 	if r.Thread.Root != "" {
 		e.Thread = chat.Ref{Channel: r.Thread.Channel, TS: r.Thread.Root}

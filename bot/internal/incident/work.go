@@ -16,7 +16,7 @@ import (
 // maxNote is in characters.
 const maxNote = 1000
 
-// Commands returns ack, note, resolve and retire.
+// Commands returns ack, note, resolve, retire and incidents.
 func (m *Manager) Commands() []command.Command {
 	work := func(name string, needs command.Permission, run func(context.Context, *command.Call) error) command.Command {
 		return command.Command{
@@ -28,6 +28,7 @@ func (m *Manager) Commands() []command.Command {
 		work("note", command.Member, m.note),
 		work("resolve", command.Silence, m.resolveByHand),
 		{Name: "retire", Job: true, Offline: true, JobFirst: true, Change: m.retire},
+		{Name: "incidents", Job: true, Optional: true, Offline: true, JobFirst: true, Recall: m.pastJobs, Run: m.list},
 	}
 }
 

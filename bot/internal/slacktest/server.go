@@ -196,7 +196,8 @@ func (s *Server) call(method string, r *http.Request) reply {
 	}
 	switch method {
 	case "auth.test":
-		return reply{"ok": true, "user_id": BotUser, "user": "flink-bp", "team_id": Team, "team": "stand-in"}
+		return reply{"ok": true, "user_id": BotUser, "user": "flink-bp", "team_id": Team, "team": "stand-in",
+			"url": "https://stand-in.slack.invalid/"}
 	case "apps.connections.open":
 		return reply{"ok": true, "url": "ws" + strings.TrimPrefix(s.base, "http") + "/socket"}
 	case "chat.postMessage":

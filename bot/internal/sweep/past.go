@@ -10,10 +10,10 @@ import (
 	"github.com/flink-bp/flink-bp/store"
 )
 
-// Past returns what sweeps saw of the job in a period, with the series of the given measures or of all.
-// It has no snapshots.
-func (j *Job) Past(db *store.DB, cfg *config.Config, p diagnose.Period, measures ...diagnose.Measure) (*diagnose.Past, error) {
-	past, err := baseline.LoadPast(db, j.Key, p, baselineOptions(cfg), measures...)
+// Past returns what sweeps saw of the job in a period, with every series of the job and the given ones of
+// its vertices. It has no snapshots.
+func (j *Job) Past(db *store.DB, cfg *config.Config, p diagnose.Period, ofVertices ...diagnose.Measure) (*diagnose.Past, error) {
+	past, err := baseline.LoadPast(db, j.Key, p, baselineOptions(cfg), ofVertices...)
 	if err != nil {
 		return nil, err
 	}
@@ -30,12 +30,12 @@ func (j *Job) Seen() diagnose.Period {
 }
 
 // Past is Job.Past for a run, or for the job that it replaces.
-func (s *Sweeper) Past(run diagnose.Job, p diagnose.Period, measures ...diagnose.Measure) (*diagnose.Past, error) {
+func (s *Sweeper) Past(run diagnose.Job, p diagnose.Period, ofVertices ...diagnose.Measure) (*diagnose.Past, error) {
 	job, err := s.Status(run)
 	if err != nil {
 		return nil, err
 	}
-	return job.Past(s.DB, s.Config(), p, measures...)
+	return job.Past(s.DB, s.Config(), p, ofVertices...)
 }
 
 // peakDays are a week, and a day more so that the week is whole despite a gap.
@@ -43,8 +43,8 @@ const peakDays = 8
 
 // Peaks returns the most that was asked of a job in its last week; nil if no sample has rates.
 func (s *Sweeper) Peaks(run diagnose.Job) (*diagnose.Peaks, error) {
-	past, err := s.Past(run, diagnose.Period{From: now().AddDate(0, 0, -peakDays), To: now()}, diagnose.MeasureThroughput,
-		diagnose.MeasureLag, diagnose.MeasureBackpressure, diagnose.MeasureCost, diagnose.MeasureState)
+	past, err := s.Past(run, diagnose.Period{From: now().AddDate(0, 0, -peakDays), To: now()},
+		diagnose.MeasureThroughput, diagnose.MeasureCost, diagnose.MeasureState)
 	if err != nil {
 		return nil, err
 	}

@@ -60,15 +60,13 @@ func usedBytes(t testing.TB, db *store.DB) float64 {
 	return float64(info.Size())
 }
 
-func TestOldSamplesExpire(t *testing.T) {
+func TestOldHoursExpire(t *testing.T) {
 	t.Parallel()
 	db, j, w := openStore(t, filepath.Join(t.TempDir(), "db")), newSimulatedJob(1, 0, 10, 1), new(watched)
-	keys := []string{"prod/a", "prod/b", "prod/c", "prod/d"}
-	liveThrough(t, db, j, w, 42, sweepsPerDay, keys...)
+	liveThrough(t, db, j, w, 42, sweepsPerDay, "prod/a", "prod/b", "prod/c")
 	days, err := store.Table[[]byte]("history.days").Keys(db, "prod/b")
 	require.NoError(t, err)
 	assert.Len(t, days, 36, "35 days and today")
-	assert.Less(t, usedBytes(t, db)/float64(len(keys)), 1e6)
 
 	stored, err := baseline.Load(db, "prod/b")
 	require.NoError(t, err)

@@ -98,7 +98,7 @@ func Parse(text string, now time.Time, zone *time.Location, longest time.Duratio
 }
 
 var (
-	marks = strings.NewReplacer("–", "-", "—", "-", "−", "-", "〜", "~", "a.m.", "am", "p.m.", "pm",
+	marks = strings.NewReplacer("–", "-", "—", "-", "−", "-", "〜", "~", ".m.", "m",
 		"*", "", "`", "", `"`, "", "'", "", "“", "", "”", "", "‘", "", "’", "", "(", " ", ")", " ", "[", " ", "]", " ",
 		"?", "", "!", "", "。", "", "@", " ")
 	// filler is the rest of a question such as "was it slow at about 02:14?".

@@ -10,6 +10,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/bot/internal/evidence"
+	"github.com/flink-bp/flink-bp/bot/internal/inbound"
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/when"
@@ -84,6 +85,10 @@ func (s *Service) why(ctx context.Context, c *command.Call) error {
 	}
 	if err != nil {
 		return err
+	}
+	if c.Request.Kind == inbound.Click {
+		// A button has its time in UTC, and each of a list's starts a thread.
+		asked.Zone, c.Request.Thread = c.Words.Zone, ""
 	}
 	e, err := s.Episode(ctx, c.Job, asked.Period)
 	if err != nil {

@@ -1,6 +1,7 @@
 help.digest: "Post the digest now: what needs attention, got worse, recovered or could not be checked."
 help.top: "List the jobs in trouble, then the busiest."
 help.history: "Show the job's trends against its baselines, and what changed when."
+usage.history: "<job> [6h|3d|yesterday]"
 help.accept: "Accept the job's present behaviour as its new normal."
 help.reset: "Learn the job's baselines afresh."
 
