@@ -86,16 +86,14 @@ func (t Table[T]) Keys(in Scope, prefix string) ([]string, error) {
 	return keys, err
 }
 
-// Sizes returns the length in bytes of every record, in key order.
-func (t Table[T]) Sizes(in Scope) ([]Record[int], error) {
-	var sizes []Record[int]
-	err := in.read(func(tx *bolt.Tx) error {
+// EachSize passes visit every key, in order, with the bytes that it and its record take. visit must not use the store.
+func (t Table[T]) EachSize(in Scope, visit func(key string, size int)) error {
+	return in.read(func(tx *bolt.Tx) error {
 		return t.scan(tx, "", func(key string, data []byte) error {
-			sizes = append(sizes, Record[int]{key, len(data)})
+			visit(key, len(key)+len(data))
 			return nil
 		})
 	})
-	return sizes, err
 }
 
 // Put stores value under key, in place of any earlier record.

@@ -27,7 +27,9 @@ const (
 	// A failure after this long without one begins a new run of restarts.
 	calmBetweenRuns = 30 * time.Minute
 	// A vertex this busy may be falling behind, even where nothing shows backpressure or lag.
-	saturated = 0.9
+	// It must fall below relaxed before that is news again.
+	saturated, relaxed = 0.9, 0.75
+	saturatedSign      = " saturated"
 )
 
 // Options is what a Keeper needs.
@@ -96,7 +98,10 @@ func (k *Keeper) Swept(c sweep.Cluster) {
 		if len(signs) > 0 {
 			w.troubled(job, signs, now)
 		} else if job.Status == sweep.Clear || job.Gone() {
-			w.signs, w.wanted = nil, time.Time{}
+			w.wanted = time.Time{}
+			w.signs = slices.DeleteFunc(w.signs, func(sign string) bool {
+				return !strings.HasSuffix(sign, saturatedSign) || !job.Figures.Busy.AtLeast(relaxed)
+			})
 		}
 	}
 	maps.DeleteFunc(k.jobs, func(_ string, w *watched) bool { return now.Sub(w.seen) > 24*time.Hour })
@@ -130,7 +135,7 @@ func signsOf(job sweep.Job) (signs []string) {
 	case job.Gone() || job.Status == sweep.Unchecked:
 		return nil
 	case job.Figures.Busy.AtLeast(saturated):
-		signs = append(signs, job.Job.ID+" saturated")
+		signs = append(signs, job.Job.ID+saturatedSign)
 	}
 	for _, t := range slices.Concat(job.Troubles, job.Notices) {
 		if t.Severity != diagnose.Info || !t.HeldUntil.IsZero() {

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,78 +20,109 @@ type removal struct {
 	Snapshots time.Time `json:"snapshots,omitzero"`
 }
 
-// removedPerWrite bounds the memory of one transaction, and how long it holds up a sweep.
-const removedPerWrite = 128
+// jobsPerWrite bounds the memory of one transaction, and how long it holds up a sweep.
+const jobsPerWrite = 32
 
-// item is a stored snapshot, or a batch of samples.
+// holding is what one job has in the store.
+type holding struct {
+	key  string
+	size uint64
+	// remove has the times up to which its records are to go.
+	remove removal
+}
+
+// item is a stored snapshot, or a batch of samples. There may be a million, so it has no key.
 type item struct {
-	table    store.Table[[]byte]
-	key, job string
-	at       time.Time
-	size     uint64
+	of       *holding
+	millis   int64
+	size     uint32
+	snapshot bool
+}
+
+func (it item) markForRemoval() {
+	until := &it.of.remove.Samples
+	if it.snapshot {
+		until = &it.of.remove.Snapshots
+	}
+	*until = time.UnixMilli(it.millis).UTC()
+	it.of.size -= uint64(it.size)
 }
 
 // Prune removes what is too old, and then the oldest of the rest until it fits the budget. A job
 // that has no more than an equal share of the budget loses nothing to it.
 func Prune(db *store.DB, limits config.Evidence, now time.Time) error {
-	var kept, surplus []item
+	jobs := map[string]*holding{}
+	var kept []item
 	var total uint64
-	held := map[string]uint64{}
 	for table, lasts := range map[store.Table[[]byte]]time.Duration{
 		baseline.Samples: limits.KeepSamples, snapshots: limits.KeepSnapshots,
 	} {
-		sizes, err := table.Sizes(db)
+		err := table.EachSize(db, func(key string, size int) {
+			job, at := store.SplitTimeKey(key)
+			if jobs[job] == nil {
+				jobs[job] = &holding{key: job}
+			}
+			it := item{jobs[job], at.UnixMilli(), uint32(size), table == snapshots}
+			it.of.size += uint64(size)
+			if now.Sub(at) > lasts {
+				it.markForRemoval()
+			} else {
+				kept, total = append(kept, it), total+uint64(size)
+			}
+		})
 		if err != nil {
 			return err
 		}
-		for _, r := range sizes {
-			it := item{table: table, key: r.Key, size: uint64(len(r.Key) + r.Value)}
-			it.job, it.at = store.SplitTimeKey(r.Key)
-			if now.Sub(it.at) > lasts {
-				surplus = append(surplus, it)
-				continue
-			}
-			kept, total = append(kept, it), total+it.size
-			held[it.job] += it.size
-		}
 	}
-	slices.SortFunc(kept, func(a, b item) int { return a.at.Compare(b.at) })
+	slices.SortFunc(kept, func(a, b item) int { return cmp.Compare(a.millis, b.millis) })
 	for _, it := range kept {
-		if total > limits.MaxSize.Bytes && held[it.job] > limits.MaxSize.Bytes/uint64(len(held)) {
-			surplus, total = append(surplus, it), total-it.size
-			held[it.job] -= it.size
+		if total > limits.MaxSize.Bytes && it.of.size > limits.MaxSize.Bytes/uint64(len(jobs)) {
+			it.markForRemoval()
+			total -= uint64(it.size)
 		}
 	}
-	for some := range slices.Chunk(surplus, removedPerWrite) {
-		if err := db.Update(func(tx *store.Tx) error { return remove(tx, some) }); err != nil {
+	losing := slices.DeleteFunc(slices.Collect(maps.Values(jobs)), func(h *holding) bool { return h.remove == removal{} })
+	for some := range slices.Chunk(losing, jobsPerWrite) {
+		err := db.Update(func(tx *store.Tx) (err error) {
+			for _, h := range some {
+				err = errors.Join(err, h.apply(tx))
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
-	return forgetRemovals(db, held, now)
+	return forgetRemovals(db, jobs, now)
 }
 
-func remove(tx *store.Tx, items []item) error {
-	for _, it := range items {
-		gone, _, err := removals.Get(tx, it.job)
-		latest := &gone.Samples
-		if it.table == snapshots {
-			latest = &gone.Snapshots
+func (h *holding) apply(tx *store.Tx) error {
+	gone, _, err := removals.Get(tx, h.key)
+	remove := func(table store.Table[[]byte], until time.Time, latest *time.Time) {
+		if until.IsZero() {
+			return
 		}
-		if it.at.After(*latest) {
-			*latest = it.at
+		keys, listErr := table.Keys(tx, h.key+"\x00")
+		err = errors.Join(err, listErr)
+		for _, key := range keys {
+			if !timeOf(key).After(until) {
+				err = errors.Join(err, table.Delete(tx, key))
+			}
 		}
-		if err := errors.Join(err, it.table.Delete(tx, it.key), removals.Put(tx, it.job, gone)); err != nil {
-			return err
+		if until.After(*latest) {
+			*latest = until
 		}
 	}
-	return nil
+	remove(baseline.Samples, h.remove.Samples, &gone.Samples)
+	remove(snapshots, h.remove.Snapshots, &gone.Snapshots)
+	return errors.Join(err, removals.Put(tx, h.key, gone))
 }
 
 // forgetRemovals drops the records of jobs that have nothing left, not even hourly medians.
-func forgetRemovals(db *store.DB, held map[string]uint64, now time.Time) error {
+func forgetRemovals(db *store.DB, jobs map[string]*holding, now time.Time) error {
 	all, err := removals.List(db, "")
 	all = slices.DeleteFunc(all, func(r store.Record[removal]) bool {
-		return held[r.Key] > 0 || now.Sub(r.Value.Samples) <= baseline.Retention
+		return jobs[r.Key] != nil || min(now.Sub(r.Value.Samples), now.Sub(r.Value.Snapshots)) <= baseline.Retention
 	})
 	if err != nil || len(all) == 0 {
 		return err

@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -177,18 +176,5 @@ func peakMemory(work func()) (peak uint64) {
 			return peak
 		case <-time.After(20 * time.Millisecond):
 		}
-	}
-}
-
-// BenchmarkDisk reports the store's size for ten-vertex jobs at full retention.
-func BenchmarkDisk(b *testing.B) {
-	for b.Loop() {
-		db := openStore(b, filepath.Join(b.TempDir(), "db"))
-		var keys []string
-		for n := range 20 {
-			keys = append(keys, fmt.Sprint("prod/job-", n))
-		}
-		liveThrough(b, db, newSimulatedJob(1, 0, 10, 1), new(watched), int(baseline.Retention/day)+10, 12, keys...)
-		b.ReportMetric(usedBytes(b, db)/float64(len(keys))/1e3, "kB/job")
 	}
 }

@@ -25,11 +25,7 @@ import (
 func liveThrough(t testing.TB, db *store.DB, j *simulatedJob, w *watched, days, every int, keys ...string) {
 	for sweep := range days * sweepsPerDay {
 		if s := j.advance(); s != nil {
-			for _, v := range s.Vertices {
-				c := &s.Checkpoints.Recent[0]
-				c.Vertices = append(c.Vertices, diagnose.VertexCheckpoint{VertexID: v.ID, Duration: c.Duration, Size: c.Size / 10})
-			}
-			require.NoError(t, w.detect(s))
+			require.NoError(t, w.detect(withVertexState(s)))
 		}
 		if (sweep+1)%every == 0 {
 			packed, err := w.track.Pack()
@@ -44,20 +40,20 @@ func liveThrough(t testing.TB, db *store.DB, j *simulatedJob, w *watched, days, 
 	}
 }
 
+// withVertexState gives every vertex the measures that a checkpoint has for it.
+func withVertexState(s *diagnose.Snapshot) *diagnose.Snapshot {
+	for _, v := range s.Vertices {
+		c := &s.Checkpoints.Recent[0]
+		c.Vertices = append(c.Vertices, diagnose.VertexCheckpoint{VertexID: v.ID, Duration: c.Duration, Size: c.Size / 10})
+	}
+	return s
+}
+
 func openStore(t testing.TB, path string) *store.DB {
 	db, err := store.Open(path)
 	require.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
 	return db
-}
-
-// usedBytes is the size of a backup, which leaves out the room that bbolt reserves ahead.
-func usedBytes(t testing.TB, db *store.DB) float64 {
-	path := filepath.Join(t.TempDir(), "copy")
-	require.NoError(t, db.Backup(path, 1))
-	info, err := os.Stat(path)
-	require.NoError(t, err)
-	return float64(info.Size())
 }
 
 func TestOldHoursExpire(t *testing.T) {
