@@ -124,12 +124,22 @@ type Episode struct {
 	VertexID string
 }
 
+// When returns a time of the episode as the value "at", with its date unless it is near the time that was asked about.
+func (e *Episode) When(at time.Time) Value {
+	const plainlyTheSameDay = 12 * time.Hour
+	if max(at.Sub(e.Asked.From).Abs(), at.Sub(e.Asked.To).Abs()) > plainlyTheSameDay {
+		return Time("at", at)
+	}
+	return Clock("at", at)
+}
+
 // Move is one series leaving its usual level.
 type Move struct {
 	Measure Measure
 	// Vertex is empty when the whole job is meant.
 	VertexID, Vertex string
-	// At is the first sample that shows it, and After its typical value from then on.
+	// At is the first sample that shows it, and After its typical value from then on: of lag the
+	// highest, and of restarts their number.
 	At     time.Time
 	Before Reading
 	After  float64

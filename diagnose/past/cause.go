@@ -75,7 +75,7 @@ func (t *timeline) explain(e *diagnose.Episode, p diagnose.Period) bool {
 		if !slices.Contains(told, d.cause()) && d.worth(e.End) >= best.worth(e.End) && len(told) <= mostOtherCauses {
 			told = append(told, d.cause())
 			e.OtherCauses = append(e.OtherCauses, diagnose.NewNote("why.at",
-				diagnose.Clock("at", d.At), diagnose.Nested("what", d.report.Verdict)))
+				e.When(d.At), diagnose.Nested("what", d.report.Verdict)))
 		}
 	}
 	return true

@@ -44,10 +44,13 @@ func (t *timeline) moves(r run, vertexID string) (moves []diagnose.Move) {
 		m := diagnose.Move{
 			Measure: l.Measure, VertexID: l.VertexID, Vertex: l.Vertex, At: t.Samples[first].At, After: median(values),
 		}
+		m.Before = l.levelBefore(first)
 		if band, _ := l.band(first); !band.IsZero() {
 			m.Before = diagnose.Measured(band.Usual)
 		}
 		switch l.Measure {
+		case diagnose.MeasureThroughput:
+			m.Before = cmp.Or(l.levelBefore(r.first), m.Before)
 		case diagnose.MeasureLag:
 			m.After = slices.Max(values)
 		case diagnose.MeasureRestarts:
@@ -81,7 +84,10 @@ func (t *timeline) hasMoved(l *line, i int, r run) bool {
 	switch l.Measure {
 	case diagnose.MeasureThroughput:
 		fell := l.values[i].Below(min(band.Low, (1-t.Limit(analysis.ThroughputDrop))*band.Usual))
-		return fell || l.risen(i, t.Limit(analysis.CostRise))
+		// A job reads no more than it can, so a flood of input may stay within a wide band.
+		before := l.levelBefore(r.first)
+		flooded := i >= r.first && before.Above(0) && l.values[i].Above(calmBand*before.Value)
+		return fell || flooded || l.risen(i, t.Limit(analysis.CostRise))
 	case diagnose.MeasureSkew:
 		return l.risen(i, calmBand)
 	case diagnose.MeasureState:

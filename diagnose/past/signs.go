@@ -18,9 +18,26 @@ const (
 	stopped = 0.02
 )
 
+// kind names the message for a sort of trouble.
+type kind string
+
+const (
+	restarting        kind = "restarts"
+	down              kind = "down"
+	slow              kind = "slow"
+	behind            kind = "behind"
+	saturated         kind = "saturated"
+	noInput           kind = "no-input"
+	failedCheckpoints kind = "checkpoints-failed"
+	slowCheckpoints   kind = "checkpoints-slow"
+)
+
+var worstFirst = []kind{restarting, down, slow, behind, saturated, noInput, failedCheckpoints, slowCheckpoints}
+
 // sign is one kind of trouble, with the samples that show it. Its line is nil if no series does.
 type sign struct {
 	*line
+	kind  kind
 	shows []bool
 }
 
@@ -30,9 +47,9 @@ type run struct {
 	signs            []sign
 }
 
-func (t *timeline) signs() (signs []sign) {
-	add := func(l *line, shows func(i int) bool) {
-		s := sign{l, make([]bool, len(t.Samples))}
+func (t *timeline) findSigns() (signs []sign) {
+	add := func(k kind, l *line, shows func(i int) bool) {
+		s := sign{l, k, make([]bool, len(t.Samples))}
 		for i := range s.shows {
 			s.shows[i] = shows(i)
 		}
@@ -49,22 +66,22 @@ func (t *timeline) signs() (signs []sign) {
 	restarts, backpressure, lag := job(diagnose.MeasureRestarts), job(diagnose.MeasureBackpressure), job(diagnose.MeasureLag)
 	read, checkpoint := job(diagnose.MeasureThroughput), job(diagnose.MeasureCheckpoint)
 
-	add(nil, func(i int) bool { return t.Samples[i].Down })
-	add(nil, func(i int) bool { return t.Samples[i].CheckpointFailed })
-	add(restarts, func(i int) bool { return restarts.values[i].Above(0) })
-	add(backpressure, func(i int) bool {
+	add(down, nil, func(i int) bool { return t.Samples[i].Down })
+	add(failedCheckpoints, nil, func(i int) bool { return t.Samples[i].CheckpointFailed })
+	add(restarting, restarts, func(i int) bool { return restarts.values[i].Above(0) })
+	add(behind, backpressure, func(i int) bool {
 		return backpressure.values[i].Above(t.Limit(analysis.SustainedBackpressure)) && unusual(backpressure, i)
 	})
-	add(lag, func(i int) bool {
+	add(behind, lag, func(i int) bool {
 		band, _ := read.band(i)
 		rate := max(read.values[i].Value, band.Usual, 1)
 		return lag.values[i].Above(rate*t.Limit(analysis.SustainedLag)/1000) && unusual(lag, i)
 	})
-	add(checkpoint, func(i int) bool {
+	add(slowCheckpoints, checkpoint, func(i int) bool {
 		return checkpoint.risen(i, t.Limit(analysis.CheckpointRise)) &&
 			checkpoint.values[i].AtLeast(t.Limit(analysis.CheckpointMatters))
 	})
-	add(read, t.lasting(func(i int) bool {
+	add(noInput, read, t.lasting(func(i int) bool {
 		band, _ := read.band(i)
 		return band.Usual >= 1 && read.values[i].Below(min(stopped*band.Usual, band.Low))
 	}))
@@ -72,11 +89,11 @@ func (t *timeline) signs() (signs []sign) {
 		switch l.Measure {
 		case diagnose.MeasureBusy:
 			// A task that has just started reads 100% busy.
-			add(l, func(i int) bool {
+			add(saturated, l, func(i int) bool {
 				return l.values[i].AtLeast(t.Limit(analysis.Saturated)) && (!t.Samples[i].WarmingUp || t.measured(i-1))
 			})
 		case diagnose.MeasureCost:
-			add(l, t.slower(l))
+			add(slow, l, t.slower(l))
 		}
 	}
 	return signs
@@ -164,9 +181,7 @@ func (t *timeline) endOf(r run) int {
 	lag, read := t.line(diagnose.MeasureLag, ""), t.line(diagnose.MeasureThroughput, "")
 	lastCause, slowed := r.first, false
 	for _, s := range r.signs {
-		symptom := s.line != nil && slices.Contains([]diagnose.Measure{
-			diagnose.MeasureBackpressure, diagnose.MeasureBusy, diagnose.MeasureLag, diagnose.MeasureCheckpoint,
-		}, s.Measure)
+		symptom := s.kind == behind || s.kind == saturated || s.kind == slowCheckpoints
 		for i := r.first; i <= r.last && !symptom; i++ {
 			if s.shows[i] {
 				lastCause, slowed = max(lastCause, i), true

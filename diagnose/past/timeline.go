@@ -24,6 +24,7 @@ type timeline struct {
 	diagnose.Settings
 	step  time.Duration
 	lines []*line
+	signs []sign
 }
 
 // line is a series with a reading for every sample.
@@ -57,6 +58,7 @@ func newTimeline(p *diagnose.Past, settings diagnose.Settings) *timeline {
 		t.lines = append(t.lines, l)
 	}
 	t.learnCalmLevels()
+	t.signs = t.findSigns()
 	return t
 }
 
@@ -112,6 +114,15 @@ func (l *line) band(i int) (band diagnose.Band, learned bool) {
 func (l *line) risen(i int, least float64) bool {
 	band, _ := l.band(i)
 	return band.Usual > 0 && l.values[i].Above(max(band.High, least*band.Usual))
+}
+
+// levelBefore is the median of the samples just before one; unknown if there are too few.
+func (l *line) levelBefore(i int) diagnose.Reading {
+	known := list.Filter(list.Last(l.values[:i], analysis.NoisySamples), func(r diagnose.Reading) bool { return r.Known })
+	if len(known) < analysis.StepSamples {
+		return diagnose.Reading{}
+	}
+	return diagnose.Measured(list.Median(known, func(r diagnose.Reading) float64 { return r.Value }))
 }
 
 // highest returns the sample with the highest value among some, or -1.

@@ -39,7 +39,7 @@ func Why(source Source, asked diagnose.Period, settings diagnose.Settings) (e *d
 		var found diagnose.Period
 		e, found = t.answer(asked)
 		inner := window.Widened(-margin / 3)
-		whole := inner.Contains(found.From) && inner.Contains(found.To)
+		whole := inner.Contains(found.From) && inner.Contains(found.To) && !slices.ContainsFunc(t.signs, t.isLasting)
 		if e.Outcome != diagnose.HadTrouble || whole || len(p.Samples)*len(p.Series) > enoughPoints {
 			break
 		}
@@ -50,12 +50,15 @@ func Why(source Source, asked diagnose.Period, settings diagnose.Settings) (e *d
 // answer also returns the time that the trouble takes up.
 func (t *timeline) answer(asked diagnose.Period) (e *diagnose.Episode, found diagnose.Period) {
 	e = &diagnose.Episode{Job: t.Job, Asked: asked, Outcome: diagnose.HadTrouble}
-	signs := t.signs()
-	runs := t.runs(list.Filter(signs, func(s sign) bool { return !t.isLasting(s) }))
+	runs := t.runs(list.Filter(t.signs, func(s sign) bool { return !t.isLasting(s) }))
 	chosen := t.choose(runs, asked)
-	if chosen < 0 {
-		runs = t.runs(signs)
+	if lasting := list.Filter(t.signs, t.isLasting); chosen < 0 {
+		runs = t.runs(t.signs)
 		chosen = t.choose(runs, asked)
+	} else if len(lasting) > 0 {
+		last := len(t.Samples) - 1
+		e.Notices = append(e.Notices, diagnose.NewNote("why.on-top", diagnose.Nested("what", t.kindOf(run{0, last, last, lasting})),
+			diagnose.Time("from", t.Samples[0].At), diagnose.Time("to", t.Samples[last].At)))
 	}
 	switch {
 	case chosen >= 0:
@@ -124,6 +127,7 @@ func (t *timeline) describe(e *diagnose.Episode, r run) {
 			to = t.middle(r.end)
 		}
 		e.End = to
+		e.Peak = slices.MinFunc([]time.Time{e.Peak, to}, time.Time.Compare)
 	}
 	if r.end < r.last && t.follows(r.last+1) {
 		e.CaughtUp = t.Samples[r.last].At
@@ -163,30 +167,17 @@ func (t *timeline) describe(e *diagnose.Episode, r run) {
 	e.Notices = append(e.Notices, t.gaps(diagnose.Period{From: t.Samples[r.first].At, To: t.Samples[r.last].At})...)
 }
 
-// kindOf names a run by its worst sign.
+// kindOf names a run by the worst of the signs that show in much of it. One restart does not name a slow day.
 func (t *timeline) kindOf(r run) diagnose.Note {
-	samples := t.Samples[r.first : r.last+1]
-	has := func(measures ...diagnose.Measure) bool {
-		return slices.ContainsFunc(r.signs, func(s sign) bool { return s.line != nil && slices.Contains(measures, s.Measure) })
+	signs := list.Filter(r.signs, func(s sign) bool {
+		shown := len(list.Filter(s.shows[r.first:r.end+1], func(shows bool) bool { return shows }))
+		return 3*shown > r.end-r.first
+	})
+	if len(signs) == 0 {
+		signs = r.signs
 	}
-	kind := "checkpoints-failed"
-	switch {
-	case has(diagnose.MeasureRestarts):
-		kind = "restarts"
-	case slices.ContainsFunc(samples, func(s diagnose.Sample) bool { return s.Down }):
-		kind = "down"
-	case has(diagnose.MeasureCost):
-		kind = "slow"
-	case has(diagnose.MeasureBackpressure, diagnose.MeasureLag):
-		kind = "behind"
-	case has(diagnose.MeasureBusy):
-		kind = "saturated"
-	case has(diagnose.MeasureThroughput):
-		kind = "no-input"
-	case has(diagnose.MeasureCheckpoint):
-		kind = "checkpoints-slow"
-	}
-	return diagnose.NewNote("why.kind." + kind)
+	worst := slices.MinFunc(signs, func(a, b sign) int { return slices.Index(worstFirst, a.kind) - slices.Index(worstFirst, b.kind) })
+	return diagnose.NewNote("why.kind." + string(worst.kind))
 }
 
 // trend has the series and changes of a period.

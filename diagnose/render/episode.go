@@ -56,7 +56,8 @@ func (w Words) Episode(e *diagnose.Episode) *Episode {
 		Schema: documentSchema, Lang: w.lang, Job: cleanJob(e.Job), Asked: e.Asked, Outcome: e.Outcome,
 		Verdict: w.Say(e.Verdict), Start: e.Start, Peak: e.Peak, End: e.End, CaughtUp: e.CaughtUp,
 		Vertex: Clean(e.Vertex), Operator: Clean(e.Operator), Frame: Clean(e.Frame),
-		Moves: mapped(e.Moves, w.move), Changes: w.sayAll(mapped(e.Changes, diagnose.Change.Note)),
+		Moves:        mapped(e.Moves, func(m diagnose.Move) Move { return w.move(e, m) }),
+		Changes:      w.sayAll(mapped(e.Changes, diagnose.Change.Note)),
 		FirstFailure: w.Say(e.FirstFailure), Others: e.Others, Notices: w.sayAll(e.Notices), words: w,
 	}
 	if e.Report != nil {
@@ -66,14 +67,15 @@ func (w Words) Episode(e *diagnose.Episode) *Episode {
 	return d
 }
 
-func (w Words) move(m diagnose.Move) Move {
+func (w Words) move(e *diagnose.Episode, m diagnose.Move) Move {
 	before := diagnose.Text("before", "")
 	if m.Before.Known && m.Measure != diagnose.MeasureRestarts {
 		before = diagnose.Number("before", m.Measure.Unit(), m.Before.Value)
 	}
 	text := w.text("why.move", diagnose.Nested("measure", diagnose.NewNote("measure."+string(m.Measure))),
 		diagnose.Text("vertex", shorten(m.Vertex, maxJobName/2)), before,
-		diagnose.Number("after", m.Measure.Unit(), m.After), diagnose.Clock("at", m.At))
+		diagnose.Number("after", m.Measure.Unit(), m.After), e.When(m.At),
+		diagnose.Flag("most", m.Measure == diagnose.MeasureLag))
 	return Move{m.Measure, Clean(m.Vertex), m.At, m.Before, m.After, text}
 }
 
@@ -87,16 +89,22 @@ func (d *Episode) makeRoot(e *diagnose.Episode) Root {
 		}
 	}
 	at := func(at time.Time, what string) string {
-		return w.text("why.at", diagnose.Clock("at", at), diagnose.Text("what", what))
+		return w.text("why.at", e.When(at), diagnose.Text("what", what))
 	}
 	if then := d.Diagnosis; then != nil {
 		add("why.label.cause", append([]string{at(e.Diagnosed, then.Verdict)}, w.sayAll(e.OtherCauses)...)...)
 	}
 	add("root.where", w.Say(e.Where))
 	add("why.label.failure", d.FirstFailure)
-	if moves := mapped(d.Moves, func(m Move) string { return m.Text }); len(moves) > 0 {
+	var moves []string
+	for i, m := range d.Moves {
+		if i < movesShown || m.Measure == diagnose.MeasureRestarts {
+			moves = append(moves, m.Text)
+		}
+	}
+	if len(moves) > 0 {
 		add("why.label.first", moves[0])
-		add("why.label.also", moves[1:min(len(moves), movesShown)]...)
+		add("why.label.also", moves[1:]...)
 	}
 	if figures := w.join(w.sayAll(e.AtPeak)); e.Outcome == diagnose.NoTrouble {
 		add("why.label.highest", figures)
@@ -104,7 +112,7 @@ func (d *Episode) makeRoot(e *diagnose.Episode) Root {
 		add("why.label.peak", at(e.Peak, figures))
 	}
 	if !e.CaughtUp.IsZero() {
-		add("why.label.caught-up", w.Format(diagnose.Clock("", e.CaughtUp)))
+		add("why.label.caught-up", w.Format(e.When(e.CaughtUp)))
 	}
 	if len(d.Changes) == 0 && e.Outcome == diagnose.HadTrouble {
 		add("root.changed", w.text("why.no-changes"))

@@ -28,7 +28,7 @@ const week, snapshotsEach = 7 * day, 4
 
 // labSnapshot is a real one with stacks. Copies of its vertices make them ten.
 func labSnapshot(b *testing.B) *diagnose.Snapshot {
-	file, err := os.Open("../../../cmd/flink-lab/testdata/SNAP")
+	file, err := os.Open("../../../cmd/flink-lab/testdata/1.20.1/row-explosion.json.gz")
 	require.NoError(b, err)
 	defer file.Close()
 	text, err := gzip.NewReader(file)
