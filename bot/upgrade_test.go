@@ -42,9 +42,11 @@ var (
 	storedAlertFrom = time.Date(2026, time.December, 27, 6, 1, 0, 0, time.UTC)
 )
 
-func oldFile(t testing.TB, name string) []byte {
+func oldFile(t testing.TB, name string) []byte { return savedFile(t, "eb770ab", name) }
+
+func savedFile(t testing.TB, folder, name string) []byte {
 	t.Helper()
-	file, err := os.Open(filepath.Join("testdata", "eb770ab", name+".gz"))
+	file, err := os.Open(filepath.Join("testdata", folder, name+".gz"))
 	require.NoError(t, err)
 	defer file.Close()
 	unzipped, err := gzip.NewReader(file)
@@ -62,9 +64,14 @@ type upgraded struct {
 }
 
 func afterUpgrade(t *testing.T, test func(*testing.T, upgraded)) {
+	startedOn(t, "eb770ab", storedAt.Add(10*time.Second), test)
+}
+
+// startedOn starts the bot at some time, on the store in a folder of testdata.
+func startedOn(t *testing.T, folder string, at time.Time, test func(*testing.T, upgraded)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		time.Sleep(time.Until(storedAt.Add(10 * time.Second)))
+		time.Sleep(time.Until(at))
 		u := upgraded{&rig{t: t, slack: slacktest.NewInMemory(t)}, flinktest.Replay(recorded(t, "healthy", "sensors", 1))}
 		u.flink = flinktest.Replay(append(u.healthy("orders", "payments", datedJob, "search"), recorded(t, "station", "billing", 1))...)
 		dir := t.TempDir()
@@ -73,7 +80,7 @@ func afterUpgrade(t *testing.T, test func(*testing.T, upgraded)) {
 			BotToken: slacktest.BotToken, SigningSecret: slacktest.SigningSecret, SlackURL: u.slack.APIURL(),
 			tuning: tuning{upkeep: defaultUpkeep, flink: u, slack: u.slack},
 		}
-		require.NoError(t, os.WriteFile(filepath.Join(dir, storeFile), oldFile(t, storeFile), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, storeFile), savedFile(t, folder, storeFile), 0o600))
 		cfg, err := u.configure(alertsOn(t) + storedSettings).options.loadConfig()
 		require.NoError(t, err)
 
@@ -284,5 +291,18 @@ func TestOldStoreAnswersAboutItsPast(t *testing.T) {
 		// The samples that the old release had in hand outlast the three hours that it kept them for.
 		time.Sleep(5 * time.Hour)
 		assert.Contains(t, u.typed(ops, "why orders 05:00"), "no sign of trouble at 2026-12-27 05:00 UTC")
+	})
+}
+
+var laterStoredAt = time.Date(2026, time.December, 27, 6, 28, 24, 0, time.UTC)
+
+func TestALaterStoreKeepsItsBaselinesMutesAndIncidents(t *testing.T) {
+	startedOn(t, "a50f2fa", laterStoredAt.Add(10*time.Second), func(t *testing.T, u upgraded) {
+		assert.Contains(t, u.typed(ops, "history orders"), "usually 0.5 ms")
+		assert.Contains(t, u.typed(ops, "why orders 05:00"), "no sign of trouble")
+		assert.Regexp(t, `(?s)payments.*moving house|moving house.*payments`, u.typed(ops, "mutes"))
+		assert.Empty(t, u.alerted(firing("Busy", "job_name", "orders")))
+		assert.Contains(t, u.typed(ops, "incidents billing"), "open since 2026-12-27 06:01 UTC")
+		assert.Contains(t, u.typed(ops, "ack billing"), "already")
 	})
 }

@@ -106,6 +106,13 @@ func TestAFormat1StoreStillOpens(t *testing.T) {
 	if *writeFixture {
 		makeFixture(t)
 	}
+	// The second is the same simulation, as commit a50f2fa stored it.
+	for _, path := range []string{fixture, "testdata/a50f2fa.db.gz"} {
+		t.Run(filepath.Base(path), func(t *testing.T) { checkFixture(t, path) })
+	}
+}
+
+func checkFixture(t *testing.T, fixture string) {
 	packed, err := os.ReadFile(fixture)
 	require.NoError(t, err)
 	reader, err := gzip.NewReader(bytes.NewReader(packed))
@@ -132,4 +139,9 @@ func TestAFormat1StoreStillOpens(t *testing.T) {
 	cost := h.Find(diagnose.MeasureCost, "step-1").Points
 	assert.Greater(t, h.Updated.Sub(cost[0].At), 6*24*time.Hour)
 	assert.InEpsilon(t, cost[0].Baseline.Usual, cost[0].Value, 0.15)
+
+	past, err := s.Past(run, diagnose.Period{From: h.Updated.Add(-day), To: h.Updated})
+	require.NoError(t, err)
+	assert.True(t, past.Samples[0].Hourly)
+	assert.False(t, past.Samples[len(past.Samples)-30].Hourly)
 }
