@@ -32,7 +32,7 @@ func TestWhyIsUnderstoodAsPeopleAskIt(t *testing.T) {
 		"why is orders slow?":     `At what time\?`,
 		"why orders yesterdy":     `I cannot read "yesterdy" as a time`,
 		"orders 2099-01-01 02:14": "has not come yet",
-		"why ordrs 02:00":         `orders \(prod\)`,
+		"why ordrs 02:00":         `"ordrs" from this channel(?s).*orders`,
 		"why":                     "why <job>",
 		"orders 2":                "I see no job called",
 		"history orders 6h":       "Sweeps are off",

@@ -134,11 +134,14 @@ type split struct{ name, args string }
 var nameEnd = regexp.MustCompile(`[ ` + Punctuation + `]+|` +
 	`[\d０-９.半一二两三四五六七八九十]+个?半?(?:小时|钟头|分|天|周|星期|礼拜)`)
 
+var endsInHour = regexp.MustCompile(` \d\d?(?::|：)$`)
+
 // splitsOf has the shortest name first, and the whole text last.
 func splitsOf(text string, hasArgs bool) (splits []split) {
 	ends := nameEnd.FindAllStringIndex(text, -1)
 	for i, end := range ends {
-		if hasArgs && end[0] > 0 && (i < maxNameEnds || i >= len(ends)-maxNameEnds) {
+		inClock := endsInHour.MatchString(text[max(end[0]-3, 0):end[1]]) && strings.IndexAny(text[end[1]:], "012345") == 0
+		if hasArgs && end[0] > 0 && !inClock && (i < maxNameEnds || i >= len(ends)-maxNameEnds) {
 			splits = append(splits, split{
 				strings.TrimRight(text[:end[0]], " "+Punctuation), strings.TrimLeft(text[end[0]:], " "+Punctuation),
 			})
