@@ -115,6 +115,7 @@ const (
 	TopicBackpressure Topic = "backpressure"
 	TopicSkew         Topic = "skew"
 	TopicCheckpoints  Topic = "checkpoints"
+	TopicState        Topic = "state"
 	TopicBaseline     Topic = "baseline"
 )
 

@@ -71,6 +71,8 @@ type Cluster struct {
 	// Size counts all of the cluster's TaskManagers.
 	Size       Reading    `json:"size,omitzero"`
 	Deployment Deployment `json:"deployment,omitzero"`
+	// Heap is the largest task heap, in bytes. Only a sweep's sample of growing state has it, in place of TaskManagers.
+	Heap Reading `json:"heap,omitzero"`
 }
 
 // TaskManager returns the TaskManager with the given id, or nil.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -122,6 +123,9 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		sampling.Go(func() { stacks.sample(ctx, suspects(look, o.Profile)) })
 		final = col.confirm(ctx, first)
 		sampling.Wait()
+	}
+	if !col.long && final.Checkpoints != nil && strings.Contains(final.Checkpoints.Backend, "RocksDB") {
+		col.addSizes(ctx, &final.Cluster)
 	}
 	if err := caller.Err(); err != nil {
 		return nil, err

@@ -31,6 +31,8 @@ type Cursor struct {
 	// failures is the exception history as of that count, unless failuresErr is set.
 	failures    []diagnose.Failure
 	failuresErr error
+	// cluster is read once, when state first grows.
+	cluster diagnose.Cluster
 }
 
 // Sample is the cheap look that a sweep takes: one fresh reading with no subtask
@@ -60,10 +62,14 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 		cursor.failures, cursor.failuresErr = c.exceptionHistory(ctx, jobID)
 	}
 	now.failed(diagnose.DataFailures, "", cursor.failuresErr)
+	if !cursor.cluster.Heap.Known && stateGrows(now.checkpoints) {
+		cursor.cluster = c.readHeaps(ctx)
+	}
 	s := &diagnose.Snapshot{
 		Format:      diagnose.SnapshotFormat,
 		Taken:       time.UnixMilli(job.Now).UTC(),
 		Job:         job.describe(c.name),
+		Cluster:     cursor.cluster,
 		Checkpoints: now.checkpoints,
 		Failures:    &diagnose.Failures{Restarts: now.restarts, Recent: cursor.failures},
 	}

@@ -51,3 +51,20 @@ func (c *Client) addSizes(ctx context.Context, cluster *diagnose.Cluster) {
 		}
 	}
 }
+
+// stateGrows reports whether there is enough state, and more than before, to set against a heap.
+func stateGrows(c *diagnose.Checkpoints) bool {
+	const least = 1 << 20
+	latest := c.LatestCompleted()
+	return latest != nil && latest.StateSize() >= least && latest.StateSize() > c.Recent[0].StateSize()
+}
+
+// readHeaps leaves the Heap unknown if it cannot be read, and the next sample tries again.
+func (c *Client) readHeaps(ctx context.Context) (cluster diagnose.Cluster) {
+	sized, _ := c.TaskManagerSizes(ctx, "")
+	for _, tm := range sized {
+		cluster.Size = diagnose.Measured(float64(len(sized)))
+		cluster.Heap = diagnose.Measured(max(cluster.Heap.Value, tm.Size.TaskHeap))
+	}
+	return cluster
+}

@@ -301,6 +301,7 @@ func stateCases() []adviceCase {
 		{"state/rocksdb", "reads, with much managed memory and Bloom filters", doing(true, user, rocksDB+"get:-2").
 			configured("taskmanager.memory.managed.fraction", "0.7").configured("state.backend.rocksdb.use-bloom-filter", "true")},
 		{"state/rocksdb", "tiny state", doing(true, user, rocksDB+"get:-2").checkpointed(diagnose.SubtaskCheckpoint{}, 1)},
+		{"state/rocksdb", "a slot that is shared with other state", sharingRocksDB("")},
 		{"state/rocksdb", "merges", doing(true, user, rocksDB+"merge:-2")},
 		{
 			"state/rocksdb", "timers",
@@ -352,7 +353,8 @@ func historyCases() []adviceCase {
 		{"regression/state", "a step", shifted(diagnose.MeasureState, 1e9, 3e9)},
 		{
 			"regression/state", "heading for the timeout",
-			calmJob().withHistory(rising(diagnose.MeasureState, 1e9, 3e9), rising(diagnose.MeasureCheckpoint, 1e5, 3e5)),
+			calmJob().checkpointed(diagnose.SubtaskCheckpoint{Async: 500}, 3000).
+				withHistory(rising(diagnose.MeasureState, 1e9, 3e9), rising(diagnose.MeasureCheckpoint, 1e5, 3e5)),
 		},
 		{"capacity/burst", "rare", bursts(1)},
 		{"capacity/burst", "frequent", bursts(5)},

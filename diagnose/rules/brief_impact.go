@@ -29,6 +29,10 @@ func (t *trouble) impact() diagnose.Note {
 		return diagnose.NewNote("impact.late-results")
 	case harms[t.lead.Rule] != "":
 		return diagnose.NewNote(harms[t.lead.Rule])
+	// The verdict has the worst deadline, and a lesser one may come first.
+	case len(t.lead.deadlines) > 0 && analysis.Nearest(t.lead.deadlines) != t.lead.deadlines[0]:
+		return diagnose.NewNote("impact.deadline", diagnose.Nested("lag", t.lagImpact()),
+			diagnose.Nested("deadline", deadlineNote(analysis.Nearest(t.lead.deadlines))))
 	}
 	return diagnose.NewNote("impact.both", diagnose.Nested("lag", t.lagImpact()),
 		diagnose.Nested("checkpoints", t.checkpointImpact()))

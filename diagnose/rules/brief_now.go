@@ -105,6 +105,8 @@ func (t *trouble) check() diagnose.Step {
 		return t.step("advice.now.hot-key")
 	case t.changed.Kind == diagnose.MoreInput && b != nil:
 		return t.step("advice.now.producers")
+	case len(t.lead.deadlines) > 0 && t.lead.deadlines[0].Kind == analysis.HeapFills:
+		return t.step("advice.now.more-heap")
 	case t.changed.Kind == diagnose.GrownState && b == nil && len(t.FailedInARow()) == 0:
 		return t.step("advice.now.room-for-state")
 	// Only SQL keeps a watermark in its state.
@@ -122,7 +124,8 @@ func (t *trouble) check() diagnose.Step {
 	case len(advice) > 0 && t.changed.Kind == diagnose.NoHistory && (failing || b != nil):
 		return t.step("advice.now.maybe-deploy")
 	// State that keeps growing does its harm all at once.
-	case len(advice) > 0 && t.doesNoHarmYet() && (t.lead.Rule == stateGrowth.id || t.lead.Rule == unboundedSQL.id):
+	case len(advice) > 0 && t.doesNoHarmYet() &&
+		(t.lead.Rule == stateGrowth.id || t.lead.Rule == unboundedSQL.id || len(t.lead.deadlines) > 0):
 		return t.step("advice.now.room-for-state")
 	case len(advice) > 0 && t.doesNoHarmYet():
 		return t.step("advice.now.no-harm")

@@ -152,10 +152,9 @@ func phasesEvidence(c *diagnose.Checkpoint, slowest analysis.SlowestSubtask) dia
 }
 
 func growthEvidence(g analysis.GrowingState) diagnose.Note {
-	perHour := float64(g.To-g.From) / max(g.Over.Seconds(), 1) * 3600
 	return diagnose.NewNote("evidence.growth",
 		diagnose.Bytes("from", g.From), diagnose.Bytes("to", g.To), diagnose.Span("over", g.Over),
-		diagnose.Bytes("hourly", perHour))
+		diagnose.Bytes("hourly", g.Hourly()))
 }
 
 // jobStateNote says what a job that does not run is doing.

@@ -24,6 +24,7 @@ func analyses(j *analysis.Job) []diagnose.Analysis {
 		{Topic: diagnose.TopicBackpressure, Lines: backpressureLines(j)},
 		{Topic: diagnose.TopicSkew, Lines: skewLines(j)},
 		{Topic: diagnose.TopicCheckpoints, Lines: checkpointLines(j)},
+		{Topic: diagnose.TopicState, Lines: stateLines(j)},
 		{Topic: diagnose.TopicBaseline, Lines: baselineLines(j)},
 	}, func(a diagnose.Analysis) bool { return len(a.Lines) > 0 })
 }

@@ -49,6 +49,8 @@ type finding struct {
 	reaches []*analysis.Node
 	// forecast is the effect of the finding's advice, where it is known.
 	forecast *diagnose.Forecast
+	// deadlines are those of growing state, the worst first.
+	deadlines []analysis.Deadline
 	// scaling is set if the advice gives the vertex more subtasks.
 	scaling *scaling
 }

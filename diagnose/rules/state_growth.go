@@ -10,7 +10,7 @@ var stateGrowth = rule{
 	id:         "state/growth",
 	needs:      []diagnose.Data{diagnose.DataPhases},
 	explains:   explainsLargeState,
-	thresholds: []diagnose.Threshold{analysis.StateGrowth, analysis.LargeState},
+	thresholds: []diagnose.Threshold{analysis.StateGrowth, analysis.LargeState, analysis.StateHorizon},
 	check: func(p *pass) {
 		for _, g := range p.GrowingStates() {
 			// A window fills until it closes, and the SQL rule has the better advice.
@@ -20,6 +20,7 @@ var stateGrowth = rule{
 			}
 			f := p.report(g.Node, g.Severity, "summary.state-growth", vertexValue(g.Node))
 			f.add(growthEvidence(g))
+			f.addDeadlines(g.Deadlines)
 			switch {
 			case !g.IsKeyed():
 				f.advise("advice.operator-state", vertexValue(g.Node))
@@ -31,6 +32,7 @@ var stateGrowth = rule{
 			default:
 				adviseTTL(f)
 			}
+			f.adviseForDeadline(g.IsKeyed())
 		}
 	},
 }

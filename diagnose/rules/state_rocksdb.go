@@ -19,6 +19,8 @@ var rocksDB = rule{
 		if size > 0 {
 			f.evidence("evidence.state-size", diagnose.Bytes("size", size))
 		}
+		slot := f.job.SlotStateOf(b.Node)
+		f.add(managedEvidence(f.job, b.Node, slot))
 		f.explainStack(b)
 		if _, settled := f.adviseOnCase(b); settled {
 			return
@@ -32,6 +34,9 @@ var rocksDB = rule{
 			f.advise("advice.managed-size", diagnose.Text("size", fixed))
 		} else {
 			f.advise("advice.managed-fraction")
+		}
+		if slot.Managed > 0 && slot.Own+slot.Others > slot.Managed && slot.Others >= slot.Own/2 && len(slot.Sharers) > 0 {
+			f.advise("advice.own-slot-group", vertexValue(b.Node), sharersValue(slot), diagnose.Exact("slots", b.Parallelism))
 		}
 		if f.adviseFrom(libraryEntry(b.HotSpot.Library)) {
 			return

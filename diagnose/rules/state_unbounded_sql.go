@@ -10,7 +10,7 @@ var unboundedSQL = rule{
 	id:         "state/unbounded-sql",
 	needs:      []diagnose.Data{diagnose.DataPhases},
 	explains:   explainsLargeState,
-	thresholds: []diagnose.Threshold{analysis.StateGrowth, analysis.LargeState},
+	thresholds: []diagnose.Threshold{analysis.StateGrowth, analysis.LargeState, analysis.StateHorizon},
 	check: func(p *pass) {
 		for _, g := range p.GrowingStates() {
 			op := g.UnboundedOperator()
@@ -19,6 +19,7 @@ var unboundedSQL = rule{
 			}
 			f := p.report(g.Node, g.Severity, "summary.unbounded-sql", diagnose.Text("operator", op.Name))
 			f.add(growthEvidence(g))
+			f.addDeadlines(g.Deadlines)
 			f.add(planEvidence(op))
 			operator := diagnose.Text("operator", op.Name)
 			inputs := 1
@@ -34,6 +35,7 @@ var unboundedSQL = rule{
 			if len(f.Advice) == 0 {
 				f.advise("advice.table-sized-state", operator)
 			}
+			f.adviseForDeadline(true)
 			f.wontHelp("wont.resources-growth")
 		}
 	},

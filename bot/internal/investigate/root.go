@@ -103,7 +103,7 @@ func (w *writer) topic(e *Evidence) (paragraphs []chat.Text) {
 	part.Health = diagnose.Unknown
 	part.Brief = diagnose.Brief{}
 	part.Analyses = slices.DeleteFunc(slices.Clone(part.Analyses), func(a diagnose.Analysis) bool {
-		return a.Topic != w.Topic
+		return a.Topic != w.Topic && (a.Topic != diagnose.TopicState || w.Topic != diagnose.TopicCheckpoints)
 	})
 	part.Findings = slices.DeleteFunc(slices.Clone(part.Findings), func(f diagnose.Finding) bool {
 		return !about(f.Rule)

@@ -34,6 +34,7 @@ public final class Main {
                 Map.entry("station-unkeyed", StationJob::unkeyed),
                 Map.entry("async", AsyncJob::build),
                 Map.entry("profiles", ProfilesJob::build),
+                Map.entry("retry-queue", RetryQueueJob::build),
                 Map.entry("window", WindowJob::build),
                 Map.entry("lakehouse", LakehouseJob::build),
                 Map.entry("failing", FailingJobs::build),

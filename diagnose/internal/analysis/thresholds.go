@@ -37,6 +37,8 @@ var (
 	LargeState = diagnose.NewThreshold("large-state", diagnose.UnitBytes, 64<<20)
 	// Compaction alone moves RocksDB's size by a few percent.
 	StateGrowth = diagnose.NewThreshold("state-growth", diagnose.UnitShare, 0.1)
+	// Minutes of checkpoints say nothing about tomorrow.
+	StateHorizon = diagnose.NewThreshold("state-horizon", diagnose.UnitMillis, 12*hourMillis)
 	// One or two failures happen to any job that runs for months.
 	LoopFailures = diagnose.NewThreshold("loop-failures", diagnose.UnitCount, 3)
 

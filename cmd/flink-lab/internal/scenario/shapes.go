@@ -121,7 +121,7 @@ var keyShapes = []Scenario{
 		Name: "sql-null-key", About: "Most rows of a LEFT JOIN have a NULL key, and all of those go to one subtask",
 		Params: "job=query query=left-join parallelism=4 rate=200 missing=0.8 cost=10", Warm: 35 * time.Second,
 		Faults: []Fault{{Cause: "skew/hot-key", In: "Join", Bottleneck: true}},
-		Also:   rules{waiting}, May: slowCheckpoints, Fix: "null-keys", Harmful: []string{"scale"},
+		Also:   rules{waiting, "state/unbounded-sql"}, May: slowCheckpoints, Fix: "null-keys", Harmful: []string{"scale"},
 	},
 	{
 		Name: "sql-few-keys", About: "A GROUP BY has two keys for its six subtasks",
@@ -150,8 +150,9 @@ var fanOuts = []Scenario{
 		Also:   rules{bottleneck, "sink/slow", evenLoad}, May: slowCheckpoints, Fix: "join-key",
 	},
 	{
-		Name: "row-pairs", About: "The same join on a key that seldom repeats",
+		Name: "row-pairs", About: "The same join on a key that seldom repeats. It still keeps every row on the heap",
 		Params:   "job=query query=pairs rate=40 shops=2000 write=2",
+		Faults:   []Fault{{Cause: "state/unbounded-sql"}},
 		NearMiss: rules{"records/fan-out"},
 	},
 	{

@@ -115,9 +115,24 @@ var states = []Scenario{
 		NearMiss: rules{"state/growth"},
 	},
 	{
-		Name: "young-state", About: "The same growth, while checkpoints are still quick",
+		Name: "young-state", About: "The same growth will fill the heap in minutes, though checkpoints are still quick",
 		Params: newKeys + " checkpoints=3s", Load: 3, Warm: 35 * time.Second,
-		Info: rules{"state/growth"},
+		Faults: []Fault{{Cause: "state/growth", In: "remember"}},
+	},
+	{
+		Name: "retry-queue", About: "A few megabytes of operator state will fill the heap in two hours, under RocksDB",
+		Params: "job=retry-queue parallelism=1 rate=30 payload=100 checkpoints=3s" + rocksDB, Warm: 35 * time.Second,
+		Faults: []Fault{{Cause: "state/growth", In: "keep-for-retry"}},
+	},
+	{
+		Name: "state-on-disk", About: "Keyed state grows as fast in RocksDB, with incremental checkpoints",
+		Params: "job=profiles parallelism=1 rate=30 payload=100 keys=0 checkpoints=3s" + rocksDB + incremental,
+		Warm:   35 * time.Second, NearMiss: rules{"state/growth"},
+	},
+	{
+		Name: "filling-window", About: "A window fills as fast on the heap, but closes within the hour",
+		Params: "job=window parallelism=1 window=1h keep-all=true keys=200 rate=30 payload=4096 checkpoints=3s",
+		Warm:   35 * time.Second, NearMiss: rules{"state/growth", "state/window"},
 	},
 	{
 		Name: "one-large-key", About: "One key holds nearly all the state",

@@ -53,9 +53,6 @@ history.operator.exceeds: "{{.operator}} alone now takes {{.after}} per record, 
 history.operator.unknown: "{{.operator}} takes {{.share}} of the chain's time, but without a healthy profile to compare with, it cannot be told which operator got slower. Setting rest.flamegraph.enabled to true lets the bot keep one."
 history.operator.frame: "The frame that grew most is {{.frame}}."
 
-history.timeout: "growing state will push checkpoints past their {{.timeout}} timeout in about {{.left}}"
-history.timeout.evidence: "State is {{.size}} and grows by {{.daily}} a day. Checkpoints went from {{.before}} to {{.after}} in {{.within}}; at that pace they time out around {{.at}}."
-history.timeout.wont-help: "A longer checkpoint timeout will only move the date."
 
 history.burst.rare:
   one: "a burst of input overloaded the job for {{.length}} at {{.at}}"

@@ -53,9 +53,6 @@ history.operator.exceeds: "根据栈样本，仅 {{.operator}} 每条记录就�
 history.operator.unknown: "{{.operator}} 占算子链耗时的 {{.share}}，但没有健康时的栈样本可供比较，无法判断是哪个算子变慢。将 rest.flamegraph.enabled 设为 true 后，机器人会保留一份。"
 history.operator.frame: "增长最多的栈帧是 {{.frame}}。"
 
-history.timeout: "状态持续增长，检查点将在约 {{.left}}后超过 {{.timeout}}的超时时间"
-history.timeout.evidence: "状态为 {{.size}}，每天增长 {{.daily}}。检查点耗时在 {{.within}}内从 {{.before}} 升至 {{.after}}；照此速度，将在 {{.at}} 前后开始超时。"
-history.timeout.wont-help: "延长检查点超时时间只会推迟问题出现。"
 
 history.burst.rare: "{{if eq .count \"1\"}}{{.at}} 的一次突发流量使作业过载了 {{.length}}{{else}}过去一天有 {{.count}} 次突发流量使作业过载{{end}}"
 history.burst.frequent: "过去一天突发流量已使作业过载 {{.count}} 次"

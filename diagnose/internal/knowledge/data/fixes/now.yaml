@@ -49,6 +49,11 @@
   action:
     en: Check that the TaskManagers and the checkpoint storage have room. A restart would not shrink the state.
     zh: 检查 TaskManager 和检查点存储是否还有空间。重启不会让状态变小。
+- id: advice.now.more-heap
+  now: check
+  action:
+    en: Unless a TTL or a bound in the code will end the growth first, give the TaskManagers more memory. A restart alone would not shrink the state.
+    zh: 除非 TTL 或代码中的上限会先让增长停下，否则请给 TaskManager 加内存。仅仅重启不会让状态变小。
 - id: advice.now.lost-taskmanager
   now: check
   action:

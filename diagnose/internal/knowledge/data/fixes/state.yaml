@@ -74,6 +74,20 @@
     en: It comes out of the task heap unless the TaskManagers grow, and they must restart.
     zh: 除非同时加大 TaskManager，否则会挤占任务堆，且需要重启 TaskManager。
 
+- id: advice.own-slot-group
+  api: datastream
+  action:
+    en: Give {{.vertex}} a slot sharing group of its own, so that it does not share RocksDB's memory with {{.sharers}}.
+    zh: 给 {{.vertex}} 单独设置 slot 共享组，使它不再与 {{.sharers}} 共用 RocksDB 的内存。
+  risk:
+    en: >-
+      It takes up to {{.slots}} more slots, and the job does not start without them. It can split a chain, so state
+      restores only where operators have a uid.
+    zh: 最多需要再增加 {{.slots}} 个 slot，不够则作业无法启动。这可能拆开算子链，因此只有设置了 uid 的算子才能恢复状态。
+  java: |-
+    .slotSharingGroup("large-state")  // on this operator
+    .slotSharingGroup("default")      // on the next, which would inherit the group
+
 - id: advice.rocksdb-writes
   raises: true
   action:
