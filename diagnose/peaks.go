@@ -16,9 +16,20 @@ type Peaks struct {
 	Vertices []VertexPeak `json:"vertices,omitempty"`
 }
 
+// Week is what a cut needs to have been seen.
+const Week = 7 * 24 * time.Hour
+
+// CoverWeek allows a few gaps, such as the bot's own restarts. p may be nil.
+func (p *Peaks) CoverWeek() bool {
+	const leastHours = 160
+	return p != nil && p.Seen.To.Sub(p.Seen.From) >= Week && p.WeekHours >= leastHours
+}
+
 // VertexPeak has a vertex's highest values, which need not have come together.
 type VertexPeak struct {
 	VertexID string `json:"vertex_id"`
+	// Parallelism is that of the last sample.
+	Parallelism int `json:"parallelism,omitempty"`
 	// Input is in records per second, and State in bytes.
 	Input float64 `json:"input"`
 	State float64 `json:"state,omitempty"`

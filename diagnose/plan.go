@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"time"
 )
@@ -106,6 +108,17 @@ func (p *Plan) Room() Reading {
 		return p.times(p.Peak)
 	}
 	return p.Headroom()
+}
+
+// LessRoom orders plans: a job that is held back by an unknown amount first, and one whose limit is unknown last.
+func LessRoom(a, b *Plan) int {
+	room := func(p *Plan) float64 {
+		if p.Limit.Rate.Known {
+			return p.Room().Value
+		}
+		return math.Inf(1)
+	}
+	return cmp.Compare(room(a), room(b))
 }
 
 func (p *Plan) times(input Reading) Reading {

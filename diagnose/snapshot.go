@@ -313,6 +313,7 @@ const (
 	DataLostCommits  Data = "lost-commits"
 	DataBacklog      Data = "backlog"
 	DataLagTrend     Data = "lag-trend"
+	DataPeaks        Data = "peaks"
 	DataHistory      Data = "history"
 )
 

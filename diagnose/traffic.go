@@ -19,7 +19,7 @@ const (
 )
 
 // ErrTrafficRange is for a text that is an amount of traffic, but too little or too much.
-var ErrTrafficRange = fmt.Errorf("the traffic must be from %gx to %gx", LeastTraffic, MostTraffic)
+var ErrTrafficRange = fmt.Errorf("the traffic must be from %v to %v", LeastTraffic, MostTraffic)
 
 // A comma before three digits may separate thousands, so it is not taken for a decimal point.
 var trafficText = regexp.MustCompile(`^([x×]?) ?(\d+|\d*\.\d+|\d+,\d\d?) ?([x×倍%]?)$`)
@@ -39,6 +39,9 @@ func ParseTraffic(text string) (Traffic, error) {
 	}
 	return 0, fmt.Errorf("cannot plan for %q: %w", text, ErrTrafficRange)
 }
+
+// String is as ParseTraffic reads it.
+func (t Traffic) String() string { return strconv.FormatFloat(float64(t), 'f', -1, 64) + "x" }
 
 // UnmarshalText is ParseTraffic.
 func (t *Traffic) UnmarshalText(text []byte) (err error) {

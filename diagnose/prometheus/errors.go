@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -27,6 +28,14 @@ func (e *Error) Error() string {
 		}
 	}
 	return strings.Join(words, ": ")
+}
+
+// Explain returns the reason for any error from reading Prometheus.
+func Explain(err error) diagnose.Note {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.note
+	}
+	return diagnose.NewNote("prometheus.interrupted")
 }
 
 func (c *Client) note(id string, values ...diagnose.Value) diagnose.Note {

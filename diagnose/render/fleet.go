@@ -42,12 +42,12 @@ func (l *JobList) WriteText(out io.Writer) error {
 		}
 		rows = append(rows, []string{job.ID, job.State, started, job.Cluster, job.Name})
 	}
-	_, err := io.WriteString(out, table(rows))
+	_, err := io.WriteString(out, Table(rows))
 	return err
 }
 
-// table lines up cells of plain text, in which a Chinese character takes two columns.
-func table(rows [][]string) string {
+// Table lines up cells of plain text, in which a Chinese character takes two columns.
+func Table(rows [][]string) string {
 	widths := make([]int, len(first(rows)))
 	for _, row := range rows {
 		for i, cell := range row {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -85,6 +86,14 @@ func (d *PlanDocument) Table() (rows [][]string) {
 	return slices.Insert(rows, 0, w.headings("vertex", "busy", "limit", "parallelism", "recommended"))
 }
 
+// Excerpt is Table for at most so many vertices, the busiest, with how many it leaves out.
+func (d *PlanDocument) Excerpt(most int) (rows [][]string, left int) {
+	busiest := slices.SortedStableFunc(slices.Values(d.Vertices), func(a, b VertexPlan) int { return cmp.Compare(b.Busy.Value, a.Busy.Value) })
+	part := *d
+	part.Vertices = list.Filter(d.Vertices, func(v VertexPlan) bool { return slices.Contains(busiest[:min(len(busiest), most)], v) })
+	return part.Table(), len(d.Vertices) - len(part.Vertices)
+}
+
 func (w Words) headings(names ...string) []string {
 	return mapped(names, func(name string) string { return w.text("plan.column." + name) })
 }
@@ -131,7 +140,7 @@ func (d *PlanDocument) WriteText(out io.Writer, terminal Terminal) error {
 	s.paragraph("", "", plain, root.Headline, bold)
 	s.fields(root.Fields)
 	if rows := d.Table(); len(rows) > 0 {
-		s.WriteString("\n" + table(rows))
+		s.WriteString("\n" + Table(rows))
 	}
 	for _, section := range d.Sections() {
 		s.WriteString("\n" + s.styled(section.Title, bold) + "\n")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -20,16 +19,10 @@ type Plans struct {
 	words Words
 }
 
-// Plans puts a job that is held back by an unknown amount first, and one whose limit is unknown last.
+// Plans ranks the documents.
 func (w Words) Plans(documents []*PlanDocument, unread []Unread) *Plans {
-	room := func(d *PlanDocument) float64 {
-		if d.MaxRate.Known {
-			return d.plan.Room().Value
-		}
-		return math.Inf(1)
-	}
 	documents = append([]*PlanDocument{}, documents...)
-	slices.SortStableFunc(documents, func(a, b *PlanDocument) int { return cmp.Compare(room(a), room(b)) })
+	slices.SortStableFunc(documents, func(a, b *PlanDocument) int { return diagnose.LessRoom(a.plan, b.plan) })
 	return &Plans{documentSchema, documents, append([]Unread{}, unread...), w}
 }
 
@@ -64,7 +57,7 @@ func (all *Plans) Table() (rows [][]string) {
 
 // WriteText writes a line for each job.
 func (all *Plans) WriteText(out io.Writer) error {
-	_, err := io.WriteString(out, table(all.Table()))
+	_, err := io.WriteString(out, Table(all.Table()))
 	return err
 }
 

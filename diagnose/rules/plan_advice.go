@@ -77,6 +77,9 @@ func (p *planner) explain() {
 	} else if p.Autoscaled {
 		note("plan.note.autoscaled")
 	}
+	if gap := j.Gap(diagnose.DataPeaks); !gap.IsZero() {
+		p.Notes = append(p.Notes, gap)
+	}
 	if more := p.Slots.Planned - p.Slots.Now; more > 0 && j.Cluster.FreeSlots.Below(float64(more)) {
 		note("plan.note.free-slots", diagnose.Exact("more", more), diagnose.Exact("free", int(j.Cluster.FreeSlots.Value)))
 	}

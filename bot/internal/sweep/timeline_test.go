@@ -91,12 +91,16 @@ func TestGrowingStateIsForecastToPassTheTimeout(t *testing.T) {
 	l.swing = 0
 	// Checkpoints take 10 s and 40 s more each day, so they reach the 10 min timeout after 14.75 days.
 	growing := func() { l.stateFactor = 1 + 4*l.now.Sub(epoch).Hours()/24 }
-	assert.Empty(t, l.run(6*day, growing), "a job that fills its state is no regression")
+	l.run(day, growing)
+	require.Len(t, l.job.Troubles, 1)
+	assert.Contains(t, said(t, l.job.Troubles[0].Summary), "outlast their 60 s interval in about 6")
+	l.run(day, growing)
+	assert.Empty(t, l.run(4*day, growing), "a job that fills its state is no regression")
 	l.run(4*day, growing)
 	require.Len(t, l.job.Troubles, 1)
 	summary := l.job.Troubles[0].Summary
-	assert.Contains(t, said(t, summary), "growing state will push checkpoints past their 10 min timeout in about")
-	assert.InDelta(t, 4.75, summary.Values[0].Number/float64(day.Milliseconds()), 1.5)
+	assert.Contains(t, said(t, summary), "at this pace will push checkpoints past their 10 min timeout in about")
+	assert.InDelta(t, 4.75, summary.Values[1].Note.Values[0].Number/float64(day.Milliseconds()), 1.5)
 }
 
 func TestStateThatLevelsOffIsNotForecast(t *testing.T) {

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// leastWeekHours lets a week of samples have a few gaps, such as the bot's own restarts.
-	leastWeekHours = 160
 	// heapInflation is how much more room objects take on the heap than in a checkpoint.
 	heapInflation = 3
 	// heapForState is the share of the task heap that state may fill.
@@ -28,13 +26,13 @@ func (j *Job) Peaks() *diagnose.Peaks {
 
 // WhyNoCuts is zero if the history shows the peak of a whole week, up to now.
 func (j *Job) WhyNoCuts() diagnose.Note {
-	const week, stale = 7 * 24 * time.Hour, 24 * time.Hour
+	const stale = 24 * time.Hour
 	switch peaks := j.Peaks(); {
 	case peaks == nil:
 		return diagnose.NewNote("plan.no-cuts.no-history")
-	case peaks.Seen.To.Sub(peaks.Seen.From) < week:
+	case peaks.Seen.To.Sub(peaks.Seen.From) < diagnose.Week:
 		return diagnose.NewNote("plan.no-cuts.short", diagnose.Duration("seen", peaks.Seen.To.Sub(peaks.Seen.From)))
-	case peaks.WeekHours < leastWeekHours || j.Taken.Sub(peaks.Seen.To) > stale:
+	case !peaks.CoverWeek() || j.Taken.Sub(peaks.Seen.To) > stale:
 		return diagnose.NewNote("plan.no-cuts.gaps")
 	case peaks.Hidden:
 		return diagnose.NewNote("plan.no-cuts.hidden", diagnose.Time("at", peaks.At))

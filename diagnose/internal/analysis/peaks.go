@@ -43,6 +43,7 @@ func PeaksOf(past *diagnose.Past) *diagnose.Peaks {
 			continue
 		}
 		peak, cost := diagnose.VertexPeak{VertexID: series.VertexID}, valuesOf(past, diagnose.MeasureCost, series.VertexID)
+		peak.Parallelism = past.Samples[len(past.Samples)-1].Parallelism[series.VertexID]
 		for _, point := range series.Points {
 			at := point.At.UnixMilli()
 			peak.Input = max(peak.Input, point.Value*input[at])
