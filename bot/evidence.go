@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/evidence"
+	"github.com/flink-bp/flink-bp/bot/internal/export"
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/why"
@@ -48,6 +49,7 @@ func (b *app) addEvidence() *evidence.Keeper {
 }
 
 func (b *app) addWhy() {
-	b.past = why.New(why.Options{Sweeps: b.sweeps, Draw: b.investigations.Draw})
-	b.commands.Register(b.past.Command())
+	b.past = why.New(why.Options{Sweeps: b.sweeps, Draw: b.investigations.Draw, Remember: b.investigations.RememberAsked})
+	exports := export.Service{Incidents: b.incidents, Investigations: b.investigations, Past: b.past}
+	b.commands.Register(b.past.Command(), exports.Command())
 }

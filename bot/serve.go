@@ -48,6 +48,8 @@ type tuning struct {
 	// upkeep is how often Slack and the store are checked and unfinished work resumed.
 	upkeep  time.Duration
 	unpaced bool
+	// planWindow is how long a job is observed for its capacity.
+	planWindow time.Duration
 	// flink and slack replace the network.
 	flink, slack http.RoundTripper
 	// started is called once the bot is listening.

@@ -1,14 +1,17 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/flink-bp/flink-bp/bot/internal/capacity"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/digest"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 func (b *app) addSweeps() error {
@@ -40,12 +43,18 @@ func (b *app) addSweeps() error {
 		}
 	}
 
+	plans := capacity.New(capacity.Options{
+		Sweeps: sweeps, Retired: b.incidents.Retired, Draw: b.investigations.Draw,
+		Window: cmp.Or(b.options.tuning.planWindow, rules.PlanWindow),
+	})
 	digests := digest.New(digest.Options{
 		Config: b.config, DB: b.db, Chat: b.chat.Background(), Sweeps: sweeps,
 		Muted: b.watches.Muted, Incidents: b.incidents.Recent, Decisions: b.incidents,
-		Draw: b.investigations.Draw, Retry: b.options.tuning.upkeep, Log: b.log, Metrics: b.metrics,
+		Draw: b.investigations.Draw, Ranking: plans.Ranking, Retry: b.options.tuning.upkeep, Log: b.log, Metrics: b.metrics,
 	})
 	b.commands.Register(digests.Commands()...)
+	b.commands.Register(plans.Command())
+	b.spawn("capacity rankings", digests.DeliverRankings)
 	tick := min(b.options.tuning.upkeep, time.Second)
 	b.every("digests", tick, func(context.Context) { digests.Deliver(b.work) })
 	return nil

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/past"
+	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -48,12 +50,25 @@ func ParseQuestion(typed []string, now time.Time, zone *time.Location) (Question
 }
 
 // Archive answers questions about the past without a running bot.
-type Archive struct{ config *config.Config }
+type Archive struct {
+	config *config.Config
+	// prometheus may be nil.
+	prometheus *prometheus.Client
+}
 
 // OpenArchive reads the configuration, if configPath is set. It needs no cluster.
-func OpenArchive(configPath string) (*Archive, error) {
+// prometheusURL, if set, replaces the configuration's Prometheus.
+func OpenArchive(configPath, prometheusURL string) (*Archive, error) {
 	cfg, err := config.Read(configPath)
-	return &Archive{cfg}, err
+	if err != nil {
+		return nil, err
+	}
+	// The configured credentials go only to the configured address.
+	if prometheusURL != "" && prometheusURL != cfg.Prometheus.URL {
+		cfg.Prometheus = config.Prometheus{URL: prometheusURL}
+	}
+	client, err := cfg.PrometheusClient(nil)
+	return &Archive{cfg, client}, err
 }
 
 // Language is the configuration's.
@@ -62,8 +77,22 @@ func (a *Archive) Language() string { return a.config.Language }
 // Font is the configuration's.
 func (a *Archive) Font() string { return a.config.Font }
 
-// FromStore answers from a store that no bot has open. The error is a *flink.ResolveError if it has no such job.
-func (a *Archive) FromStore(path string, q Question) (e *diagnose.Episode, err error) {
+// HasPrometheus reports whether FromPrometheus can be asked.
+func (a *Archive) HasPrometheus() bool { return a.prometheus != nil }
+
+// FromPrometheus answers from its metrics alone.
+func (a *Archive) FromPrometheus(ctx context.Context, q Question) (*diagnose.Episode, error) {
+	// A job that is down has no metrics, and may be asked about for just that.
+	job, err := a.prometheus.Find(ctx, q.Job, q.Widened(time.Hour))
+	if err != nil {
+		return nil, err
+	}
+	return past.Why(past.FromPrometheus(ctx, a.prometheus, job, nil), q.Period, a.config.SettingsFor(job))
+}
+
+// FromStore answers from a store that no bot has open, and from Prometheus what that lacks.
+// The error is a *flink.ResolveError if it has no such job.
+func (a *Archive) FromStore(ctx context.Context, path string, q Question) (e *diagnose.Episode, err error) {
 	err = store.Read(path, func(db *store.DB) error {
 		records, err := sweep.StoredJobs(db)
 		if err != nil {
@@ -71,10 +100,14 @@ func (a *Archive) FromStore(path string, q Question) (e *diagnose.Episode, err e
 		}
 		record, err := findRecord(records, q)
 		if err == nil {
-			e, err = past.Why(evidence.Source(db, a.config, record), q.Period, a.config.SettingsFor(record.Job))
+			e, err = past.WhyWith(evidence.Source(db, a.config, record), past.FromPrometheus(ctx, a.prometheus, record.Job, nil),
+				q.Period, a.config.SettingsFor(record.Job))
 		}
 		return err
 	})
+	if miss, missed := errors.AsType[*flink.ResolveError](err); missed && !miss.Ambiguous && a.HasPrometheus() {
+		return a.FromPrometheus(ctx, q)
+	}
 	return e, err
 }
 

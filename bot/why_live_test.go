@@ -60,7 +60,7 @@ func TestWhyAfterASlowdownAndARestart(t *testing.T) {
 	const usualMillis = 10
 	lab := labtest.Start(t, "--connectors", "--prometheus")
 	dir := t.ArtifactDir()
-	scrape(t, lab, dir)
+	metrics := scrape(t, lab, dir)
 	job := lab.Submit("kafka-healthy", "name=orders", "lookup=true", "shuffle=rebalance", "partitions=2",
 		"payload=16000", "cost=0", "checkpoints=10s", "rate=40", fmt.Sprint("query-time=", usualMillis))
 	// One bot learns a baseline in time, and has the job muted. To the other, the job is still warming up.
@@ -82,9 +82,9 @@ func TestWhyAfterASlowdownAndARestart(t *testing.T) {
 		data, err := os.ReadFile(path)
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name+".db"), data, 0o600))
-		archive, err := OpenArchive("")
+		archive, err := OpenArchive("", "")
 		require.NoError(t, err)
-		e, err := archive.FromStore(path, Question{Job: "orders", Period: diagnose.Period{From: middle, To: middle}})
+		e, err := archive.FromStore(t.Context(), path, Question{Job: "orders", Period: diagnose.Period{From: middle, To: middle}})
 		require.NoError(t, err)
 		assertSpan(t, slow, e)
 		assert.Equal(t, "enrich", e.Operator, name)
@@ -96,4 +96,19 @@ func TestWhyAfterASlowdownAndARestart(t *testing.T) {
 		assert.Regexp(t, `enrich.*KafkaJob\$Lookup\.query:\d+`, answer[0].Text, name)
 		assert.Subset(t, fileNames(answer), []string{"trend.png", "flame-graph.png"}, name)
 	}
+
+	archive, err := OpenArchive("", metrics)
+	require.NoError(t, err)
+	e, err := archive.FromPrometheus(t.Context(), Question{Job: "orders", Period: diagnose.Period{From: middle, To: middle}})
+	require.NoError(t, err)
+	assertSpan(t, slow, e)
+	// This bot has an empty store.
+	r := newRig(t).configure(fmt.Sprintf("clusters: [{name: lab, url: %q}]\nprometheus: {url: %q}", lab.URL, metrics))
+	r.options.tuning.flink = nil
+	answer := r.start().command("C0WHY", "why orders "+middle.Format("15:04"))
+	t.Logf("Prometheus:\n%s", shown(answer))
+	assert.Regexp(t, `was slow for (2\.[56789]|3)[.\d]* min`, answer[0].Text)
+	assert.Contains(t, answer[0].Text, "enrich")
+	assert.Contains(t, shown(answer), "There are no stacks")
+	assert.Equal(t, []string{"trend.png"}, fileNames(answer))
 }

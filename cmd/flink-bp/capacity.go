@@ -10,11 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/flink-bp/flink-bp/bot"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
+	"github.com/flink-bp/flink-bp/diagnose/past"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
@@ -22,8 +22,6 @@ import (
 const (
 	planFile    = "capacity.json"
 	planPicture = "capacity.png"
-	// planWindow evens out Flink's late booking of waits, and shows the input of a Kafka source that is behind.
-	planWindow = window(time.Minute)
 )
 
 type capacityCmd struct {
@@ -57,7 +55,7 @@ func (c *capacityCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if err != nil {
 		return err
 	}
-	c.Window = cmp.Or(c.Window, planWindow)
+	c.Window = cmp.Or(c.Window, window(rules.PlanWindow))
 	if c.All {
 		return c.rank(ctx, con, clusters)
 	}
@@ -73,6 +71,7 @@ func (c *capacityCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if err != nil {
 		return err
 	}
+	past.AddPeaks(ctx, snapshot, nil, target.Prometheus)
 	return c.present(con, snapshot, target.Settings)
 }
 
@@ -123,6 +122,7 @@ func (c *capacityCmd) rank(ctx context.Context, con *console, clusters *bot.Flee
 			unplanned++
 			continue
 		}
+		past.AddPeaks(ctx, job.snapshot, nil, job.Prometheus)
 		plan := rules.Plan(job.snapshot, job.Settings, c.Traffic)
 		documents = append(documents, con.words.Plan(job.snapshot, plan))
 		if c.Out != "" {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,14 +15,15 @@ import (
 )
 
 type whyCmd struct {
-	Words  []string `arg:"" name:"job when" help:"The job, and then a time such as 02:14, 02:00-02:40, yesterday 9pm or 2h ago."`
-	Store  string   `help:"Read the bot's database, which no bot may have open, or its backup." placeholder:"FILE"`
-	Config string   `help:"Take rule settings from a configuration file." placeholder:"FILE"`
+	Words      []string `arg:"" name:"job when" help:"The job, and then a time such as 02:14, 02:00-02:40, yesterday 9pm or 2h ago."`
+	Store      string   `help:"Read the bot's database, which no bot may have open, or its backup." placeholder:"FILE"`
+	Prometheus string   `help:"Read the Prometheus at this address." placeholder:"URL"`
+	Config     string   `help:"Take Prometheus and the rule settings from a configuration file." placeholder:"FILE"`
 	outputFlags
 }
 
-func (c *whyCmd) Run(con *console, flags *cli) error {
-	archive, err := bot.OpenArchive(c.Config)
+func (c *whyCmd) Run(ctx context.Context, con *console, flags *cli) error {
+	archive, err := bot.OpenArchive(c.Config, c.Prometheus)
 	if err != nil {
 		return err
 	}
@@ -32,18 +34,21 @@ func (c *whyCmd) Run(con *console, flags *cli) error {
 		return worded(con, err)
 	}
 	con.words = con.words.WithZone(question.Zone)
-	e, err := c.ask(con, archive, question)
+	e, err := c.ask(ctx, con, archive, question)
 	if err != nil {
 		return worded(con, err)
 	}
 	return c.presentEpisode(con, e)
 }
 
-func (c *whyCmd) ask(con *console, archive *bot.Archive, q bot.Question) (*diagnose.Episode, error) {
+func (c *whyCmd) ask(ctx context.Context, con *console, archive *bot.Archive, q bot.Question) (*diagnose.Episode, error) {
+	if c.Store == "" && archive.HasPrometheus() {
+		return archive.FromPrometheus(ctx, q)
+	}
 	if c.Store == "" {
 		return nil, con.fail("why.no-source")
 	}
-	e, err := archive.FromStore(c.Store, q)
+	e, err := archive.FromStore(ctx, c.Store, q)
 	if miss, missed := errors.AsType[*flink.ResolveError](err); missed {
 		lines := explainUnresolved(con.words, miss)
 		if !miss.Ambiguous {

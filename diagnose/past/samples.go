@@ -1,9 +1,9 @@
 package past
 
 import (
-	"slices"
+	"maps"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -13,65 +13,61 @@ var measures = []diagnose.Measure{
 	diagnose.MeasureSkew, diagnose.MeasureLag, diagnose.MeasureCheckpoint, diagnose.MeasureState,
 }
 
-// FromSamples makes a job's past out of snapshots like a sweep's: one for each step, oldest
-// first, with no stacks. They need no edges between their vertices.
-func FromSamples(job diagnose.Job, samples []*diagnose.Snapshot) *diagnose.Past {
-	p := &diagnose.Past{Job: job, NoStacks: diagnose.NewNote("why.no-stacks.metrics")}
-	type key struct {
-		measure diagnose.Measure
-		vertex  string
-	}
-	index := map[key]int{}
-	for i, s := range samples {
-		add := func(m diagnose.Measure, v diagnose.Vertex, r diagnose.Reading) {
-			if !r.Known {
-				return
-			}
-			if _, seen := index[key{m, v.ID}]; !seen {
-				index[key{m, v.ID}] = len(p.Series)
-				p.Series = append(p.Series, diagnose.Series{Measure: m, VertexID: v.ID})
-			}
-			series := &p.Series[index[key{m, v.ID}]]
-			series.Vertex, series.Points = v.Name, append(series.Points, diagnose.Point{At: s.Taken, Value: r.Value})
-		}
-		sample := diagnose.Sample{
-			At: s.Taken, JobID: s.Job.ID, Started: s.Job.Started, Parallelism: map[string]int{},
-			Down: !s.Job.Running(), CheckpointFailed: s.CheckpointFailed(),
-		}
-		sample.Measured = !sample.Down && s.Window > 0 && len(s.Vertices) > 0
-		for _, v := range s.Vertices {
-			sample.Parallelism[v.ID] = v.Parallelism
-		}
-		p.Samples = append(p.Samples, sample)
-		if i > 0 {
-			restarted := restartsBetween(samples[i-1], s)
-			add(diagnose.MeasureRestarts, diagnose.Vertex{}, restarted)
-			p.Changes = append(p.Changes, changesBetween(samples[i-1], s)...)
-		}
-		if !sample.Measured {
-			continue
-		}
-		for _, m := range measures {
-			add(m, diagnose.Vertex{}, jobReading(s, m))
-			for _, v := range s.Vertices {
-				add(m, v, s.Reading(m, &v))
-			}
-		}
-	}
-	return p
+// recorder makes a job's past out of snapshots like a sweep's, oldest first, without holding on to them.
+type recorder struct {
+	*diagnose.Past
+	index    map[seriesKey]int
+	previous *diagnose.Snapshot
 }
 
-// jobReading tells the sources by their names if no edges show them.
-func jobReading(s *diagnose.Snapshot, m diagnose.Measure) diagnose.Reading {
-	hasEdges := slices.ContainsFunc(s.Vertices, func(v diagnose.Vertex) bool { return !v.IsSource() })
-	if m != diagnose.MeasureThroughput || hasEdges || len(s.Vertices) == 1 {
-		return s.Reading(m, nil)
+type seriesKey struct {
+	measure diagnose.Measure
+	vertex  string
+}
+
+func newRecorder(job diagnose.Job) *recorder {
+	return &recorder{Past: &diagnose.Past{Job: job, NoStacks: diagnose.NewNote("why.no-stacks.metrics")}, index: map[seriesKey]int{}}
+}
+
+func (r *recorder) add(s *diagnose.Snapshot) {
+	sample := diagnose.Sample{
+		At: s.Taken, JobID: s.Job.ID, Started: s.Job.Started, Parallelism: map[string]int{},
+		Down: !s.Job.Running(), CheckpointFailed: s.CheckpointFailed(),
 	}
-	sources := *s
-	sources.Vertices = slices.DeleteFunc(slices.Clone(s.Vertices), func(v diagnose.Vertex) bool {
-		return !strings.HasPrefix(v.Name, "Source")
-	})
-	return sources.Reading(m, nil)
+	sample.Measured = !sample.Down && s.Window > 0 && len(s.Vertices) > 0
+	for _, v := range s.Vertices {
+		sample.Parallelism[v.ID] = v.Parallelism
+	}
+	if r.previous != nil {
+		r.addPoint(diagnose.MeasureRestarts, diagnose.Vertex{}, s.Taken, restartsBetween(r.previous, s))
+		r.Changes = append(r.Changes, changesBetween(r.previous, s)...)
+		if same := r.Samples[len(r.Samples)-1].Parallelism; maps.Equal(same, sample.Parallelism) {
+			sample.Parallelism = same
+		}
+	}
+	r.Samples, r.previous = append(r.Samples, sample), s
+	if !sample.Measured {
+		return
+	}
+	for _, m := range measures {
+		r.addPoint(m, diagnose.Vertex{}, s.Taken, s.Reading(m, nil))
+		for _, v := range s.Vertices {
+			r.addPoint(m, v, s.Taken, s.Reading(m, &v))
+		}
+	}
+}
+
+func (r *recorder) addPoint(m diagnose.Measure, v diagnose.Vertex, at time.Time, reading diagnose.Reading) {
+	if !reading.Known {
+		return
+	}
+	key := seriesKey{m, v.ID}
+	if _, seen := r.index[key]; !seen {
+		r.index[key] = len(r.Series)
+		r.Series = append(r.Series, diagnose.Series{Measure: m, VertexID: v.ID})
+	}
+	series := &r.Series[r.index[key]]
+	series.Vertex, series.Points = v.Name, append(series.Points, diagnose.Point{At: at, Value: reading.Value})
 }
 
 func restartsBetween(before, s *diagnose.Snapshot) diagnose.Reading {

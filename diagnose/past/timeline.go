@@ -73,6 +73,13 @@ func (t *timeline) learnCalmLevels() {
 				values = append(values, l.values[i].Value)
 			}
 		}
+		// A job that is always overloaded still has a usual cost.
+		if len(values) < analysis.StepSamples && l.Measure == diagnose.MeasureCost {
+			values = nil
+			for _, point := range l.Points {
+				values = append(values, point.Value)
+			}
+		}
 		if len(values) < analysis.StepSamples {
 			continue
 		}

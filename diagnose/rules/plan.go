@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
+
+// PlanWindow is how long a job is observed for a Plan. It evens out Flink's late booking of waits, and shows the input of a Kafka source that is behind.
+const PlanWindow = time.Minute
 
 // Peaks finds those of a job's past, for History.Peaks. It returns nil if there are no samples.
 func Peaks(past *diagnose.Past) *diagnose.Peaks { return analysis.PeaksOf(past) }

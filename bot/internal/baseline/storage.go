@@ -72,8 +72,9 @@ func (t *Track) unpack(data []byte) (err error) {
 
 // Packed is a Track made ready for storing, which takes far less memory.
 type Packed struct {
-	track []byte
-	hours []row
+	track         []byte
+	hours         []row
+	replacesHours bool
 	// The keys of the batches lack the job's.
 	batches []store.Record[[]byte]
 }
@@ -87,16 +88,21 @@ func (t *Track) Pack() (Packed, error) {
 	for _, m := range t.Models {
 		data = append(append(data, byte(len(m.Season)/2)), m.Season...)
 	}
-	p := Packed{track: appendRows(data, t.recent...), hours: t.unsaved}
+	p := Packed{track: appendRows(data, t.recent...), hours: t.unsaved, replacesHours: t.replacesHours}
 	for _, b := range t.batches {
 		p.batches = append(p.batches, b.pack())
 	}
-	t.unsaved, t.batches = nil, nil
+	t.unsaved, t.batches, t.replacesHours = nil, nil, false
 	return p, err
 }
 
 // Save stores the track under key, and removes the days that have expired.
 func (p Packed) Save(tx *store.Tx, key string) error {
+	if p.replacesHours {
+		if err := deleteDays(tx, key, key+"\x01"); err != nil {
+			return err
+		}
+	}
 	for _, r := range p.hours {
 		data, found, err := days.Get(tx, dayKey(key, r.at))
 		if err == nil && !found {

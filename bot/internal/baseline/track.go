@@ -37,6 +37,8 @@ type Track struct {
 	readHours      func() ([]row, error)
 	// batches have been closed since the last Pack.
 	batches []batch
+	// replacesHours is set if the stored hours are to go.
+	replacesHours bool
 }
 
 // memory is the part of a Track that is stored as JSON.
@@ -49,6 +51,8 @@ type memory struct {
 	First    int64 `json:"first"`
 	RolledUp int64 `json:"rolled_up"`
 	Refit    int64 `json:"refit"`
+	// Born is when the first sample came. It is zero once the baselines are filled, accepted or reset.
+	Born int64 `json:"born,omitempty"`
 	// The open batch has the recent rows after Batched, and the encoded rows that were not judged.
 	Batched  int64  `json:"batched,omitempty"`
 	Unjudged []byte `json:"unjudged,omitempty"`
@@ -66,6 +70,9 @@ type memory struct {
 // for its restarts. Settle must follow.
 func (t *Track) Add(s *diagnose.Snapshot, o Options) (measured bool) {
 	before := t.Run
+	if before.JobID == "" {
+		t.Born = s.Taken.UnixMilli()
+	}
 	restarted := t.follow(s)
 	if !samePlan(before, t.Run) {
 		t.closeBatch(before)
@@ -262,12 +269,12 @@ func (t *Track) Accept() {
 			m.rebase(accepted)
 		}
 	}
-	t.Shifts = nil
+	t.Shifts, t.Born = nil, 0
 }
 
 // Reset has the baselines learned afresh. The samples so far stay, for trends.
 func (t *Track) Reset() {
-	t.Models, t.Shifts, t.Bursts, t.Samples, t.First, t.Refit = nil, nil, nil, 0, 0, 0
+	t.Models, t.Shifts, t.Bursts, t.Samples, t.First, t.Refit, t.Born = nil, nil, nil, 0, 0, 0, 0
 	for i := range t.recent {
 		t.recent[i].troubled = true
 	}

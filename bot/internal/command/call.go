@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"path"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
@@ -22,8 +23,8 @@ type Command struct {
 	// Job makes the router find the job that is meant, among those that the
 	// channel may see. Args allows more text after it.
 	Job, Args bool
-	// Optional lets the Job be left out, and then it is zero. In a thread it is still the thread's.
-	Optional bool
+	// NoJob, if set, reports whether a text leaves the Job out, which is then zero. In a thread it is still the thread's.
+	NoJob func(text string) bool
 	// Offline is for a command that needs nothing from Flink. It also works on a
 	// job that is only remembered, because its cluster is down or it has gone.
 	Offline bool
@@ -182,22 +183,48 @@ func (c *Call) Hint(ctx context.Context, text chat.Text) { _ = c.showEphemeral(c
 // thread. Where the bot cannot post, the caller alone gets the answer and is told
 // why, and the files go to the caller's direct messages.
 func (c *Call) Post(ctx context.Context, m chat.Message, files ...chat.File) error {
+	_, err := c.PostThread(ctx, m, nil, files...)
+	return err
+}
+
+// PostThread is Post with replies. It returns the thread, which is zero if the answer was private.
+func (c *Call) PostThread(
+	ctx context.Context, m chat.Message, replies []chat.Message, files ...chat.File,
+) (thread chat.Ref, _ error) {
 	posted, err := c.chat.Post(ctx, c.Place(), m.Aside(c.Credit()))
 	if err != nil {
+		for _, reply := range replies {
+			m.Blocks = append(m.Blocks, reply.Blocks...)
+		}
 		note := WhyPrivate(c.Words, err)
 		if len(files) > 0 {
 			note = chat.Join(" ", note, SendDirect(ctx, c.chat, c.Words, c.Request.User, m, files))
 		}
-		return c.Reply(ctx, m.Aside(note))
+		return thread, c.Reply(ctx, m.Aside(note))
 	}
-	thread := chat.Ref{Channel: posted.Channel, TS: cmp.Or(c.Request.Thread, posted.TS)}
+	thread = chat.Ref{Channel: posted.Channel, TS: cmp.Or(c.Request.Thread, posted.TS)}
 	if c.Job.ID != "" {
 		c.remember(thread, c.Job, c.Words.Lang())
 	}
-	if err := c.chat.Upload(ctx, thread, files...); err != nil {
-		return Refuse("slack.no-pictures", diagnose.Text("error", chat.Reason(err)))
+	for _, reply := range replies {
+		for _, page := range reply.Pages() {
+			if _, err := c.chat.Post(ctx, thread, page); err != nil {
+				return thread, err
+			}
+		}
 	}
-	return nil
+	if err := c.chat.Upload(ctx, thread, files...); err != nil {
+		return thread, Refuse("slack.no-"+kindOf(files), diagnose.Text("error", chat.Reason(err)))
+	}
+	return thread, nil
+}
+
+// kindOf names messages.
+func kindOf(files []chat.File) string {
+	if path.Ext(files[0].Name) == ".html" {
+		return "page"
+	}
+	return "pictures"
 }
 
 // WhyPrivate tells a user why an answer is not in the channel, and how to fix that.
@@ -226,9 +253,9 @@ func SendDirect(
 		err = client.Upload(ctx, posted, files...)
 	}
 	if err != nil {
-		return w.Text("slack.no-pictures", diagnose.Text("error", chat.Reason(err)))
+		return w.Text("slack.no-"+kindOf(files), diagnose.Text("error", chat.Reason(err)))
 	}
-	return w.Text("slack.pictures-sent-direct")
+	return w.Text("slack." + kindOf(files) + "-sent-direct")
 }
 
 // refusal is an error that is the answer to a call.

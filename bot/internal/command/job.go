@@ -29,10 +29,11 @@ const (
 func (r *Router) findJob(
 	ctx context.Context, c *Call, command Command, all, rest []string, subject *diagnose.Job,
 ) (_ Command, err error) {
+	if text := strings.Join(rest, " "); subject == nil && command.NoJob != nil && command.NoJob(text) {
+		c.Args = text
+		return command, nil
+	}
 	if len(rest) == 0 {
-		if subject == nil && command.Optional {
-			return command, nil
-		}
 		if subject == nil {
 			return command, Refuse("command.needs-job", diagnose.Text("usage", usage(c, command)))
 		}

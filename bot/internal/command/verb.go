@@ -23,6 +23,7 @@ var chineseVerbs = map[string][]string{
 	"mutes": {"静音列表", "静默列表", "屏蔽列表"}, "digest": {"日报"}, "top": {"排行", "排行榜"}, "history": {"历史"},
 	"accept": {"视为正常", "接受"}, "reset": {"重置", "重置基线"}, "retire": {"下线", "退役"},
 	whyCommand: {"回溯", "为什么"}, "incidents": {"事件列表", "历史事件"},
+	"capacity": {"容量"}, "export": {"导出"},
 	"ack": {"确认", "认领"}, noteCommand: {"备注", "添加备注"}, resolveCommand: {"解决", "已解决"},
 }
 

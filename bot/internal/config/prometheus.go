@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"net/http"
 
 	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 )
@@ -15,8 +16,8 @@ type Prometheus struct {
 	Labels map[string]string `yaml:"labels"`
 }
 
-// PrometheusClient returns a new client, or nil if no Prometheus is configured.
-func (c *Config) PrometheusClient() (*prometheus.Client, error) {
+// PrometheusClient returns a new client, or nil if no Prometheus is configured. Only tests give a transport.
+func (c *Config) PrometheusClient(transport http.RoundTripper) (*prometheus.Client, error) {
 	p := c.Prometheus
 	if p.URL == "" {
 		return nil, nil
@@ -26,7 +27,7 @@ func (c *Config) PrometheusClient() (*prometheus.Client, error) {
 		return nil, fmt.Errorf("prometheus: tls: %w", err)
 	}
 	return prometheus.New(prometheus.Options{
-		URL: p.URL, Header: p.Header, TLS: tls, Labels: p.Labels, ClusterLabel: c.Alerts.Labels.Cluster,
+		URL: p.URL, Header: p.Header, TLS: tls, Labels: p.Labels, ClusterLabel: c.Alerts.Labels.Cluster, Transport: transport,
 	})
 }
 

@@ -68,6 +68,8 @@ type Options struct {
 	Incidents func(since time.Time) []incident.Brief
 	Decisions Decisions
 	Draw      func(words.Words, func(render.Painter) []render.Picture) []render.Picture
+	// Ranking is that of the wanted jobs by their capacity.
+	Ranking func(ctx context.Context, w words.Words, wanted func(diagnose.Job) bool, t diagnose.Traffic) (chat.Message, error)
 	// Retry is the pause after Slack has failed.
 	Retry   time.Duration
 	Log     *slog.Logger
@@ -81,11 +83,14 @@ type Service struct {
 	// Only Deliver uses these. known stands in for the store when that cannot be written.
 	known   map[string]delivery
 	retryAt map[string]time.Time
+	// announced has the digests whose ranking has yet to follow.
+	announced chan chat.Ref
 }
 
 // New returns a Service. It posts nothing until Deliver is called.
 func New(o Options) *Service {
 	s := &Service{Options: o, started: time.Now(), known: map[string]delivery{}, retryAt: map[string]time.Time{}}
+	s.announced = make(chan chat.Ref, mostRankingsWaiting)
 	promauto.With(o.Metrics).NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "flink_bp_digest_age_seconds",
 		Help: "Time since the digest of the channel that has waited longest, " +
@@ -145,12 +150,20 @@ func (s *Service) deliver(ctx context.Context, cfg *config.Config, channel confi
 	o := s.survey(audienceOf(cfg, channel), earlier(last.At, now.Add(-day)), now)
 	if due {
 		m := o.message(w, now)
+		var asides []chat.Text
 		if late > onTime {
-			m = m.Aside(w.Text("digest.late", diagnose.Duration("late", late)))
+			asides = append(asides, w.Text("digest.late", diagnose.Duration("late", late)))
 		}
-		root, err := s.Chat.Post(ctx, chat.Ref{Channel: channel.ID}, m)
+		ranks := o.total > 0 && s.rankingIsDue(channel.ID, now)
+		if ranks {
+			asides = append(asides, w.Text("capacity.follows"))
+		}
+		root, err := s.Chat.Post(ctx, chat.Ref{Channel: channel.ID}, m.Aside(chat.Join(" ", asides...)))
 		if err != nil {
 			return err
+		}
+		if ranks {
+			s.queueRanking(root)
 		}
 		last = delivery{At: now, Unfinished: root}
 		s.record(channel.ID, last)

@@ -11,7 +11,7 @@ import (
 
 func checkPrometheus(ctx context.Context, cfg *config.Config) []result {
 	const subject = "prometheus"
-	client, err := cfg.PrometheusClient()
+	client, err := cfg.PrometheusClient(nil)
 	if err != nil {
 		return []result{fail(subject, err.Error(), "")}
 	}

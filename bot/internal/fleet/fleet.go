@@ -33,7 +33,7 @@ type Options struct {
 	Observe func(cluster, outcome string, took time.Duration)
 	// ExceptionText, if set, overrides that of every cluster.
 	ExceptionText redact.Level
-	// Transport replaces the HTTP transport to every cluster, for tests.
+	// Transport replaces the HTTP transport to every cluster and to Prometheus, for tests.
 	Transport http.RoundTripper
 }
 
@@ -95,7 +95,7 @@ func (f *Fleet) configure(c *config.Config) error {
 	if err != nil {
 		return err
 	}
-	metrics, err := c.PrometheusClient()
+	metrics, err := c.PrometheusClient(f.options.Transport)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type listed struct {
 	lasted        time.Duration
 	summary       diagnose.Note
 	thread        chat.Ref
+	// timeline is the incident's timelineKey.
+	timeline string
 }
 
 // threadOf returns the incident's own thread, or else the message that stands for it and others. It may be zero.
@@ -79,7 +81,7 @@ func (m *Manager) newestFirst(visit func(listed) bool) error {
 				return err
 			}
 		}
-		if row.job.Name != "" && !visit(row) {
+		if row.timeline = key; row.job.Name != "" && !visit(row) {
 			break
 		}
 	}
@@ -124,12 +126,15 @@ func (m *Manager) pastJobs() (jobs []diagnose.Job) {
 	return jobs
 }
 
+func (m *Manager) isOf(row listed, job diagnose.Job) bool {
+	return row.job.Cluster == job.Cluster && row.job.Name == job.Name || m.Lineage.Same(row.job, job)
+}
+
 func (m *Manager) list(ctx context.Context, c *command.Call) error {
 	w, ofOne := c.Words, c.Job.Name != ""
 	var rows []listed
 	err := m.newestFirst(func(row listed) bool {
-		namesake := row.job.Cluster == c.Job.Cluster && row.job.Name == c.Job.Name
-		if c.Channel.Sees(row.job) && (!ofOne || namesake || m.Lineage.Same(row.job, c.Job)) {
+		if c.Channel.Sees(row.job) && (!ofOne || m.isOf(row, c.Job)) {
 			rows = append(rows, row)
 		}
 		return len(rows) <= listedRows

@@ -28,7 +28,7 @@ func (m *Manager) Commands() []command.Command {
 		work("note", command.Member, m.note),
 		work("resolve", command.Silence, m.resolveByHand),
 		{Name: "retire", Job: true, Offline: true, JobFirst: true, Change: m.retire},
-		{Name: "incidents", Job: true, Optional: true, Offline: true, JobFirst: true, Recall: m.pastJobs, Run: m.list},
+		{Name: "incidents", Job: true, NoJob: func(text string) bool { return text == "" }, Offline: true, JobFirst: true, Recall: m.pastJobs, Run: m.list},
 	}
 }
 

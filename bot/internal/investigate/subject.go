@@ -17,6 +17,8 @@ type Subject struct {
 	// Before is the last report in the thread that found a problem, or else the first.
 	Before *Outcome  `json:"before,omitempty"`
 	Used   time.Time `json:"used"`
+	// Asked is the time that the last answer about the past was about, unless a report has followed.
+	Asked diagnose.Period `json:"asked,omitzero"`
 }
 
 const (
@@ -44,16 +46,30 @@ func (r *Runner) ThreadJob(thread chat.Ref) (diagnose.Job, render.Lang, bool) {
 // Remember makes a job the subject of a thread. A question about another job does
 // not change what a thread is about.
 func (r *Runner) Remember(thread chat.Ref, job diagnose.Job, lang render.Lang) {
-	r.remember(thread, job, lang, nil)
+	r.remember(thread, job, lang, func(*Subject) {})
+}
+
+// RememberAsked is Remember for an answer about the past.
+func (r *Runner) RememberAsked(thread chat.Ref, job diagnose.Job, lang render.Lang, asked diagnose.Period) {
+	r.remember(thread, job, lang, func(s *Subject) { s.Asked = asked })
 }
 
 func (w *writer) remember(e *Evidence) {
-	if !w.private {
-		w.runner.remember(w.inside(), w.Job, w.Words.Lang(), e)
+	if w.private {
+		return
 	}
+	w.runner.remember(w.inside(), w.Job, w.Words.Lang(), func(s *Subject) {
+		if e == nil {
+			return
+		}
+		s.Asked = diagnose.Period{}
+		if now := e.Outcome(); s.Before == nil || now.Troubled() {
+			s.Before = &now
+		}
+	})
 }
 
-func (r *Runner) remember(thread chat.Ref, job diagnose.Job, lang render.Lang, e *Evidence) {
+func (r *Runner) remember(thread chat.Ref, job diagnose.Job, lang render.Lang, change func(*Subject)) {
 	key := subjectKey(thread)
 	err := r.Store.Update(func(tx *store.Tx) error {
 		subject, found, err := subjects.Get(tx, key)
@@ -61,11 +77,7 @@ func (r *Runner) remember(thread chat.Ref, job diagnose.Job, lang render.Lang, e
 			return err
 		}
 		subject.Job, subject.Lang, subject.Used = job, cmp.Or(subject.Lang, lang), time.Now()
-		if e != nil {
-			if now := e.Outcome(); subject.Before == nil || now.Troubled() {
-				subject.Before = &now
-			}
-		}
+		change(&subject)
 		return subjects.Put(tx, key, subject)
 	})
 	if err != nil {

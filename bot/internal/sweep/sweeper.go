@@ -39,7 +39,8 @@ type Sweeper struct {
 	metrics  metrics
 	writer   groupWriter
 	reloaded chan struct{}
-	// background has the profiling that outlasts a sweep.
+	filler   filler
+	// background has the profiling and filling that outlast a sweep.
 	background sync.WaitGroup
 
 	mu      sync.Mutex
@@ -53,6 +54,7 @@ func New(o Options) (*Sweeper, error) {
 		return nil, err
 	}
 	s := &Sweeper{Options: o, reloaded: make(chan struct{}, 1), workers: map[string]*worker{}}
+	s.filler.tried = map[string]time.Time{}
 	for _, r := range stored {
 		s.workers[r.Key] = &worker{Sweeper: s, result: r.Value}
 		for _, job := range r.Value.Jobs {

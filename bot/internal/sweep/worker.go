@@ -33,6 +33,8 @@ type worker struct {
 	sweeping sync.Mutex
 	cursors  map[string]*flink.Cursor
 	profiler profiler
+	// unfilled has the new jobs of the sweep under way. The filler's lock guards it.
+	unfilled []*diagnose.Snapshot
 	// wasInFleet is set once the fleet has had the cluster since the bot started.
 	wasInFleet bool
 
@@ -103,6 +105,7 @@ func (w *worker) sweep(ctx context.Context, name string) {
 	if w.Listener != nil {
 		w.Listener.Swept(ctx, result.news())
 	}
+	w.startFills(ctx)
 	if len(healthy) > 0 {
 		w.background.Go(func() { w.keepReferences(ctx, cluster.Client, healthy) })
 	}
@@ -215,6 +218,7 @@ func (w *worker) sampleOne(
 		err = g.assess(job, track, s)
 	}
 	if err == nil {
+		w.considerFill(job.Key, track.Fillable(), s)
 		out.track, err = track.Pack()
 	}
 	return s, out, err

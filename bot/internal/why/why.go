@@ -27,6 +27,8 @@ const answersAtOnce = 2
 type Options struct {
 	Sweeps *sweep.Sweeper
 	Draw   func(words.Words, func(render.Painter) []render.Picture) []render.Picture
+	// Remember notes which time a thread is about.
+	Remember func(chat.Ref, diagnose.Job, render.Lang, diagnose.Period)
 }
 
 // Service answers questions about the past. It is safe for concurrent use.
@@ -58,7 +60,8 @@ func (s *Service) Episode(ctx context.Context, job diagnose.Job, asked diagnose.
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	return past.Why(s.stored(job, asked), asked, s.Sweeps.Config().SettingsFor(job))
+	metrics := past.FromPrometheus(ctx, s.Sweeps.Fleet.Prometheus(), job, nil)
+	return past.WhyWith(s.stored(job, asked), metrics, asked, s.Sweeps.Config().SettingsFor(job))
 }
 
 // stored is the store as a source. For a job that no sweep has seen, it says so.
@@ -99,7 +102,11 @@ func (s *Service) why(ctx context.Context, c *command.Call) error {
 	files, warning := investigate.Files(s.Draw(w, func(p render.Painter) []render.Picture { return p.Episode(e) })...)
 	m := investigate.WithFields(w.Message(icon(e.Outcome)+" "+chat.Bold(root.Headline)), root.Fields)
 	m = m.Aside(chat.Join(" ", chat.Plain(strings.Join(root.Notices, " ")), warning))
-	return c.Post(ctx, m.With(diagnoseNow), files...)
+	thread, err := c.PostThread(ctx, m.With(diagnoseNow), nil, files...)
+	if thread.TS != "" {
+		s.Remember(thread, c.Job, w.Lang(), asked.Period)
+	}
+	return err
 }
 
 // icon is never a coloured dot, which would read as the job's health now.

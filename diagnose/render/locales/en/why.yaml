@@ -59,7 +59,7 @@ why.no-stacks.too-late: "The snapshot of that time shows no problem, so the caus
 why.no-stacks.removed: "The snapshots of that time have been removed, and with them the stacks. The \"evidence\" settings say how long they are kept."
 why.no-stacks.none: "No snapshot was taken then, so there are no stacks, and the line of code is not known."
 
-why.no-source: "Say where to look: give the bot's database or its backup with --store FILE."
+why.no-source: "Say where to look: give Prometheus with --prometheus URL, or the bot's database or its backup with --store FILE."
 why.no-such-job: "The store has no job called \"{{.query}}\".{{if .near}} The nearest are:{{end}}"
 
 when.missing: "Give the job and then a time, such as 02:14, 02:00-02:40, yesterday 9pm or 2h ago."

@@ -58,7 +58,7 @@ why.no-stacks.too-late: "当时的快照没有显示问题，因此无法确定�
 why.no-stacks.removed: "当时的快照已被清理，线程栈也随之删除。保留时长由“evidence”配置决定。"
 why.no-stacks.none: "当时没有保存快照，没有线程栈，因此无法定位到代码行。"
 
-why.no-source: "请指明数据来源：用 --store FILE 给出机器人的数据库或其备份。"
+why.no-source: "请指明数据来源：用 --prometheus URL 给出 Prometheus，或用 --store FILE 给出机器人的数据库或其备份。"
 why.no-such-job: "数据库中没有名为“{{.query}}”的作业。{{if .near}}最接近的有：{{end}}"
 
 when.missing: "请先给出作业，再给出时间，如 02:14、02:00-02:40、昨晚9点 或 2小时前。"

@@ -1,0 +1,94 @@
+package capacity
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
+)
+
+const (
+	commandName = "capacity"
+	// tableRows keeps the plan of a large job within one block. The overrides have every vertex.
+	tableRows = 20
+)
+
+// Command returns capacity.
+func (s *Service) Command() command.Command {
+	return command.Command{Name: commandName, Job: true, Args: true, JobFirst: true, NoJob: isTraffic, Run: s.run}
+}
+
+func parseTraffic(text string) (diagnose.Traffic, error) {
+	text = strings.TrimPrefix(strings.TrimPrefix(command.Word(text), "at "), "for ")
+	if text = strings.TrimSuffix(strings.TrimRight(text, "?？.。"), " traffic"); text == "" {
+		return 1, nil
+	}
+	return diagnose.ParseTraffic(text)
+}
+
+func isTraffic(text string) bool {
+	_, err := parseTraffic(text)
+	return err == nil || errors.Is(err, diagnose.ErrTrafficRange)
+}
+
+func (s *Service) run(ctx context.Context, c *command.Call) error {
+	traffic, err := parseTraffic(c.Args)
+	if err != nil {
+		return command.Refuse("capacity.bad-traffic", diagnose.Text("text", chat.Clip(c.Args, 100)),
+			diagnose.Factor("least", float64(diagnose.LeastTraffic)), diagnose.Factor("most", float64(diagnose.MostTraffic)))
+	}
+	if c.Job.ID == "" {
+		c.Hint(ctx, c.Words.Text("capacity.ranking"))
+		m, err := s.Ranking(ctx, c.Words, c.Channel.Sees, traffic)
+		if err != nil {
+			return err
+		}
+		return c.Post(ctx, m)
+	}
+	c.Hint(ctx, c.Words.Text("capacity.observing", words.Job(c.Job), diagnose.Duration("window", s.Window)))
+	p, err := s.plan(ctx, c.Job, traffic)
+	if err != nil {
+		return err
+	}
+	document := c.Words.Plan(p.snapshot, p.Plan)
+	var replies []chat.Message
+	for _, section := range document.Sections() {
+		replies = append(replies, sectionMessage(c.Words, section))
+	}
+	files, warning := investigate.Files(s.Draw(c.Words, func(painter render.Painter) []render.Picture {
+		return painter.Plan(p.snapshot, p.Plan)
+	})...)
+	m := planMessage(c.Words, document).Aside(warning).With(command.Button(c.Words, command.Default, c.Job, ""))
+	_, err = c.PostThread(ctx, m, replies, files...)
+	return err
+}
+
+func planMessage(w words.Words, document *render.PlanDocument) chat.Message {
+	root := document.Root()
+	m := investigate.WithFields(w.Message(":straight_ruler: "+chat.Bold(root.Headline)), root.Fields)
+	if rows, left := document.Excerpt(tableRows); len(rows) > 0 {
+		m = m.Add(chat.Pre(render.Table(rows)))
+		if left > 0 {
+			m = m.Aside(w.Text("capacity.more-vertices", diagnose.Exact("count", left)))
+		}
+	}
+	return m.Aside(chat.Plain(strings.Join(root.Notices, " ")))
+}
+
+func sectionMessage(w words.Words, section render.Section) chat.Message {
+	m := w.Message(chat.Bold(section.Title))
+	for _, item := range section.Items {
+		text := "• " + chat.Plain(strings.Join(append([]string{item.Title}, item.Lines...), " "))
+		if item.Snippet.Code != "" {
+			text = chat.Lines(text, chat.Pre(item.Snippet.Code))
+		}
+		m = m.Add(text)
+	}
+	return m
+}
