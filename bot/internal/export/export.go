@@ -94,6 +94,12 @@ func (s Service) page(ctx context.Context, c *command.Call, about subject) (page
 	}
 	pictures := s.Investigations.Draw(w, func(p render.Painter) []render.Picture { return p.Episode(e) })
 	page = w.Episode(e).Export(e, pictures)
+	if e.Report != nil {
+		ofReport := s.Investigations.Draw(w, func(p render.Painter) []render.Picture { return p.Report(e.Snapshot, e.Report) })
+		page.Diagnoses[0].Pictures = slices.DeleteFunc(ofReport, func(p render.Picture) bool {
+			return slices.ContainsFunc(pictures, func(shown render.Picture) bool { return shown.Name == p.Name })
+		})
+	}
 	if !about.present && (!about.fallback || e.Report != nil) {
 		return page, nil
 	}
