@@ -60,7 +60,8 @@ func (c *diagnoseCmd) Run(ctx context.Context, con *console, flags *cli) error {
 	if cost := flink.DumpCost(report); !cost.IsZero() {
 		con.tell("cli.offer-dumps", diagnose.Nested("cost", cost))
 	}
-	if errors.Is(err, exitProblemFound) && !c.FailOn.fails(report.Health) {
+	_, unjudged := errors.AsType[errUnjudged](err)
+	if errors.Is(err, exitProblemFound) && !c.FailOn.fails(report.Health) || unjudged && c.FailOn.excuses(snapshot) {
 		return nil
 	}
 	return err
@@ -76,3 +77,6 @@ type failOn string
 func (f failOn) fails(health diagnose.Health) bool {
 	return health == diagnose.Failing && f != "never" || health == diagnose.Degraded && f == "warning"
 }
+
+// excuses reports whether a job of unknown health exits 0. With "never", the caller wants only its readings.
+func (f failOn) excuses(s *diagnose.Snapshot) bool { return f == "never" && s.Job.Running() }

@@ -48,7 +48,7 @@ func (c *diagnoseCmd) diagnoseAll(ctx context.Context, con *console, clusters *b
 		report := rules.Diagnose(job.snapshot, job.Settings)
 		document := con.words.Document(job.snapshot, report)
 		documents, failed = append(documents, document), failed || c.FailOn.fails(report.Health)
-		if report.Health == diagnose.Unknown {
+		if report.Health == diagnose.Unknown && !c.FailOn.excuses(job.snapshot) {
 			unknown++
 		}
 		if c.Out != "" {

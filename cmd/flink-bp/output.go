@@ -15,6 +15,9 @@ type outputFlags struct {
 	Out  string `help:"Also save the report, its pictures, folded stacks and the snapshot in DIR." placeholder:"DIR"`
 }
 
+// errUnjudged marks a report that has no verdict.
+type errUnjudged struct{ error }
+
 // present diagnoses the snapshot, prints and saves the report, and returns the
 // error that sets the exit code.
 func (o outputFlags) present(con *console, snapshot *diagnose.Snapshot, settings diagnose.Settings) error {
@@ -32,7 +35,7 @@ func (o outputFlags) present(con *console, snapshot *diagnose.Snapshot, settings
 	case diagnose.Healthy:
 		return nil
 	case diagnose.Unknown:
-		return errors.New(document.Root().Headline)
+		return errUnjudged{errors.New(document.Root().Headline)}
 	}
 	return exitProblemFound
 }

@@ -110,7 +110,9 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		} else {
 			final = col.confirm(ctx, first)
 		}
-		stacks.forced, stacks.announce = o.ForceDumps, o.BeforeDumps
+		if o.ForceDumps {
+			stacks.forced, stacks.announce = true, o.BeforeDumps
+		}
 		ctx, cancel = context.WithTimeout(caller, forcedDeadline)
 		defer cancel()
 		targets := suspects(final, o.Profile)
