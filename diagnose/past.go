@@ -71,6 +71,11 @@ type Sample struct {
 	Troubled bool
 }
 
+// IsOf reports whether the sample is of the given deployment.
+func (s Sample) IsOf(deployment Job) bool {
+	return s.JobID == deployment.ID && s.Started.UnixMilli() == deployment.Started.UnixMilli()
+}
+
 // Find returns the series of a vertex, or of the job if vertexID is empty; nil if there is none.
 func (p *Past) Find(m Measure, vertexID string) *Series {
 	return (&History{Series: p.Series}).Find(m, vertexID)

@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -211,70 +210,21 @@ func missingFrom(other, plan []vertex) string {
 	return strings.Join(names, ", ")
 }
 
-// The SQL planner numbers its operators afresh in every session: Calc[12].
-var plannerNumber = regexp.MustCompile(`\[\d+\]`)
-
-// OperatorNames returns the names in a vertex's chain, in a form that a redeploy does not change.
-func OperatorNames(v diagnose.Vertex) (names []string) {
-	if len(v.Operators) == 0 {
-		return []string{v.Name}
-	}
-	for _, op := range v.Operators {
-		names = append(names, plannerNumber.ReplaceAllString(op.Name, ""))
-	}
-	return names
-}
-
-// matchVertices gives each vertex the slot of the old one that did the same work,
-// or none. Ids alone won't do: Flink derives them from the graph's shape, so one
-// inserted operator changes many and may hand an old id to another operator.
+// matchVertices gives each vertex the slot of the old one that did the same work, or none.
 func matchVertices(old []vertex, now []diagnose.Vertex) []vertex {
+	was, is := make([]diagnose.Chain, len(old)), make([]diagnose.Chain, len(now))
+	for i, v := range old {
+		was[i] = diagnose.Chain{VertexID: v.ID, Operators: v.Operators}
+	}
+	for i := range now {
+		is[i] = now[i].Chain()
+	}
 	matched := make([]vertex, len(now))
-	for i, v := range now {
-		matched[i] = vertex{ID: v.ID, Name: v.Name, Parallelism: v.Parallelism, Operators: OperatorNames(v)}
-	}
-	shared := func(a, b vertex) bool {
-		return slices.ContainsFunc(a.Operators, func(op string) bool { return slices.Contains(b.Operators, op) })
-	}
-	// A chain that took over another vertex's operator costs more for no fault of its own.
-	merged := func(was, is vertex) bool {
-		return slices.ContainsFunc(is.Operators, func(op string) bool {
-			count := func(plan []vertex) (n int) {
-				for _, v := range plan {
-					if slices.Contains(v.Operators, op) {
-						n++
-					}
-				}
-				return n
-			}
-			return !slices.Contains(was.Operators, op) && count(matched) <= count(old)
-		})
-	}
-	taken := map[slot]bool{}
-	for _, same := range []func(was, is vertex) bool{
-		func(was, is vertex) bool { return was.ID == is.ID && slices.Equal(was.Operators, is.Operators) },
-		func(was, is vertex) bool {
-			return slices.Equal(was.Operators, is.Operators) && unique(old, was) && unique(matched, is)
-		},
-		func(was, is vertex) bool { return was.ID == is.ID && shared(was, is) && !merged(was, is) },
-		func(was, is vertex) bool {
-			return was.Operators[0] == is.Operators[0] && unique(old, was) && unique(matched, is) && !merged(was, is)
-		},
-	} {
-		for i := range matched {
-			for _, was := range old {
-				if matched[i].Slot == wholeJob && !taken[was.Slot] && same(was, matched[i]) {
-					matched[i].Slot, taken[was.Slot] = was.Slot, true
-				}
-			}
+	for i, k := range diagnose.MatchChains(was, is) {
+		matched[i] = vertex{ID: now[i].ID, Name: now[i].Name, Parallelism: now[i].Parallelism, Operators: is[i].Operators}
+		if k != diagnose.Unmatched {
+			matched[i].Slot = old[k].Slot
 		}
 	}
 	return matched
-}
-
-// unique reports whether no other vertex of the plan has the same chain.
-func unique(plan []vertex, v vertex) bool {
-	return !slices.ContainsFunc(plan, func(o vertex) bool {
-		return o.ID != v.ID && slices.Equal(o.Operators, v.Operators)
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
@@ -21,7 +20,7 @@ func isSource(operator uint32) bool { return operator&sourceBit != 0 }
 
 func graphOf(vertices []diagnose.Vertex) (g graph) {
 	for _, v := range vertices {
-		for _, operator := range baseline.OperatorNames(v) {
+		for _, operator := range v.Chain().Operators {
 			sum := crc32.ChecksumIEEE([]byte(operator)) &^ sourceBit
 			if strings.HasPrefix(operator, "Source: ") {
 				sum |= sourceBit

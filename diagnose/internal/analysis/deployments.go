@@ -1,0 +1,89 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// comparedSamples is how many of a deployment's latest samples stand for it: two hours of the default schedule.
+const comparedSamples = 24
+
+// ObservationOf has a reading for each of the latest measured samples of one deployment.
+// It is nil if the past has no sample of it.
+func ObservationOf(past *diagnose.Past, deployment diagnose.Job, settings diagnose.Settings) *diagnose.Observation {
+	own := list.Filter(past.Samples, func(s diagnose.Sample) bool { return s.IsOf(deployment) })
+	if len(own) == 0 {
+		return nil
+	}
+	o, last := &diagnose.Observation{Job: deployment}, own[len(own)-1]
+	o.Period = diagnose.Period{From: last.At, To: last.At}
+	samples := list.Last(list.Filter(own, func(s diagnose.Sample) bool { return s.Measured && !s.WarmingUp }), comparedSamples)
+	if len(samples) == 0 {
+		o.Unfit = diagnose.NewNote("compare.warming-up")
+		return o
+	}
+	// Only vertices that still ran at the end are compared, in the samples that have them all.
+	last = samples[len(samples)-1]
+	var inputs []*diagnose.Series
+	for i := range past.Series {
+		if s := &past.Series[i]; s.Measure == diagnose.MeasureThroughput && valueAt(s, last.At).Known {
+			inputs = append(inputs, s)
+		}
+	}
+	samples = list.Filter(samples, func(sample diagnose.Sample) bool {
+		return !slices.ContainsFunc(inputs, func(s *diagnose.Series) bool { return !valueAt(s, sample.At).Known })
+	})
+	o.Period = diagnose.Period{From: samples[0].At, To: last.At}
+	ofJob := func(m diagnose.Measure) []float64 { return valuesIn(past.Find(m, ""), samples) }
+	o.Throughput, o.Checkpoints, o.State =
+		ofJob(diagnose.MeasureThroughput), ofJob(diagnose.MeasureCheckpoint), ofJob(diagnose.MeasureState)
+	o.FailedCheckpoints = len(list.Filter(samples, func(s diagnose.Sample) bool { return s.CheckpointFailed }))
+	for _, input := range inputs {
+		if input.VertexID != "" {
+			o.Vertices = append(o.Vertices, sweptVertex(past, input, samples))
+		}
+	}
+	held := Mean(ofJob(diagnose.MeasureBackpressure)) >= settings.Limit(SustainedBackpressure)
+	lag := ofJob(diagnose.MeasureLag)
+	o.CatchingUp = held && len(lag) > 1 && lag[len(lag)-1] < lag[0]
+	o.Behind = held && !o.CatchingUp
+	return o
+}
+
+func sweptVertex(past *diagnose.Past, input *diagnose.Series, samples []diagnose.Sample) diagnose.ObservedVertex {
+	v := diagnose.ObservedVertex{
+		Chain: diagnose.ChainNamed(input.VertexID, input.Vertex), Name: input.Vertex, Records: valuesIn(input, samples),
+		Source: strings.HasPrefix(input.Vertex, "Source: "), Parallelism: samples[len(samples)-1].Parallelism[input.VertexID],
+	}
+	if busy := valuesIn(past.Find(diagnose.MeasureBusy, input.VertexID), samples); len(busy) == len(samples) {
+		for i, sample := range samples {
+			v.Time = append(v.Time, busy[i]*float64(sample.Parallelism[input.VertexID]))
+		}
+	}
+	return v
+}
+
+// valuesIn leaves out the samples in which a series has no value. s may be nil.
+func valuesIn(s *diagnose.Series, samples []diagnose.Sample) (values []float64) {
+	for _, sample := range samples {
+		if value := valueAt(s, sample.At); value.Known {
+			values = append(values, value.Value)
+		}
+	}
+	return values
+}
+
+func valueAt(s *diagnose.Series, at time.Time) diagnose.Reading {
+	if s == nil {
+		return diagnose.Reading{}
+	}
+	i, found := slices.BinarySearchFunc(s.Points, at, func(p diagnose.Point, at time.Time) int { return p.At.Compare(at) })
+	if !found {
+		return diagnose.Reading{}
+	}
+	return diagnose.Measured(s.Points[i].Value)
+}

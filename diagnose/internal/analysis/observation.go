@@ -1,0 +1,128 @@
+package analysis
+
+import (
+	"slices"
+	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// Observation has a reading for each refresh in which the job was warm and wholly measured.
+func (j *Job) Observation() *diagnose.Observation {
+	o := &diagnose.Observation{Job: j.Job, Synthetic: j.Synthetic, Period: diagnose.Period{From: j.Taken, To: j.Taken}}
+	switch {
+	case j.RestartLoop != nil:
+		o.Failing = diagnose.NewNote("compare.restarts")
+	case j.Job.State == "FAILED":
+		o.Failing = diagnose.NewNote("compare.failed")
+	}
+	running := list.Filter(j.Ordered, func(v *Node) bool { return v.State != "FINISHED" })
+	var readings []diagnose.Refresh
+	readings, o.Unfit = j.fitReadings(running)
+	if len(readings) > 0 {
+		o.Period = diagnose.Period{From: startOf(readings[0]), To: readings[len(readings)-1].End}
+	}
+	o.Throughput = make([]float64, len(readings))
+	for _, v := range running {
+		observed := j.observeVertex(v, readings)
+		o.Vertices = append(o.Vertices, observed)
+		if v.IsSource() {
+			AddTo(o.Throughput, observed.Records)
+		}
+	}
+	j.observeCheckpoints(o)
+	grows := slices.ContainsFunc(running, j.LagGrows)
+	o.CatchingUp = !grows && slices.ContainsFunc(running, j.LagShrinks)
+	o.Behind = grows || len(j.Bottlenecks) > 0 && !o.CatchingUp
+	return o
+}
+
+// AddTo adds each value to the sum of the same index.
+func AddTo(sums, values []float64) {
+	for i := range min(len(sums), len(values)) {
+		sums[i] += values[i]
+	}
+}
+
+func startOf(r diagnose.Refresh) time.Time { return r.End.Add(-time.Duration(r.Length) * time.Millisecond) }
+
+func (j *Job) fitReadings(running []*Node) (fit []diagnose.Refresh, unfit diagnose.Note) {
+	if !j.Job.Running() {
+		return nil, j.MetricsUnreliable
+	}
+	all := j.Refreshes
+	if len(all) == 0 && j.Window > 0 {
+		all = []diagnose.Refresh{j.AsRefresh()}
+	}
+	// A refresh may be a few seconds old when it is first read.
+	const staleness = 10_000
+	warm := j.Taken.Add(time.Duration(SettleTime-staleness-j.Age()) * time.Millisecond)
+	for _, r := range all {
+		unmeasured := func(v *Node) bool { part := r.Part(v.ID); return part == nil || !part.Total.In.Known }
+		switch {
+		case startOf(r).Before(warm):
+			unfit = diagnose.NewNote("compare.warming-up")
+		case slices.ContainsFunc(running, unmeasured):
+			unfit = diagnose.NewNote("compare.unmeasured")
+		default:
+			fit = append(fit, r)
+		}
+	}
+	if gap := j.Gap(diagnose.DataMetrics); !gap.IsZero() {
+		unfit = gap
+	}
+	return fit, unfit
+}
+
+func (j *Job) observeVertex(v *Node, readings []diagnose.Refresh) diagnose.ObservedVertex {
+	blind, subtasks := j.CapacityOf(v).Blind, float64(v.Parallelism)
+	o := diagnose.ObservedVertex{
+		Chain: v.Chain(), Name: v.Name, Parallelism: v.Parallelism, Source: v.IsSource(), Async: blind == AsyncCalls,
+		Stacks: diagnose.Reference{Taken: j.Taken, JobID: j.Job.ID, Operators: v.Operators},
+	}
+	timed := blind != MayBeWaiting
+	for _, r := range readings {
+		load := r.Part(v.ID).Total
+		timed = timed && load.Busy.Known
+		o.Time, o.Records = append(o.Time, load.Busy.Value*subtasks), append(o.Records, load.In.Value)
+	}
+	if !timed {
+		o.Time = nil
+	}
+	// Flink books an open wait up to 5 s late. That only adds to the time of single
+	// readings, which cannot be negative, while it cancels out over the whole window.
+	if len(readings) == len(j.Refreshes) && v.Total.Busy.Known {
+		surplus := max(Mean(o.Time)-v.Total.Busy.Value*subtasks, 0)
+		for i := range o.Time {
+			o.Time[i] -= surplus
+		}
+	}
+	for _, p := range j.Profiles {
+		if p.VertexID == v.ID && p.Root.Samples() > o.Stacks.Profile.Root.Samples() {
+			o.Stacks.Profile = p
+		}
+	}
+	return o
+}
+
+// observeCheckpoints takes in those from before the window, where it was too short for enough.
+func (j *Job) observeCheckpoints(o *diagnose.Observation) {
+	if j.Checkpoints == nil {
+		return
+	}
+	all := j.Checkpoints.InWindow
+	if len(all) < FewestReadings {
+		all = j.Checkpoints.Recent
+	}
+	for _, c := range all {
+		switch {
+		case c.Status == diagnose.CheckpointCompleted:
+			o.Checkpoints, o.State = append(o.Checkpoints, float64(c.Duration)), append(o.State, float64(c.StateSize()))
+		// The first are often declined because not all tasks run yet.
+		case c.Status == diagnose.CheckpointFailed && (len(o.Checkpoints) > 0 || c.Duration >= j.Checkpoints.Timeout ||
+			!c.Triggered.Before(o.Period.From)):
+			o.FailedCheckpoints++
+		}
+	}
+}
