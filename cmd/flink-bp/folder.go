@@ -73,6 +73,15 @@ func (f folder) saveDrawn(
 	if s != nil && len(s.Profiles) > 0 {
 		problems = append(problems, f.write(stacksFile, func(w io.Writer) error { return render.WriteFolded(w, s) }))
 	}
+	if err := errors.Join(append(problems, f.writePictures(con, pictures))...); err != nil {
+		return err
+	}
+	con.tell("cli.saved", diagnose.Text("dir", string(f)), diagnose.Exact("count", len(pictures)))
+	return nil
+}
+
+func (f folder) writePictures(con *console, pictures []render.Picture) error {
+	var problems []error
 	warning := ""
 	for _, picture := range pictures {
 		problems = append(problems, f.write(picture.Name, func(w io.Writer) error {
@@ -84,11 +93,7 @@ func (f folder) saveDrawn(
 	if warning != "" {
 		fmt.Fprintln(con.err, warning)
 	}
-	if err := errors.Join(problems...); err != nil {
-		return err
-	}
-	con.tell("cli.saved", diagnose.Text("dir", string(f)), diagnose.Exact("count", len(pictures)))
-	return nil
+	return errors.Join(problems...)
 }
 
 var shownPicture = regexp.MustCompile(`(?m)^!\[.*\]\(([\w-]+\.png)\)$`)

@@ -21,6 +21,7 @@ type cli struct {
 	Diagnose diagnoseCmd `cmd:"" help:"Diagnose a running job: where it is slow, why, and what to change."`
 	Why      whyCmd      `cmd:"" help:"Say why a job was slow at some time in the past."`
 	Capacity capacityCmd `cmd:"" help:"Say how much input a job can take, and size it for more."`
+	Compare  compareCmd  `cmd:"" help:"Say whether a deployment costs more than the one before."`
 	Replay   replayCmd   `cmd:"" help:"Diagnose a snapshot that --out saved."`
 	Explain  explainCmd  `cmd:"" help:"Explain a rule, a failure or a stack trace, with no cluster."`
 	Serve    serveCmd    `cmd:"" help:"Run the Slack bot."`
@@ -38,6 +39,7 @@ type exitCode int
 const (
 	exitProblemFound exitCode = 1
 	exitNoDiagnosis  exitCode = 2
+	exitInconclusive exitCode = 3
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }

@@ -31,11 +31,16 @@ func (c *replayCmd) Run(con *console) error {
 	return c.present(con, snapshot, diagnose.Settings{})
 }
 
+func snapshotPath(fileOrFolder string) string {
+	if info, err := os.Stat(fileOrFolder); err == nil && info.IsDir() {
+		return filepath.Join(fileOrFolder, snapshotFile)
+	}
+	return fileOrFolder
+}
+
 // loadSnapshot reads a file, the snapshot in a folder, or standard input for "-".
 func loadSnapshot(path string) (*diagnose.Snapshot, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, snapshotFile)
-	}
+	path = snapshotPath(path)
 	file := os.Stdin
 	if path != "-" {
 		var err error

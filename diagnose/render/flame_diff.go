@@ -1,11 +1,13 @@
 package render
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
 // unchangedShare is the part of a record's cost within which a difference
@@ -30,6 +32,28 @@ func (p Painter) differential(s *diagnose.Snapshot, r *diagnose.Report) []Pictur
 		}
 	}
 	return nil
+}
+
+// Comparison draws the differential flame graph of the vertex that got slower, or else of the
+// one that takes the most time. It returns nothing unless both deployments have its stacks.
+func (p Painter) Comparison(c *diagnose.Comparison) []Picture {
+	p.synthetic = c.Before.Synthetic || c.After.Synthetic
+	candidates := c.Vertices
+	if c.Slower != nil {
+		candidates = []diagnose.VertexComparison{*c.Slower}
+	}
+	candidates = list.Filter(candidates, func(v diagnose.VertexComparison) bool {
+		return v.Cost.Low.Known && v.Before.Stacks.Profile.Root.Samples() > 0 && v.After.Stacks.Profile.Root.Samples() > 0
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	v := slices.MaxFunc(candidates, func(a, b diagnose.VertexComparison) int {
+		return cmp.Compare(a.Cost.After.Value*a.Throughput.After.Value, b.Cost.After.Value*b.Throughput.After.Value)
+	})
+	reference := v.Before.Stacks
+	reference.Cost = v.Cost.Before.Value
+	return []Picture{p.flameDiff(v.After.Name, &v.After.Stacks.Profile, v.Cost.After.Value, &reference)}
 }
 
 // flameDiff draws the present profile, coloured by how much each call's time per

@@ -10,11 +10,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-const (
-	maxOutcomeRules = 8
-	// Two readings of a steady job's throughput differ by less than this.
-	noise = 0.2
-)
+const maxOutcomeRules = 8
 
 // Outcome is the little of a report that a later one is compared with. It is
 // stored, and rides in the Re-check button.
@@ -62,7 +58,7 @@ func (e *Evidence) Outcome() Outcome {
 			o.Backlog = diagnose.Measured(o.Backlog.Value + v.Backlog.Records.Value)
 		}
 	}
-	o.movement, o.Costs = movementOf(s), costsOf(e.Report)
+	o.movement, o.Costs = movementOf(s), costsOf(s, e.Report)
 	if s.Checkpoints != nil {
 		for _, c := range s.Checkpoints.Recent {
 			if c.Status == diagnose.CheckpointCompleted {
@@ -120,23 +116,21 @@ func (o Outcome) redeployedSince(before Outcome) bool {
 
 // Compare says whether a job got better, with its figures before and after.
 func Compare(w words.Words, before, after Outcome) chat.Text {
-	icon, id := judge(before, after)
+	throughput, cost := changes(before, after)
+	icon, id := judge(before, after, throughput, cost)
 	headline := icon + " " + chat.Bold(w.Label(id,
 		diagnose.Text("before", string(before.Main())), diagnose.Text("after", string(after.Main())),
-		diagnose.Nested("faster", speedUp(before, after))))
+		diagnose.Nested("faster", speedUp(before, cost))))
 	since := "recheck.since"
 	if after.redeployedSince(before) {
 		since = "recheck.since-redeploy"
 	}
-	return chat.Lines(headline, w.Text(since, diagnose.Time("time", before.At)), figures(w, before, after))
+	return chat.Lines(headline, w.Text(since, diagnose.Time("time", before.At)), figures(w, before, after, cost))
 }
 
 // judge never calls a problem fixed when it could merely not be seen, or when
 // the job may only have less to do.
-func judge(before, after Outcome) (icon chat.Text, id string) {
-	measured := before.Throughput.Known && after.Throughput.Known
-	faster := measured && after.Throughput.Value > before.Throughput.Value*(1+noise)
-	slower := measured && after.Throughput.Value < before.Throughput.Value*(1-noise)
+func judge(before, after Outcome, throughput, cost diagnose.Estimate) (icon chat.Text, id string) {
 	switch {
 	case after.Health == diagnose.Unknown:
 		return ":grey_question:", "recheck.cannot-tell"
@@ -146,7 +140,7 @@ func judge(before, after Outcome) (icon chat.Text, id string) {
 		return ":white_check_mark:", "recheck.still-healthy"
 	case !before.Troubled():
 		return ":x:", "recheck.worse"
-	case after.has(before.Main()) && faster:
+	case after.has(before.Main()) && throughput.Rose():
 		return ":warning:", "recheck.better"
 	case after.has(before.Main()):
 		return ":x:", "recheck.not-fixed"
@@ -154,9 +148,9 @@ func judge(before, after Outcome) (icon chat.Text, id string) {
 		return ":large_yellow_circle:", "recheck.catching-up"
 	case after.Troubled():
 		return ":warning:", "recheck.another-problem"
-	case !measured:
+	case !throughput.Before.Known || !throughput.After.Known:
 		return ":grey_question:", "recheck.unmeasured"
-	case slower && speedUp(before, after).IsZero():
+	case throughput.Fell() && !cost.Fell():
 		return ":grey_question:", "recheck.less-traffic"
 	case after.redeployedSince(before):
 		return ":white_check_mark:", "recheck.fixed"
@@ -165,7 +159,7 @@ func judge(before, after Outcome) (icon chat.Text, id string) {
 }
 
 // figures has a line for each figure that is known both before and after.
-func figures(w words.Words, before, after Outcome) chat.Text {
+func figures(w words.Words, before, after Outcome, cost diagnose.Estimate) chat.Text {
 	var lines []chat.Text
 	add := func(id string, unit diagnose.Unit, before, after diagnose.Reading) {
 		if before.Known && after.Known {
@@ -174,6 +168,7 @@ func figures(w words.Words, before, after Outcome) chat.Text {
 		}
 	}
 	add("recheck.throughput", diagnose.UnitRate, before.Throughput, after.Throughput)
+	add("recheck.cost", diagnose.UnitMillis, cost.Before, cost.After)
 	add("recheck.backpressured", diagnose.UnitShare, before.Backpressured, after.Backpressured)
 	add("recheck.busy", diagnose.UnitShare, before.Busy, after.Busy)
 	add("recheck.checkpoint", diagnose.UnitMillis, before.Checkpoint, after.Checkpoint)

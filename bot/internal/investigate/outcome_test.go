@@ -15,6 +15,12 @@ func outcome(health diagnose.Health, rate float64, rules ...diagnose.RuleID) Out
 	return Outcome{JobID: "first", Health: health, Throughput: diagnose.Measured(rate), Rules: rules}
 }
 
+func verdict(before, after Outcome) string {
+	throughput, cost := changes(before, after)
+	_, id := judge(before, after, throughput, cost)
+	return id
+}
+
 func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
 	hot, well := outcome(diagnose.Failing, 1000, "skew/hot-key", "backpressure/bottleneck"), outcome(diagnose.Healthy, 3000)
 	redeployed, sameID := well, well
@@ -39,8 +45,7 @@ func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
 		{"worse", well, hot},
 		{"still-healthy", well, well},
 	} {
-		_, id := judge(c.before, c.after)
-		assert.Equal(t, "recheck."+c.want, id)
+		assert.Equal(t, "recheck."+c.want, verdict(c.before, c.after))
 	}
 }
 
@@ -53,7 +58,7 @@ func TestAFinishedSourceDoesNotHideAFallInThroughput(t *testing.T) {
 		return (&Evidence{Snapshot: s, Report: &report}).Outcome()
 	}
 	hot := diagnose.Report{Health: diagnose.Failing, Findings: []diagnose.Finding{{Rule: "skew/hot-key", Severity: diagnose.Critical}}}
-	_, id := judge(synthetic("first", 1000, hot), synthetic("second", 5, diagnose.Report{Health: diagnose.Healthy}))
+	id := verdict(synthetic("first", 1000, hot), synthetic("second", 5, diagnose.Report{Health: diagnose.Healthy}))
 	assert.Equal(t, "recheck.less-traffic", id)
 }
 
@@ -73,6 +78,25 @@ func TestARecheckSaysThatCallsAreFastAgain(t *testing.T) {
 	assert.Contains(t, Compare(w, slow, costing(2, diagnose.Degraded, found("capacity/catching-up"))),
 		"Calls are fast again: 20 ms → 2 ms. The job is catching up.")
 	assert.Contains(t, Compare(w, slow, costing(19, diagnose.Healthy)), "*The problem has passed.*")
+}
+
+func TestARecheckFindsTheSlowVertexUnderANewID(t *testing.T) {
+	deployed := func(id, operator string, millis float64, findings ...diagnose.Finding) Outcome {
+		s := &diagnose.Snapshot{Synthetic: true, Job: diagnose.Job{ID: "job-" + id, State: "RUNNING"}}
+		s.Vertices = []diagnose.Vertex{{ID: id, Operators: []diagnose.Operator{{Name: operator}}}}
+		s.Vertices[0].Total.In = diagnose.Measured(50)
+		r := &diagnose.Report{Health: diagnose.Healthy, Findings: findings}
+		r.Figures.Vertices = []diagnose.VertexFigures{{VertexID: id, CostMillis: diagnose.Measured(millis)}}
+		o := (&Evidence{Snapshot: s, Report: r}).Outcome()
+		return *ParseOutcome(o.String())
+	}
+	slow := deployed("a1", "Calc[4]", 20, diagnose.Finding{Rule: "code/cpu", Severity: diagnose.Warning, VertexID: "a1"})
+	w := words.In(render.English, time.UTC)
+	const line = "Time per record where it was slow: 20 ms → 2 ms"
+	assert.Contains(t, Compare(w, slow, deployed("b2", "Calc[9]", 2)), line)
+	assert.NotContains(t, Compare(w, slow, deployed("a1", "filter", 2)), line, "another operator has its id")
+	slow.Costs[0].Operators = nil
+	assert.Contains(t, Compare(w, slow, deployed("a1", "Calc[4]", 2)), line, "an older button has only the id")
 }
 
 // Buttons in old messages carry outcomes in this form for ever.

@@ -45,7 +45,9 @@ func AddTo(sums, values []float64) {
 	}
 }
 
-func startOf(r diagnose.Refresh) time.Time { return r.End.Add(-time.Duration(r.Length) * time.Millisecond) }
+func startOf(r diagnose.Refresh) time.Time {
+	return r.End.Add(-time.Duration(r.Length) * time.Millisecond)
+}
 
 func (j *Job) fitReadings(running []*Node) (fit []diagnose.Refresh, unfit diagnose.Note) {
 	if !j.Job.Running() {
