@@ -71,9 +71,9 @@ type Sample struct {
 	Troubled bool
 }
 
-// IsOf reports whether the sample is of the given deployment.
-func (s Sample) IsOf(deployment Job) bool {
-	return s.JobID == deployment.ID && s.Started.UnixMilli() == deployment.Started.UnixMilli()
+// Measures reports whether the sample has the rates of the given deployment, once warm.
+func (s Sample) Measures(deployment Job) bool {
+	return s.Measured && !s.WarmingUp && s.JobID == deployment.ID && s.Started.UnixMilli() == deployment.Started.UnixMilli()
 }
 
 // Find returns the series of a vertex, or of the job if vertexID is empty; nil if there is none.

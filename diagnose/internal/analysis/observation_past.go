@@ -9,25 +9,14 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
-// comparedSamples is how many of a deployment's latest samples stand for it: two hours of the default schedule.
-const comparedSamples = 24
-
-// ObservationOf has a reading for each of the latest measured samples of one deployment.
-// It is nil if the past has no sample of it.
+// ObservationOf has a reading for each sample that measures one deployment. It is nil if there is none.
 func ObservationOf(past *diagnose.Past, deployment diagnose.Job, settings diagnose.Settings) *diagnose.Observation {
-	own := list.Filter(past.Samples, func(s diagnose.Sample) bool { return s.IsOf(deployment) })
-	if len(own) == 0 {
+	samples := list.Filter(past.Samples, func(s diagnose.Sample) bool { return s.Measures(deployment) })
+	if len(samples) == 0 {
 		return nil
 	}
-	o, last := &diagnose.Observation{Job: deployment}, own[len(own)-1]
-	o.Period = diagnose.Period{From: last.At, To: last.At}
-	samples := list.Last(list.Filter(own, func(s diagnose.Sample) bool { return s.Measured && !s.WarmingUp }), comparedSamples)
-	if len(samples) == 0 {
-		o.Unfit = diagnose.NewNote("compare.warming-up")
-		return o
-	}
 	// Only vertices that still ran at the end are compared, in the samples that have them all.
-	last = samples[len(samples)-1]
+	last := samples[len(samples)-1]
 	var inputs []*diagnose.Series
 	for i := range past.Series {
 		if s := &past.Series[i]; s.Measure == diagnose.MeasureThroughput && valueAt(s, last.At).Known {
@@ -37,7 +26,7 @@ func ObservationOf(past *diagnose.Past, deployment diagnose.Job, settings diagno
 	samples = list.Filter(samples, func(sample diagnose.Sample) bool {
 		return !slices.ContainsFunc(inputs, func(s *diagnose.Series) bool { return !valueAt(s, sample.At).Known })
 	})
-	o.Period = diagnose.Period{From: samples[0].At, To: last.At}
+	o := &diagnose.Observation{Job: deployment, Period: diagnose.Period{From: samples[0].At, To: last.At}}
 	ofJob := func(m diagnose.Measure) []float64 { return valuesIn(past.Find(m, ""), samples) }
 	o.Throughput, o.Checkpoints, o.State =
 		ofJob(diagnose.MeasureThroughput), ofJob(diagnose.MeasureCheckpoint), ofJob(diagnose.MeasureState)
