@@ -18,7 +18,7 @@ const (
 var chineseVerbs = map[string][]string{
 	"help": {"帮助"}, "jobs": {"作业列表", "作业", "任务列表", "列表"}, explainCommand: {"解释"},
 	Default: {"诊断"}, "recheck": {"复查", "重新诊断"}, "skew": {"倾斜", "数据倾斜"}, "checkpoints": {"检查点"},
-	"flame": {"火焰图"}, "watch": {"关注"}, "unwatch": {"取消关注"},
+	"flame": {"火焰图"}, "compare": {"对比", "比较"}, "watch": {"关注"}, "unwatch": {"取消关注"},
 	"mute": {"静音", "静默", "屏蔽"}, "unmute": {"取消静音", "解除静音", "取消静默", "取消屏蔽"},
 	"mutes": {"静音列表", "静默列表", "屏蔽列表"}, "digest": {"日报"}, "top": {"排行", "排行榜"}, "history": {"历史"},
 	"accept": {"视为正常", "接受"}, "reset": {"重置", "重置基线"}, "retire": {"下线", "退役"},
