@@ -35,6 +35,8 @@ type ObservedVertex struct {
 	Time []float64
 	// Records is its input per second.
 	Records []float64
+	// SeenIdle is set for one without Time whose stack samples hardly ever show it working.
+	SeenIdle bool
 	// Async is set if it has calls in flight, which are not busy time.
 	Async bool
 	// Stacks has no samples if none were taken. Its Cost is not set.

@@ -21,7 +21,7 @@ func (p proveCommand) gate(ctx context.Context) error {
 		}
 		defer os.RemoveAll(p.Save)
 	}
-	fmt.Fprintln(os.Stderr, "Observing each job, redeploying it and comparing. This takes 7 minutes.")
+	fmt.Fprintln(os.Stderr, "Observing each job, redeploying it and comparing. This takes 14 minutes.")
 	redeploys, err := prove.Gate(ctx, p.FlinkVersion, binary, p.Save)
 	if err != nil {
 		return err

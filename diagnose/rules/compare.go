@@ -140,7 +140,7 @@ func (c *comparison) judgeCosts(whole analysis.CostVerdict) {
 		case p.Result == diagnose.Worse || p.Result == diagnose.Inconclusive:
 			report(p.Verdict, v.Name)
 		case v == nil || v.Time != nil && (p.Before == nil || p.Before.Time != nil):
-		case len(v.Operators) > 1:
+		case len(v.Operators) > 1 && !v.SeenIdle:
 			c.find(diagnose.Inconclusive, "compare.untimed", diagnose.Text("vertex", v.Name))
 		default:
 			c.note("compare.untimed-source", diagnose.Text("vertex", v.Name))

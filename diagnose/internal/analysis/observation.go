@@ -6,6 +6,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
 )
 
 // Observation has a reading for each refresh in which the job was warm and wholly measured.
@@ -90,7 +91,7 @@ func (j *Job) observeVertex(v *Node, readings []diagnose.Refresh) diagnose.Obser
 		o.Time, o.Records = append(o.Time, load.Busy.Value*subtasks), append(o.Records, load.In.Value)
 	}
 	if !timed {
-		o.Time = nil
+		o.Time, o.SeenIdle = nil, j.seenIdle(v)
 	}
 	// Flink books an open wait up to 5 s late. That only adds to the time of single
 	// readings, which cannot be negative, while it cancels out over the whole window.
@@ -106,6 +107,23 @@ func (j *Job) observeVertex(v *Node, readings []diagnose.Refresh) diagnose.Obser
 		}
 	}
 	return o
+}
+
+// seenIdle is for a source chain, whose time beyond the reader only stacks show.
+func (j *Job) seenIdle(v *Node) bool {
+	// Two in the three dozen samples that thread dumps give can be chance.
+	const fewest, most = 10, 0.08
+	var samples, working float64
+	for i, p := range j.Profiles {
+		if p.VertexID != v.ID {
+			continue
+		}
+		if spot := stack.FindHotSpot(&j.Profiles[i], v.Operators); spot != nil {
+			n := float64(p.Root.Samples())
+			samples, working = samples+n, working+n*spot.Working*spot.Chained
+		}
+	}
+	return samples >= fewest && working < most*samples
 }
 
 // observeCheckpoints takes in those from before the window, where it was too short for enough.

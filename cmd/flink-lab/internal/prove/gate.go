@@ -10,12 +10,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"text/tabwriter"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/cluster"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // gatedJob is a job whose cost per record grows with one parameter.
@@ -28,7 +29,7 @@ type gatedJob struct {
 	busier bool
 }
 
-// The last three compute, lightly enough for two cores to carry all thirty runs.
+// The last three compute. The lookup join is unchained because its source is a legacy one, whose chain Flink does not time.
 var gatedJobs = []gatedJob{
 	{"lookup", "job=orders", 60, "cost", 4, false},
 	{"skewed", "job=orders shuffle=hash hot=0.5", 40, "cost", 6, true},
@@ -36,7 +37,7 @@ var gatedJobs = []gatedJob{
 	{"socket", "job=orders work=socket", 40, "cost", 8, false},
 	{"stages", "job=stages", 40, "cost", 10, true},
 	{"sql-group", "job=sql query=group", 50, "cost", 4, false},
-	{"sql-lookup", "job=sql query=lookup", 40, "cost", 6, false},
+	{"sql-lookup", "job=sql query=lookup pipeline.operator-chaining.enabled=false", 40, "cost", 6, false},
 	{"rank", "job=orders work=rank parallelism=1", 40, "cost", 16, false},
 	{"rank-keyed", "job=orders work=rank shuffle=hash parallelism=1", 10, "cost", 64, true},
 	{"rocksdb", "job=profiles state.backend.type=rocksdb parallelism=1 keys=100 pages=50 page=256", 20, "reads", 1000, false},
@@ -64,53 +65,86 @@ type Redeploy struct {
 // Redeploys is the outcome of Gate.
 type Redeploys []*Redeploy
 
-// Gate redeploys every job in each way, side by side, between the two commands that
-// the manual gives for a CI job. Their folders are left in dir.
-func Gate(ctx context.Context, version, binary, dir string) (Redeploys, error) {
+const (
+	// waves keeps the jobs from queueing for two cores, which would make one's traffic another's cost.
+	waves = 2
+	// warmUp is a little more than flink-bp waits for, so that all windows of a wave begin together.
+	warmUp = 62 * time.Second
+)
+
+// Gate redeploys every job in each way, between the two commands that the manual
+// gives for a CI job. Their folders are left in dir.
+func Gate(ctx context.Context, version, binary, dir string) (all Redeploys, err error) {
 	lab, err := cluster.Start(ctx, cluster.Options{Version: version})
 	if err != nil {
 		return nil, err
 	}
 	defer lab.Close()
 	g := &gate{lab: lab, binary: binary, dir: dir}
-	var all Redeploys
-	running, ctx := errgroup.WithContext(ctx)
+	var byWave [waves]Redeploys
 	for _, job := range gatedJobs {
 		for _, kind := range []string{unchanged, doubled, costlier} {
-			r := &Redeploy{job: job, kind: kind}
-			all = append(all, r)
-			running.Go(func() error { return g.try(ctx, r) })
+			r, wave := &Redeploy{job: job, kind: kind}, len(all)%waves
+			all, byWave[wave] = append(all, r), append(byWave[wave], r)
 		}
 	}
-	return all, errors.Join(running.Wait(), lab.Crashed())
+	for _, wave := range byWave {
+		if err := g.try(ctx, wave); err != nil {
+			return nil, errors.Join(err, lab.Crashed())
+		}
+	}
+	return all, lab.Crashed()
 }
 
 type gate struct {
 	lab         *cluster.Cluster
 	binary, dir string
-	// deploying lets the JobManager build one job at a time.
-	deploying sync.Mutex
 }
 
 func (r *Redeploy) name() string { return r.job.name + "-" + r.kind }
 
-func (g *gate) try(ctx context.Context, r *Redeploy) error {
+// try takes each step for all jobs together, so that no job is observed while another starts.
+func (g *gate) try(ctx context.Context, wave Redeploys) error {
+	for _, later := range []bool{false, true} {
+		for _, r := range wave {
+			if _, err := g.lab.Submit(ctx, r.name(), r.params(later)); err != nil {
+				return err
+			}
+		}
+		if err := ctxtime.Sleep(ctx, warmUp); err != nil {
+			return err
+		}
+		var running errgroup.Group
+		for _, r := range wave {
+			running.Go(func() error { return g.observe(ctx, r, later) })
+		}
+		if err := running.Wait(); err != nil {
+			return err
+		}
+		for _, r := range wave {
+			if err := g.lab.Cancel(ctx, r.name()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Redeploy) params(later bool) []string {
 	rate, cost := r.job.rate, r.job.cost
-	id, err := g.deploy(ctx, r, "", rate, cost)
-	if err != nil {
-		return err
-	}
-	before, after := filepath.Join(g.dir, r.name(), "before"), filepath.Join(g.dir, r.name(), "after")
-	if _, err := g.run(ctx, "diagnose", r.name(), "--window", "2m", "--fail-on", "never", "--out", before); err != nil {
-		return err
-	}
-	if r.kind == doubled || r.kind == costlier && r.job.busier {
+	if later && (r.kind == doubled || r.kind == costlier && r.job.busier) {
 		rate *= 2
 	}
-	if r.kind == costlier {
+	if later && r.kind == costlier {
 		cost = cost * 3 / 2
 	}
-	if _, err := g.deploy(ctx, r, id, rate, cost); err != nil {
+	return strings.Fields(fmt.Sprintf("%s payload=100 rate=%d %s=%d", r.job.params, rate, r.job.knob, cost))
+}
+
+func (g *gate) observe(ctx context.Context, r *Redeploy, later bool) error {
+	before, after := filepath.Join(g.dir, r.name(), "before"), filepath.Join(g.dir, r.name(), "after")
+	if !later {
+		_, err := g.run(ctx, "diagnose", r.name(), "--window", "2m", "--fail-on", "never", "--out", before)
 		return err
 	}
 	answer, err := g.run(ctx, "compare", before, r.name(), "--out", after, "--json")
@@ -120,19 +154,6 @@ func (g *gate) try(ctx context.Context, r *Redeploy) error {
 		return err
 	}
 	return json.Unmarshal(answer, &r.answer)
-}
-
-// deploy cancels the job with the id old, unless that is empty, and submits another.
-func (g *gate) deploy(ctx context.Context, r *Redeploy, old string, rate, cost int) (string, error) {
-	g.deploying.Lock()
-	defer g.deploying.Unlock()
-	if old != "" {
-		if err := g.lab.Cancel(ctx, old); err != nil {
-			return "", err
-		}
-	}
-	params := fmt.Sprintf("%s payload=100 rate=%d %s=%d", r.job.params, rate, r.job.knob, cost)
-	return g.lab.Submit(ctx, r.name(), strings.Fields(params))
 }
 
 func (g *gate) run(ctx context.Context, args ...string) ([]byte, error) {

@@ -16,7 +16,7 @@ compare.few-readings:
   other: "the {{if .earlier}}earlier{{else}}later{{end}} deployment has {{.count}} readings, and it takes {{.needed}}"
 compare.no-traffic: "the {{if .earlier}}earlier{{else}}later{{end}} deployment read no records"
 compare.unrelated: "the two have no operator in common, so they may be different jobs"
-compare.untimed: "the time that {{.vertex}} works is unknown, since Flink does not tell it from its source's wait for records"
+compare.untimed: "Flink does not tell the work of {{.vertex}} from its wait for records. Start a new chain after the source to compare it"
 compare.untimed-source: "{{.vertex}} is left out: Flink does not tell its work from its wait for records."
 compare.reads-less: "the job is behind, and reads less than it did ({{.before}} → {{.after}})"
 compare.behind: "the job is behind, and may be reading less than it did ({{.before}} → {{.after}})"

@@ -14,7 +14,7 @@ compare.unfit: "无法测量{{if .earlier}}旧{{else}}新{{end}}部署：{{.why}
 compare.few-readings: "{{if .earlier}}旧{{else}}新{{end}}部署只有 {{.count}} 次读数，至少需要 {{.needed}} 次"
 compare.no-traffic: "{{if .earlier}}旧{{else}}新{{end}}部署没有读到任何记录"
 compare.unrelated: "两边没有相同的算子，可能不是同一个作业"
-compare.untimed: "无法得知 {{.vertex}} 的工作时间，因为 Flink 不区分它和 Source 等待记录的时间"
+compare.untimed: "Flink 不区分 {{.vertex}} 工作和等待记录的时间。要对比它，请在 Source 之后另起一条算子链"
 compare.untimed-source: "未计入 {{.vertex}}：Flink 不区分它工作和等待记录的时间。"
 compare.reads-less: "作业跟不上，且读得比原来少（{{.before}} → {{.after}}）"
 compare.behind: "作业跟不上，且可能读得比原来少（{{.before}} → {{.after}}）"
