@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/capacity"
+	"github.com/flink-bp/flink-bp/bot/internal/compare"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/digest"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
@@ -47,6 +48,9 @@ func (b *app) addSweeps() error {
 		Sweeps: sweeps, Retired: b.incidents.Retired, Draw: b.investigations.Draw,
 		Window: cmp.Or(b.options.tuning.planWindow, rules.PlanWindow),
 	})
+	comparisons := &compare.Service{Config: b.config, Sweeps: sweeps, Runner: b.investigations}
+	b.commands.Register(comparisons.Command())
+
 	digests := digest.New(digest.Options{
 		Config: b.config, DB: b.db, Chat: b.chat.Background(), Sweeps: sweeps,
 		Muted: b.watches.Muted, Incidents: b.incidents.Recent, Decisions: b.incidents,

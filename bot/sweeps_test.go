@@ -13,7 +13,7 @@ import (
 func TestHistoryCommandsSayWhyTheyHaveNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, recorded(t, "healthy", "orders", 1)).start()
-	for _, text := range []string{"digest", "top", "history orders", "accept orders", "reset orders"} {
+	for _, text := range []string{"digest", "top", "history orders", "accept orders", "reset orders", "compare orders"} {
 		assert.Contains(t, shown(r.command(ops, text)), "Sweeps are off", text)
 	}
 }

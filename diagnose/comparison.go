@@ -35,7 +35,8 @@ type ObservedVertex struct {
 	Time []float64
 	// Records is its input per second.
 	Records []float64
-	// SeenIdle is set for one without Time whose stack samples hardly ever show it working.
+	// SeenIdle is set for one without Time that mostly waits for room to write, or
+	// whose stack samples hardly ever show it working.
 	SeenIdle bool
 	// Async is set if it has calls in flight, which are not busy time.
 	Async bool

@@ -182,7 +182,7 @@ func (c *comparison) judgeCheckpoints() {
 		if c.After.Behind && c.Throughput.Rose() {
 			result = diagnose.Inconclusive
 		}
-		c.find(result, "compare.checkpoints-fail", diagnose.Exact("count", failed))
+		c.find(result, "compare.checkpoints-fail")
 	case c.Checkpoint.Low.Above(allowed) && c.Checkpoint.After.AtLeast(c.settings.Limit(analysis.CheckpointMatters)) &&
 		!(c.After.Behind && c.Throughput.Rose()):
 		c.find(diagnose.Worse, "compare.checkpoints-slower", c.figures(c.Checkpoint, diagnose.UnitMillis)...)
@@ -215,8 +215,12 @@ func (c *comparison) addNotes() {
 }
 
 func (c *comparison) findSlower() {
+	wanted := diagnose.Inconclusive
+	if slices.ContainsFunc(c.pairs, func(p analysis.Pair) bool { return p.Result == diagnose.Worse }) {
+		wanted = diagnose.Worse
+	}
 	for _, p := range slices.SortedStableFunc(slices.Values(c.pairs), mostExtraFirst) {
-		if p.Result != diagnose.Passes && p.Result != "" && p.Cost.Rose() {
+		if p.Result == wanted && p.Cost.Rose() {
 			c.Slower = list.Find(c.Vertices, func(v diagnose.VertexComparison) bool { return v.After == p.After })
 			slowdown := p.Slowdown()
 			c.Operator, c.Frame = slowdown.Operator, slowdown.Frame

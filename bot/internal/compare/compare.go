@@ -18,9 +18,12 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
+// window is how long to observe a deployment that sweeps have seen too little of.
+const window = time.Minute
+
 // Sweeps is what is on record about jobs.
 type Sweeps interface {
-	Past(run diagnose.Job, p diagnose.Period, measures ...diagnose.Measure) (*diagnose.Past, error)
+	Past(run diagnose.Job, p diagnose.Period, ofVertices ...diagnose.Measure) (*diagnose.Past, error)
 	History(*diagnose.Snapshot) (*diagnose.History, error)
 }
 
@@ -29,8 +32,6 @@ type Service struct {
 	Config func() *config.Config
 	Sweeps Sweeps
 	Runner *investigate.Runner
-	// Window is how long to observe a deployment that sweeps have seen too little of.
-	Window time.Duration
 }
 
 // Command returns compare.
@@ -49,8 +50,7 @@ func (s *Service) compare(ctx context.Context, c *command.Call) error {
 	case before == nil:
 		return command.Refuse("deploys.none", words.Job(c.Job))
 	}
-	// Sweeps that saw the job run say nothing of how it has stopped since.
-	if !isEnough(after) || !c.Job.Running() {
+	if !isEnough(after) {
 		if after, err = s.observe(ctx, c, settings); err != nil {
 			return err
 		}
@@ -67,10 +67,10 @@ func (s *Service) compare(ctx context.Context, c *command.Call) error {
 
 func (s *Service) observe(ctx context.Context, c *command.Call, settings diagnose.Settings) (*diagnose.Observation, error) {
 	if c.Job.Running() {
-		c.Hint(ctx, c.Words.Text("deploys.observing", words.Job(c.Job), diagnose.Duration("window", s.Window)))
+		c.Hint(ctx, c.Words.Text("deploys.observing", words.Job(c.Job), diagnose.Duration("window", window)))
 	}
 	look := func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
-		return client.Collect(ctx, c.Job.ID, flink.CollectOptions{Window: s.Window})
+		return client.Collect(ctx, c.Job.ID, flink.CollectOptions{Window: window})
 	}
 	snapshot, err := s.Runner.Ask(ctx, c.Job, "compare", look)
 	if err != nil {

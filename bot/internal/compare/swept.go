@@ -11,10 +11,10 @@ import (
 // comparedSamples is how many of a deployment's latest samples stand for it: two hours of the default schedule.
 const comparedSamples = 24
 
-// swept returns what sweeps saw of a deployment and of the one before it. Either is nil if they saw nothing.
+// swept returns what sweeps saw of a deployment and of the one before it. Either may be nil.
 func swept(sweeps Sweeps, job diagnose.Job, settings diagnose.Settings) (before, after *diagnose.Observation, err error) {
-	// Restarts have no series for each vertex, so this is a cheap list of all samples.
-	all, err := sweeps.Past(job, diagnose.Period{From: time.Unix(0, 0), To: time.Now().AddDate(1, 0, 0)}, diagnose.MeasureRestarts)
+	// Without the series of vertices, this is a cheap list of all samples.
+	all, err := sweeps.Past(job, diagnose.Period{From: time.Unix(0, 0), To: time.Now().AddDate(1, 0, 0)})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -24,16 +24,19 @@ func swept(sweeps Sweeps, job diagnose.Job, settings diagnose.Settings) (before,
 			return nil, nil
 		}
 		samples = samples[max(len(samples)-comparedSamples, 0):]
-		past, err := sweeps.Past(job, diagnose.Period{From: samples[0].At, To: samples[len(samples)-1].At})
+		period := diagnose.Period{From: samples[0].At, To: samples[len(samples)-1].At}
+		past, err := sweeps.Past(job, period, diagnose.MeasureThroughput, diagnose.MeasureBusy)
 		if err != nil {
 			return nil, err
 		}
 		return rules.ObservePast(past, deployment, settings), nil
 	}
 	if earlier, found := earlierDeployment(all.Samples, job); found {
-		if before, err = observe(earlier); err == nil {
-			after, err = observe(job)
-		}
+		before, err = observe(earlier)
+	}
+	// Older samples say nothing of a job that has stopped or restarted since.
+	if before != nil && job.Running() && all.Samples[len(all.Samples)-1].Measures(job) {
+		after, err = observe(job)
 	}
 	return before, after, err
 }
@@ -63,4 +66,8 @@ func earlierDeployment(samples []diagnose.Sample, job diagnose.Job) (earlier dia
 	return earlier, found
 }
 
-func isEnough(o *diagnose.Observation) bool { return o != nil && o.Readings() >= rules.FewestReadings }
+// isEnough is false for a legacy source's chain too, whose work only stack samples show.
+func isEnough(o *diagnose.Observation) bool {
+	untimed := func(v diagnose.ObservedVertex) bool { return v.Time == nil && len(v.Operators) > 1 }
+	return o != nil && o.Readings() >= rules.FewestReadings && !slices.ContainsFunc(o.Vertices, untimed)
+}

@@ -13,6 +13,8 @@ const (
 	lateBooking = 5
 	// A subtask with fewer records a second than this has waits that long.
 	sparseRate = 0.5
+	// Traffic that has kept this share has not fallen.
+	steadyTraffic = 0.95
 )
 
 // Doubt is why a cost is neither clearly within its limit nor clearly over it.
@@ -52,7 +54,7 @@ func judgeCost(before, after Work, limit, negligible float64) CostVerdict {
 		v.Result = diagnose.Worse
 	case !v.Low.Above(limit):
 		v.Doubt = Scatter
-	case v.Low.Value*traffic <= limit:
+	case traffic < steadyTraffic && v.Low.Value*traffic <= limit:
 		v.Doubt = LessTraffic
 	default:
 		v.Result = diagnose.Worse

@@ -91,7 +91,7 @@ func (j *Job) observeVertex(v *Node, readings []diagnose.Refresh) diagnose.Obser
 		o.Time, o.Records = append(o.Time, load.Busy.Value*subtasks), append(o.Records, load.In.Value)
 	}
 	if !timed {
-		o.Time, o.SeenIdle = nil, j.seenIdle(v)
+		o.Time, o.SeenIdle = nil, v.Total.Backpressured.AtLeast(LevelLow) || j.seenIdle(v)
 	}
 	// Flink books an open wait up to 5 s late. That only adds to the time of single
 	// readings, which cannot be negative, while it cancels out over the whole window.

@@ -21,9 +21,7 @@ compare.untimed-source: "{{.vertex}} is left out: Flink does not tell its work f
 compare.reads-less: "the job is behind, and reads less than it did ({{.before}} → {{.after}})"
 compare.behind: "the job is behind, and may be reading less than it did ({{.before}} → {{.after}})"
 compare.behind-anyway: "{{if .both}}The job is behind, as it was before.{{else}}The job reads at least about as much as it did, but is behind with this traffic.{{end}} A diagnosis says why."
-compare.checkpoints-fail:
-  one: "1 checkpoint failed, where none did before"
-  other: "{{.count}} checkpoints failed, where none did before"
+compare.checkpoints-fail: "checkpoints fail, which they did not before"
 compare.checkpoints-slower: "checkpoints take {{.ratio}}x as long ({{.before}} → {{.after}})"
 compare.no-checkpoint: "Checkpoints and state are not compared: the {{if .earlier}}earlier{{else}}later{{end}} deployment completed no checkpoint."
 compare.same-deployment: "Both sides are the same deployment: the job was not redeployed in between."

@@ -19,7 +19,7 @@ compare.untimed-source: "未计入 {{.vertex}}：Flink 不区分它工作和等�
 compare.reads-less: "作业跟不上，且读得比原来少（{{.before}} → {{.after}}）"
 compare.behind: "作业跟不上，且可能读得比原来少（{{.before}} → {{.after}}）"
 compare.behind-anyway: "{{if .both}}作业和原来一样跟不上。{{else}}作业读得不比原来少多少，但跟不上现在的流量。{{end}}诊断可以给出原因。"
-compare.checkpoints-fail: "有 {{.count}} 个检查点失败，而原来没有失败"
+compare.checkpoints-fail: "检查点出现失败，而原来没有失败"
 compare.checkpoints-slower: "检查点耗时是原来的 {{.ratio}} 倍（{{.before}} → {{.after}}）"
 compare.no-checkpoint: "未对比检查点和状态：{{if .earlier}}旧{{else}}新{{end}}部署没有完成过检查点。"
 compare.same-deployment: "两边是同一次部署：其间作业没有重新部署。"
