@@ -51,7 +51,7 @@ func sweptBefore(t *testing.T, deployments ...deployed) *rig {
 			require.True(t, track.Add(&s, baseline.Options{}))
 			require.NoError(t, track.Settle(nil, time.Time{}, baseline.Options{MinSamples: 100}))
 		}
-		if d.id != "" {
+		if d.id != "" && d.sweeps > 1 {
 			stacks.Update(track, []diagnose.Reference{{JobID: d.id, Taken: at, Profile: original.Profiles[0]}})
 		}
 	}

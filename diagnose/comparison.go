@@ -15,6 +15,8 @@ type Observation struct {
 	FailedCheckpoints  int
 	// Behind is set if the job reads as fast as it can and does not catch up.
 	Behind, CatchingUp bool
+	// Young is set if readings from its first minute were needed to have enough.
+	Young bool
 	// Failing says how the job fails, if it has given up or keeps restarting.
 	Failing Note
 	// Unfit says why readings were left out, or why there are none.

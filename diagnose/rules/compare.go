@@ -200,6 +200,9 @@ func (c *comparison) addNotes() {
 	if c.Throughput.Low.Above(notable) && !c.Before.Behind {
 		c.note("compare.more-traffic", times("ratio", c.Throughput.Ratio().Value))
 	}
+	if c.Before.Young || c.After.Young {
+		c.note("compare.young", diagnose.Flag("earlier", !c.After.Young))
+	}
 	if c.Before.CatchingUp || c.After.CatchingUp {
 		c.note("compare.catching-up", diagnose.Flag("earlier", !c.After.CatchingUp))
 	}

@@ -19,8 +19,14 @@ func (j *Job) Observation() *diagnose.Observation {
 		o.Failing = diagnose.NewNote("compare.failed")
 	}
 	running := list.Filter(j.Ordered, func(v *Node) bool { return v.State != "FINISHED" })
-	var readings []diagnose.Refresh
-	readings, o.Unfit = j.fitReadings(running)
+	// A refresh may be a few seconds old when it is first read.
+	const staleness = 10_000
+	readings, unfit := j.fitReadings(running, SettleTime-staleness)
+	if settled := len(readings); settled < FewestReadings {
+		readings, unfit = j.fitReadings(running, diagnose.Millis(j.Limit(WarmUp)))
+		o.Young = len(readings) > settled
+	}
+	o.Unfit = unfit
 	if len(readings) > 0 {
 		o.Period = diagnose.Period{From: startOf(readings[0]), To: readings[len(readings)-1].End}
 	}
@@ -50,7 +56,8 @@ func startOf(r diagnose.Refresh) time.Time {
 	return r.End.Add(-time.Duration(r.Length) * time.Millisecond)
 }
 
-func (j *Job) fitReadings(running []*Node) (fit []diagnose.Refresh, unfit diagnose.Note) {
+// fitReadings leaves out those that began before the job had the given age.
+func (j *Job) fitReadings(running []*Node, age diagnose.Millis) (fit []diagnose.Refresh, unfit diagnose.Note) {
 	if !j.Job.Running() {
 		return nil, j.MetricsUnreliable
 	}
@@ -58,9 +65,7 @@ func (j *Job) fitReadings(running []*Node) (fit []diagnose.Refresh, unfit diagno
 	if len(all) == 0 && j.Window > 0 {
 		all = []diagnose.Refresh{j.AsRefresh()}
 	}
-	// A refresh may be a few seconds old when it is first read.
-	const staleness = 10_000
-	warm := j.Taken.Add(time.Duration(SettleTime-staleness-j.Age()) * time.Millisecond)
+	warm := j.Taken.Add(time.Duration(age-j.Age()) * time.Millisecond)
 	for _, r := range all {
 		unmeasured := func(v *Node) bool { part := r.Part(v.ID); return part == nil || !part.Total.In.Known }
 		switch {

@@ -26,6 +26,7 @@ compare.checkpoints-slower: "checkpoints take {{.ratio}}x as long ({{.before}} â
 compare.no-checkpoint: "Checkpoints and state are not compared: the {{if .earlier}}earlier{{else}}later{{end}} deployment completed no checkpoint."
 compare.same-deployment: "Both sides are the same deployment: the job was not redeployed in between."
 compare.more-traffic: "The job reads {{.ratio}}x as much as it did. That spreads its fixed time over more records, which can hide a small rise."
+compare.young: "The {{if .earlier}}earlier{{else}}later{{end}} deployment was measured in its first minute, when code is still slow."
 compare.catching-up: "The {{if .earlier}}earlier{{else}}later{{end}} deployment was catching up. Records cost less in large batches."
 compare.more-state: "State is {{.ratio}}x as large ({{.before}} â†’ {{.after}}). State also grows with time, so it does not decide the result."
 compare.new-plan: "Vertices that are new, gone or chained differently count only towards the whole job's cost."

@@ -24,6 +24,7 @@ compare.checkpoints-slower: "检查点耗时是原来的 {{.ratio}} 倍（{{.bef
 compare.no-checkpoint: "未对比检查点和状态：{{if .earlier}}旧{{else}}新{{end}}部署没有完成过检查点。"
 compare.same-deployment: "两边是同一次部署：其间作业没有重新部署。"
 compare.more-traffic: "作业读取量是原来的 {{.ratio}} 倍。固定耗时被更多记录分摊，可能掩盖小幅上升。"
+compare.young: "{{if .earlier}}旧{{else}}新{{end}}部署是在启动后第一分钟内测量的，那时代码还比较慢。"
 compare.catching-up: "{{if .earlier}}旧{{else}}新{{end}}部署当时正在追赶积压。成批处理时每条记录的耗时更低。"
 compare.more-state: "状态是原来的 {{.ratio}} 倍（{{.before}} → {{.after}}）。状态也会随时间增长，所以它不影响结论。"
 compare.new-plan: "新增、消失或算子链有变的节点只计入整个作业的耗时。"
