@@ -28,7 +28,7 @@ func (p Painter) differential(s *diagnose.Snapshot, r *diagnose.Report) []Pictur
 		}
 		cost := diagnose.Measured(v.Total.Busy.Value * float64(v.Parallelism) * 1000 / v.Total.In.Value)
 		if cost.Value > 0 && reference.Cost > 0 {
-			return []Picture{p.flameDiff(v.Name, &s.Profiles[at], cost.Value, reference)}
+			return []Picture{p.flameDiff("picture.diff", v.Name, &s.Profiles[at], cost.Value, reference)}
 		}
 	}
 	return nil
@@ -38,9 +38,9 @@ func (p Painter) differential(s *diagnose.Snapshot, r *diagnose.Report) []Pictur
 // one that takes the most time. It returns nothing unless both deployments have its stacks.
 func (p Painter) Comparison(c *diagnose.Comparison) []Picture {
 	p.synthetic = c.Before.Synthetic || c.After.Synthetic
-	candidates := c.Vertices
+	title, candidates := "compare.diff", c.Vertices
 	if c.Slower != nil {
-		candidates = []diagnose.VertexComparison{*c.Slower}
+		title, candidates = "picture.diff", []diagnose.VertexComparison{*c.Slower}
 	}
 	candidates = list.Filter(candidates, func(v diagnose.VertexComparison) bool {
 		return v.Cost.Low.Known && v.Before.Stacks.Profile.Root.Samples() > 0 && v.After.Stacks.Profile.Root.Samples() > 0
@@ -53,14 +53,14 @@ func (p Painter) Comparison(c *diagnose.Comparison) []Picture {
 	})
 	reference := v.Before.Stacks
 	reference.Cost = v.Cost.Before.Value
-	return []Picture{p.flameDiff(v.After.Name, &v.After.Stacks.Profile, v.Cost.After.Value, &reference)}
+	return []Picture{p.flameDiff(title, v.After.Name, &v.After.Stacks.Profile, v.Cost.After.Value, &reference)}
 }
 
 // flameDiff draws the present profile, coloured by how much each call's time per
 // record has changed. Shares alone would not do: when the only busy call gets
 // twice as slow, its share stays the same.
 func (p Painter) flameDiff(
-	vertex string, profile *diagnose.Profile, cost float64, reference *diagnose.Reference,
+	title, vertex string, profile *diagnose.Profile, cost float64, reference *diagnose.Reference,
 ) Picture {
 	return p.paint(func(c *canvas) figure {
 		now := (&collapser{comparing: true}).collapse(profile)
@@ -94,7 +94,7 @@ func (p Painter) flameDiff(
 			diagnose.Time("taken", reference.Taken), diagnose.Exact("samples", reference.Profile.Root.Samples()),
 		}
 		return figure{
-			name: "flame-graph-diff", title: c.text("picture.diff"), subtitle: c.profileSubject(vertex, profile),
+			name: "flame-graph-diff", title: c.text(title), subtitle: c.profileSubject(vertex, profile),
 			finding: c.grewMost(graph, growth),
 			legend: []swatch{
 				{alarm, c.text("picture.diff.grew")}, {flinkColor, c.text("picture.diff.same")},
