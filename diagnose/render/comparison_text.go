@@ -132,15 +132,12 @@ func (d *ComparisonDocument) resultOf(v VertexComparison) string {
 	return d.words.text("compare.result." + string(*v.Verdict))
 }
 
-// TableText is Table in lined-up columns, or "".
-func (d *ComparisonDocument) TableText(names int) string { return table(d.Table(names)) }
-
 // WriteText writes the comparison for a terminal.
 func (d *ComparisonDocument) WriteText(out io.Writer, terminal Terminal) error {
 	s, root := &screen{Terminal: terminal}, d.Root()
 	s.paragraph("", "["+d.Result()+"] ", resultStyles[d.Verdict], root.Headline, bold)
 	s.fields(root.Fields)
-	if text := d.TableText(nameColumn); text != "" {
+	if text := Table(d.Table(nameColumn)); text != "" {
 		s.WriteString("\n" + text)
 	}
 	if len(root.Notices) > 0 {

@@ -141,7 +141,7 @@ func message(w words.Words, c *diagnose.Comparison) chat.Message {
 		}
 	}
 	m = m.Add(chat.Lines(lines...))
-	if table := document.TableText(nameColumn); table != "" {
+	if table := render.Table(document.Table(nameColumn)); table != "" {
 		m = m.Add(chat.Pre(table))
 	}
 	for _, notice := range root.Notices {
