@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/score"
 	"github.com/flink-bp/flink-bp/cmd/flink-lab/internal/trial"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
@@ -27,6 +29,20 @@ func TestRecordingsGetExactlyTheirFindings(t *testing.T) {
 		t.Run(r.Version+"/"+r.Scenario.Name, func(t *testing.T) {
 			assert.Empty(t, score.Judge(r.Scenario, r.Report()).All())
 		})
+	}
+}
+
+func TestOneReadingOfAnyJobNeverPassesAComparison(t *testing.T) {
+	var before *diagnose.Observation
+	for _, r := range recorded(t) {
+		after := rules.Observe(r.Snapshot, diagnose.Settings{})
+		if before != nil && min(before.Readings(), after.Readings()) < rules.FewestReadings {
+			c := rules.Compare(before, after, diagnose.Settings{}, 0)
+			assert.NotEqual(t, diagnose.Passes, c.Result, r.Scenario.Name)
+			assert.Equal(t, c.Result == diagnose.Worse, !after.Failing.IsZero() && before.Failing.IsZero(), r.Scenario.Name)
+			assert.NoError(t, render.In(render.English).Comparison(c).WriteJSON(io.Discard), r.Scenario.Name)
+		}
+		before = after
 	}
 }
 

@@ -176,15 +176,16 @@ func (c *comparison) judgeCheckpoints() {
 	// One checkpoint can fail for any passing reason.
 	const failures = 2
 	allowed := c.settings.Limit(analysis.CheckpointRise) * max(1, c.Throughput.Ratio().Value, c.State.Ratio().Value)
+	overloaded := c.After.Behind && c.Throughput.Rose()
+	matters := c.Checkpoint.After.AtLeast(c.settings.Limit(analysis.CheckpointMatters))
 	switch failed := c.After.FailedCheckpoints; {
 	case failed > 0 && c.Before.FailedCheckpoints == 0 && (failed >= failures || len(c.After.Checkpoints) == 0):
 		result := diagnose.Worse
-		if c.After.Behind && c.Throughput.Rose() {
+		if overloaded {
 			result = diagnose.Inconclusive
 		}
 		c.find(result, "compare.checkpoints-fail")
-	case c.Checkpoint.Low.Above(allowed) && c.Checkpoint.After.AtLeast(c.settings.Limit(analysis.CheckpointMatters)) &&
-		!(c.After.Behind && c.Throughput.Rose()):
+	case c.Checkpoint.Low.Above(allowed) && matters && !overloaded:
 		c.find(diagnose.Worse, "compare.checkpoints-slower", c.figures(c.Checkpoint, diagnose.UnitMillis)...)
 	case c.Checkpoint.Before.Known != c.Checkpoint.After.Known:
 		c.note("compare.no-checkpoint", diagnose.Flag("earlier", c.Checkpoint.After.Known))

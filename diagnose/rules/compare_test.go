@@ -42,7 +42,9 @@ func observed(id string, stages ...stage) *diagnose.Observation {
 func TestCompare(t *testing.T) {
 	type change = func(before, after *diagnose.Observation)
 	usual := []stage{{"S", 100, 0.05}, {"parse", 100, 2}, {"enrich", 100, 6}}
-	at := func(rate, cost float64) []stage { return []stage{{"S", rate, 0.05}, {"parse", rate, 2}, {"enrich", rate, cost}} }
+	at := func(rate, cost float64) []stage {
+		return []stage{{"S", rate, 0.05}, {"parse", rate, 2}, {"enrich", rate, cost}}
+	}
 	behind := func(_, after *diagnose.Observation) { after.Behind = true }
 	bothBehind := func(before, after *diagnose.Observation) { before.Behind, after.Behind = true, true }
 	checkpoints := func(was, is, state float64) change {
