@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/store"
 )
@@ -59,6 +60,17 @@ func (s *Simulation) History(t testing.TB) *diagnose.History {
 	h, err := s.track.Trend(defaults)
 	require.NoError(t, err)
 	return h
+}
+
+// KeepReferences stores a profile as the healthy one of every vertex.
+func (s *Simulation) KeepReferences(t testing.TB, db *store.DB, profile diagnose.Profile) {
+	var fresh []diagnose.Reference
+	for _, profile.VertexID = range vertexNames[:len(s.vertices)] {
+		fresh = append(fresh, diagnose.Reference{JobID: s.job.Job.ID, Cost: 1, Profile: profile})
+	}
+	references := baseline.References{}
+	references.Update(&s.track, fresh)
+	require.NoError(t, references.Save(db, s.job.Key))
 }
 
 func SaveResult(in store.Scope, c Cluster) error { return results.Put(in, c.Name, c) }

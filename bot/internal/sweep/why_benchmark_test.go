@@ -63,6 +63,7 @@ func liveFleet(b *testing.B, db *store.DB, jobs []*sweep.Simulation, d time.Dura
 		}))
 		for _, job := range jobs {
 			if slow && intoTrouble%(time.Hour/snapshotsEach) == 0 {
+				job.KeepReferences(b, db, snapshot.Profiles[0])
 				snapshot.History = job.History(b)
 				snapshot.History.References = []diagnose.Reference{{Profile: snapshot.Profiles[0]}}
 				require.NoError(b, evidence.Save(db, job.Record().Key, job.Now(), snapshot))
@@ -116,7 +117,9 @@ func BenchmarkWhy(b *testing.B) {
 				record.Job.Cluster, record.Job.Name = cluster.Name, fmt.Sprint("job-", n)
 				record.Key = fmt.Sprintf("c%d/job-%d#%032d@1772409600000", c, n, n)
 				cluster.Jobs = append(cluster.Jobs, record)
-				for _, table := range []store.Table[[]byte]{"history.tracks", "history.days", baseline.Samples, "evidence.snapshots"} {
+				for _, table := range []store.Table[[]byte]{
+					"history.tracks", "history.days", "history.references", baseline.Samples, "evidence.snapshots",
+				} {
 					rows, err := table.List(from, "")
 					require.NoError(b, err)
 					for _, row := range rows {
@@ -142,10 +145,10 @@ func BenchmarkWhy(b *testing.B) {
 		began, words := time.Now(), render.In(render.English)
 		e, err := archive.FromStore(path, bot.Question{Job: name, Period: diagnose.Period{From: troubled, To: troubled}})
 		require.NoError(b, err)
-		require.NotEmpty(b, e.Frame)
+		require.NotNil(b, e.Report)
 		require.NoError(b, words.Episode(e).WriteText(io.Discard, render.Terminal{}))
 		answered = time.Since(began)
-		require.NotEmpty(b, render.Painter{Words: words}.Episode(e))
+		require.Greater(b, len(render.Painter{Words: words}.Episode(e)), 1, "a trend and a flame graph")
 		return answered, time.Since(began)
 	}
 	var ofAlone, ofCrowded, slowest time.Duration
