@@ -35,7 +35,8 @@ spec:
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
-            failureThreshold: 60
+            # The bot checks every page of its store first, which a slow disk makes last.
+            failureThreshold: 300
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
@@ -74,7 +75,8 @@ spec:
   accessModes: [ReadWriteOnce]
   resources:
     requests:
-      storage: 2Gi
+      # For 1,000 jobs, with the default "evidence" settings.
+      storage: 4Gi
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -85,7 +87,7 @@ spec:
   resources:
     requests:
       # Three backups and the one being written, for 1,000 jobs.
-      storage: 4Gi
+      storage: 16Gi
 ---
 apiVersion: v1
 kind: Service
