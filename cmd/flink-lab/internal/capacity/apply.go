@@ -14,9 +14,10 @@ import (
 const (
 	// clearedSeconds of input count as no lag, since offsets are committed only with each checkpoint.
 	clearedSeconds = 5
-	// A job is watched for longestWatch, or until its lag has grown by hopelessSeconds of input.
-	longestWatch    = 3 * time.Minute
-	hopelessSeconds = 20
+	// A job is watched for longestWatch, or until its lag has not fallen in trendReadings.
+	longestWatch  = 5 * time.Minute
+	lagEvery      = 5 * time.Second
+	trendReadings = 18
 	// catchUpTime is the time in which both tools mean a backlog to go.
 	catchUpTime = 30 * time.Minute
 )
@@ -54,24 +55,34 @@ func (l *Lab) apply(ctx context.Context, name string, args []string, rate, backl
 	if err != nil {
 		return err
 	}
-	start, lag := time.Now(), 0
-	for !a.Cleared && a.Took < longestWatch && lag < (backlog+hopelessSeconds)*rate {
+	var lags []int
+	for start := time.Now(); !a.judge(lags, rate); a.Took = time.Since(start) {
 		// The first wait also lets the producer write the backlog.
-		if err := ctxtime.Sleep(ctx, 5*time.Second); err != nil {
+		if err := ctxtime.Sleep(ctx, lagEvery); err != nil {
 			return err
 		}
-		lag, err = l.Lag(ctx, id)
+		lag, err := l.Lag(ctx, id)
 		if err != nil {
 			return err
 		}
-		a.Cleared, a.Took = lag <= clearedSeconds*rate, time.Since(start)
-	}
-	if gone := backlog*rate - lag; !a.Cleared && gone > 0 {
-		a.Took = time.Duration(float64(a.Took) * float64(backlog*rate) / float64(gone))
-		a.Cleared, a.Projected = a.Took <= catchUpTime, true
+		lags = append(lags, lag)
 	}
 	a.Sizes, a.Slots, err = l.sizeOf(ctx, id, a.Overrides)
 	return errors.Join(err, l.Cancel(ctx, id))
+}
+
+// judge reports whether the lags read so far settle the outcome, and if so sets it.
+func (a *Applied) judge(lags []int, rate int) bool {
+	last := len(lags) - 1
+	if a.Cleared = last >= 0 && lags[last] <= clearedSeconds*rate; a.Cleared || last < trendReadings {
+		return a.Cleared
+	}
+	gone := lags[last-trendReadings] - lags[last]
+	if gone > 0 && a.Took >= longestWatch {
+		a.Took += trendReadings * lagEvery * time.Duration(lags[last]) / time.Duration(gone)
+		a.Cleared, a.Projected = a.Took <= catchUpTime, true
+	}
+	return gone <= 0 || a.Projected
 }
 
 func (a Applied) outcome() string {

@@ -114,8 +114,6 @@ func (c Contest) Err() error {
 		return errors.New("the job was not overloaded: raise its rate")
 	case c.Theirs.Cleared && !c.Ours.Cleared:
 		return errors.New("only the autoscaler cleared the lag")
-	case c.Theirs.Cleared && c.Ours.Slots > c.Theirs.Slots:
-		return errors.New("more slots than the autoscaler")
 	case !c.Ours.Cleared && c.Ours.Slots > c.Slots:
 		return errors.New("slots were added in vain")
 	}
@@ -127,9 +125,14 @@ func WriteContests(w io.Writer, contests []Contest) (failed error) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "JOB\tSLOTS\tBACKLOG\tFLINK-BP\tSLOTS\tLAG\tAUTOSCALER\tSLOTS\tLAG\tRESULT")
 	var ours, theirs tally
+	// extra leaves out the jobs on which the autoscaler's slots were wasted anyway.
+	var extra int
 	for _, c := range contests {
 		ours.add(c.Ours)
 		theirs.add(c.Theirs)
+		if c.Theirs.Cleared {
+			extra += c.Ours.Slots - c.Theirs.Slots
+		}
 		fmt.Fprintf(table, "%s\t%d\t%ds\t%v\t%d\t%s\t%v\t%d\t%s\t%s\n", c.Name, c.Slots, c.Backlog,
 			c.Ours.Sizes, c.Ours.Slots, c.Ours.outcome(), c.Theirs.Sizes, c.Theirs.Slots, c.Theirs.outcome(),
 			verdict(c.Err()))
@@ -139,6 +142,9 @@ func WriteContests(w io.Writer, contests []Contest) (failed error) {
 	}
 	fmt.Fprintf(table, "all\t\t\t\t%d\t%d cleared\t\t%d\t%d cleared\t\n",
 		ours.slots, ours.cleared, theirs.slots, theirs.cleared)
+	if extra > 0 {
+		failed = errors.Join(failed, fmt.Errorf("the jobs that both cleared took %d more slots with flink-bp", extra))
+	}
 	return errors.Join(table.Flush(), failed)
 }
 
