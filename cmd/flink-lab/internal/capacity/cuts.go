@@ -20,6 +20,8 @@ const (
 	peak = 3.0
 	// restartBacklog is the seconds of peak input that wait for the job after the cut.
 	restartBacklog = 20
+	// fewestCuts of the jobs must be cut. For another, no smaller size may fit its partitions.
+	fewestCuts = 3
 )
 
 // Oversized names the jobs that are cut unless others are given.
@@ -93,8 +95,6 @@ func Seed(s *diagnose.Snapshot) *diagnose.Snapshot {
 // Err says why the cut failed; nil if it held.
 func (c Cut) Err() error {
 	switch {
-	case c.Slots >= c.Plan.Slots.Now:
-		return errors.New("no cut was advised")
 	case c.Slots != c.Plan.Slots.Planned:
 		return fmt.Errorf("the plan said %d slots", c.Plan.Slots.Planned)
 	case !c.Cleared:
@@ -107,12 +107,21 @@ func (c Cut) Err() error {
 func WriteCuts(w io.Writer, cuts []Cut) (failed error) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "JOB\tSYNTHETIC PEAK\tSLOTS\tCUT TO\tLAG AT THE PEAK\tRESULT")
+	var advised int
 	for _, c := range cuts {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\n", c.Name, c.rate(peak), c.Plan.Slots.Now, c.Slots, c.outcome(),
-			verdict(c.Err()))
+		result := verdict(c.Err())
+		if c.Slots < c.Plan.Slots.Now {
+			advised++
+		} else if c.Err() == nil {
+			result = "no cut was advised"
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\n", c.Name, c.rate(peak), c.Plan.Slots.Now, c.Slots, c.outcome(), result)
 		if c.Err() != nil {
 			failed = errors.New("not every cut held")
 		}
+	}
+	if advised < min(fewestCuts, len(cuts)) {
+		failed = errors.Join(failed, errors.New("too few cuts were advised"))
 	}
 	return errors.Join(table.Flush(), failed)
 }
