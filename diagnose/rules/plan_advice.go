@@ -103,7 +103,8 @@ func (p *planner) explain() {
 func (p *planner) verdict() diagnose.Note {
 	unseen := list.First(p.job.Ordered, func(v *analysis.Node) bool {
 		c := p.vertices[v].capacity
-		return c.InFlight || !slices.Contains([]analysis.Blindness{"", analysis.TooLight, analysis.NoRecords}, c.Blind)
+		return c.InFlight || c.Unfired ||
+			!slices.Contains([]analysis.Blindness{"", analysis.TooLight, analysis.NoRecords}, c.Blind)
 	})
 	p.AtMost = unseen != nil
 	switch {

@@ -45,6 +45,8 @@ func (p *planner) size(v *vertexPlan) {
 		v.Why = diagnose.NewNote("plan.blind." + string(c.Blind))
 	case c.Low >= need.Least && c.InFlight:
 		v.Why = diagnose.NewNote("plan.why.in-flight")
+	case c.Low >= need.Least && c.Unfired:
+		v.Why = diagnose.NewNote("plan.why.unfired")
 	case c.Low >= need.Least:
 		v.Recommended = v.Parallelism
 	case c.Blind == analysis.TooLight:

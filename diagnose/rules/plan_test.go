@@ -71,6 +71,13 @@ func planCases() []planCase {
 	state := func(bytes float64) func(*testJob) {
 		return peaks(func(p *diagnose.Peaks) { p.Vertices[1].State = bytes })
 	}
+	windowed := func(results float64) *testJob {
+		return through(half(), "HASH").planned("enrich", "Window(TumblingEventTimeWindows(5000))").after(func(s *testJob) {
+			op := &s.Vertex("enrich").Operators[0]
+			op.Read, op.Written = diagnose.Measured(1e5), diagnose.Measured(1e5*results)
+			op.In, op.Out = diagnose.Measured(400), diagnose.Measured(400*results)
+		})
+	}
 	computing := stackOf(20, 0, inputFrame, "com.acme.Score.map:10")
 	return []planCase{
 		{"enough as it is", through(half(), "HASH"), 1.5, []int{2, 4}},
@@ -90,7 +97,9 @@ func planCases() []planCase {
 			"REBALANCE"), 3, []int{2, 8}},
 		{"nearly idle", through(chainOf(4, "enrich"), "HASH"), 3, []int{2, 4}},
 		{"nearly idle, for far more", through(chainOf(4, "enrich"), "HASH"), 60, []int{2, 0}},
-		{"a window", through(half(), "HASH").planned("enrich", "Window(TumblingEventTimeWindows(5000))"), 1.2, []int{2, 4}},
+		{"a window", windowed(0.1), 1.2, []int{2, 4}},
+		{"a window with a key for each record", windowed(1), 1.2, []int{2, 4}},
+		{"a window that has not fired", windowed(0), 1.2, []int{2, 0}},
 		{"asynchronous calls", through(half(), "HASH").named("enrich", "async wait operator"), 3, []int{2, 0}},
 		{"a reader that sleeps", snapshotOf(chainOf(2, "source").busy(1), half().rates(50).from("source", "HASH")),
 			1.5, []int{0, 4}},

@@ -12,7 +12,7 @@ import (
 
 const (
 	// overhead is the busy time that does not grow with the input: checkpoints, timers and waking up.
-	overhead = 0.02
+	overhead = 0.04
 	// lightBusy is the least busy time that says something about a limit.
 	lightBusy = 0.05
 	// leastBusy is the finest that Flink's busy time resolves, since it is what two waits leave of the clock.
@@ -57,6 +57,8 @@ type Capacity struct {
 	Hot float64
 	// InFlight is set if an operator holds records outside the busy time. Its queue may fill before Low.
 	InFlight bool
+	// Unfired is set for a window that has emitted nothing yet, so that part of its cost is unseen.
+	Unfired bool
 
 	// perSubtask is the records per second that saturate one subtask, and groups the key groups
 	// or partitions that are dealt out to them whole; 0 if there are none.
@@ -91,8 +93,8 @@ func (j *Job) CapacityOf(v *Node) Capacity {
 	fixed := overhead + v.shareUnder(commitFrames) + v.shareUnder(snapshotFrames)
 	most := busy
 	if v.isDrivenByTimers() {
-		// Firing costs by the key, and more records may or may not bring more keys.
-		fixed += max(v.shareUnder(timerFrames), busy/2)
+		// Stacks span too few firings to be trusted alone, so they only raise a guess of half the time.
+		fixed += max(busy/2, (busy/2+v.shareUnder(timerFrames))/2) * (1 - v.newKeyShare())
 		// A long window may have fired during the observation or not at all.
 		if ever := v.busyAtLifetimeCost(); ever.Known && v.Bottleneck == nil {
 			busy, most = min(busy, ever.Value), min(max(busy, ever.Value), 1)
@@ -100,10 +102,28 @@ func (j *Job) CapacityOf(v *Node) Capacity {
 	}
 	fixed = min(fixed, 0.8*busy)
 	c.Low, c.High, c.Hot = in/max(most, leastBusy), in*(1-fixed)/max(busy-fixed, leastBusy), v.hotShare()
+	if op := v.WindowOperator(); op != nil {
+		c.Unfired = op.Written.Below(1) && op.Out.Below(MinRate)
+	}
 	c.InFlight = v.Bottleneck == nil && v.holdsRecords()
 	// The subtask with the most key groups or partitions need not have got its share of the records.
 	c.perSubtask = c.Low * min(c.fullest(v.Parallelism), max(v.Peak.In.Value/in, 1/float64(v.Parallelism)))
 	return c
+}
+
+// newKeyShare is how much of a window's firing is sure to grow with its input. Firing costs by the key, and
+// the nearer each record is to having a key of its own, the more new keys further records bring.
+func (v *Node) newKeyShare() float64 {
+	op := v.WindowOperator()
+	if op == nil || !op.Read.Above(0) {
+		return 0
+	}
+	results := op.Written.Value / op.Read.Value
+	if size, slide := windowSpans(*op); slide > 0 && size > slide {
+		results *= float64(slide) / float64(size)
+	}
+	// For keys that come at random, the square is close to what twice the input adds.
+	return min(results*results, 1)
 }
 
 // busiest takes the mean and the skew where subtasks were not read, since their peak is then only a gauge.

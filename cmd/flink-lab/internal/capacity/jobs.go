@@ -22,7 +22,7 @@ var jobs = []Job{
 		"payload=2000 rate=80"},
 	{"hot-key", "job=steps steps=hash,wait:8 hot=0.5 parallelism=4 readers=2 payload=2000 rate=100"},
 	{"full-partition", "job=steps steps=wait:6 first-partition=0.25 parallelism=2 partitions=12 rate=140"},
-	{"windowed", "job=steps steps=window:5s:8,wait:12 keys=200 parallelism=2 payload=2000 rate=125"},
+	{"windowed", "job=steps steps=window:5s:8,wait:12 keys=200 parallelism=2 partitions=8 payload=2000 rate=125"},
 	{"sql", "job=auctions query=appraise cost=8 parallelism=2 partitions=8 rate=125"},
 	{"sql-lookup", "job=auctions query=lookup query-time=12 parallelism=2 partitions=8 rate=75"},
 	{"cpu", "job=steps steps=compute:4 parallelism=1 partitions=4 rate=120"},

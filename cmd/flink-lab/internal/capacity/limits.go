@@ -26,7 +26,8 @@ const (
 	mostRanges = 2
 
 	forecastWindow = time.Minute
-	measureWindow  = 20 * time.Second
+	// A flooded window reads in bursts, and shortMeasure has too few of those.
+	shortMeasure, windowMeasure = 20 * time.Second, 80 * time.Second
 )
 
 // Limit is a job's limit as forecast at about half load, and as measured under overload.
@@ -69,7 +70,11 @@ func (l *Lab) flood(ctx context.Context, id string, job Job) (*diagnose.Snapshot
 	if err := errors.Join(l.Steer(ctx, id, "rate", job.rate(flood)), ctxtime.Sleep(ctx, warmUp)); err != nil {
 		return nil, err
 	}
-	s, err := l.observe(ctx, id, job.Name+"-flooded", measureWindow)
+	measure := shortMeasure
+	if strings.Contains(job.param("steps"), "window:") {
+		measure = windowMeasure
+	}
+	s, err := l.observe(ctx, id, job.Name+"-flooded", measure)
 	if err != nil {
 		return nil, err
 	}

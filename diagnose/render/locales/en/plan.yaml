@@ -47,6 +47,7 @@ plan.blind.async: "Asynchronous calls count as busy only once their queue is ful
 plan.blind.lock: "Its subtasks wait for a lock, so more of them may not help, and it is not sized. It may give way first."
 plan.why.too-light: "It is only {{.busy}} busy, which says too little about this much traffic. Ask again under more load."
 plan.why.in-flight: "It holds records that are not in its busy time, as asynchronous calls do. Its queue may fill first, so it is not sized."
+plan.why.unfired: "Its window has emitted nothing yet, so what that costs is unknown, and it is not sized."
 plan.why.async-queue: "Its queue of asynchronous calls is full. A larger queue takes more records without more slots."
 plan.why.skew: "One subtask gets {{.share}} of the records. {{if .keyed}}A hot key{{else}}A full partition{{end}} stays on one subtask, so more parallelism is wasted: no amount takes the job past about {{.ceiling}}. Spread the records first."
 plan.why.non-parallel: "All its records go through one subtask, which holds the job to about {{.ceiling}}."

@@ -47,6 +47,7 @@ plan.blind.async: "异步调用只有在队列满时才计为繁忙，所以不�
 plan.blind.lock: "它的子任务在等锁，增加子任务未必有用，所以不做规划。它可能最先受限。"
 plan.why.too-light: "它的繁忙度只有 {{.busy}}，不足以推算这么大的流量。请在负载更高时再查。"
 plan.why.in-flight: "它持有不计入繁忙时间的数据，异步调用就是这样。它的队列可能先满，所以不做规划。"
+plan.why.unfired: "它的窗口还没有输出过数据，触发的开销未知，所以不做规划。"
 plan.why.async-queue: "它的异步调用队列已满。加大队列即可处理更多记录，且不需要更多 Slot。"
 plan.why.skew: "一个子任务收到了 {{.share}} 的数据。{{if .keyed}}热点 key {{else}}数据多的分区{{end}}始终落在一个子任务上，所以提高并行度是浪费：再高作业也最多只能处理约 {{.ceiling}}。请先打散数据。"
 plan.why.non-parallel: "它的所有数据都经过一个子任务，作业最多只能处理约 {{.ceiling}}。"
