@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -100,5 +102,24 @@ func TestAQuestionIsSplitIntoAJobAndATime(t *testing.T) {
 		require.NoError(t, err, typed)
 		assert.Equal(t, job, q.Job)
 		assert.Equal(t, now.Add(-13*time.Hour), q.From, typed)
+	}
+}
+
+func TestWhyOnTheStoresOfARealSlowdown(t *testing.T) {
+	t.Parallel()
+	start := time.Date(2027, time.January, 2, 3, 52, 34, 700e6, time.UTC)
+	archive, err := OpenArchive("", "")
+	require.NoError(t, err)
+	for _, name := range []string{"muted.db", "defaults.db"} {
+		path := filepath.Join(t.TempDir(), name)
+		require.NoError(t, os.WriteFile(path, savedFile(t, "slowdown", name), 0o600))
+		e, err := archive.FromStore(t.Context(), path, Question{Job: "orders", Period: diagnose.Period{From: start, To: start}})
+		require.NoError(t, err)
+		t.Logf("%s: the start is off by %s, and the end by %s", name, e.Start.Sub(start), e.End.Sub(start.Add(3*time.Minute)))
+		assert.WithinDuration(t, start, e.Start, 15*time.Second, name)
+		assert.WithinDuration(t, start.Add(3*time.Minute), e.End, 15*time.Second, name)
+		assert.Equal(t, diagnose.MeasureCost, e.Moves[0].Measure, name)
+		assert.Equal(t, "enrich", e.Operator, name)
+		assert.Contains(t, e.Frame, "KafkaJob$Lookup.query:157", name)
 	}
 }

@@ -46,7 +46,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TESTDATA", testdata)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"flink": serveFlink, "exits": exits, "expand": expand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"flink": serveFlink, "exits": exits, "expand": expand, "gunzip": gunzip},
 	})
 }
 
@@ -61,6 +61,13 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+// gunzip runs "gunzip FROM TO".
+func gunzip(ts *testscript.TestScript, _ bool, args []string) {
+	data, err := readUnzipped(strings.NewReader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), data, 0o600))
 }
 
 // expand replaces the variables in a file.

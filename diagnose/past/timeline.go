@@ -66,10 +66,11 @@ func (t *timeline) learnCalmLevels() {
 	backpressure, busy := t.line(diagnose.MeasureBackpressure, ""), t.line(diagnose.MeasureBusy, "")
 	for _, l := range t.lines {
 		var values []float64
-		for i, s := range t.Samples {
+		// Samples from the warm-up count, since a young job has no others.
+		for i := range t.Samples {
 			overloaded := backpressure.values[i].Above(t.Limit(analysis.SustainedBackpressure)) ||
 				busy.values[i].AtLeast(t.Limit(analysis.Saturated))
-			if l.values[i].Known && !overloaded && !s.WarmingUp {
+			if l.values[i].Known && !overloaded {
 				values = append(values, l.values[i].Value)
 			}
 		}

@@ -139,11 +139,11 @@ func BenchmarkWhy(b *testing.B) {
 	require.NoError(b, sweep.OpenStore(b, crowded).Close())
 	opening := time.Since(began)
 
-	archive, err := bot.OpenArchive("")
+	archive, err := bot.OpenArchive("", "")
 	require.NoError(b, err)
 	ask := func(path, name string) (answered, drawn time.Duration) {
 		began, words := time.Now(), render.In(render.English)
-		e, err := archive.FromStore(path, bot.Question{Job: name, Period: diagnose.Period{From: troubled, To: troubled}})
+		e, err := archive.FromStore(b.Context(), path, bot.Question{Job: name, Period: diagnose.Period{From: troubled, To: troubled}})
 		require.NoError(b, err)
 		require.NotNil(b, e.Report)
 		require.NoError(b, words.Episode(e).WriteText(io.Discard, render.Terminal{}))
