@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,26 @@ func redeploys(t *testing.T, dir string) map[string]*diagnose.Comparison {
 		all[filepath.Base(name)] = c
 	}
 	return all
+}
+
+func TestRecordedRedeploys(t *testing.T) {
+	// These compute, and are too lightly loaded for two minutes to tell.
+	mayBeInconclusive := []string{"rank-double-traffic", "rank-keyed-unchanged", "rocksdb-unchanged", "rocksdb-costlier"}
+	all := redeploys(t, "redeploys")
+	require.Len(t, all, 30)
+	for name, c := range all {
+		want := []diagnose.Result{diagnose.Passes}
+		if strings.HasSuffix(name, "-costlier") {
+			want[0] = diagnose.Worse
+		}
+		if slices.Contains(mayBeInconclusive, name) {
+			want = append(want, diagnose.Inconclusive)
+		}
+		assert.Contains(t, want, c.Result, name)
+	}
+	assert.Equal(t, "enrich", all["rank-costlier"].Operator)
+	assert.Contains(t, all["rank-costlier"].Frame, "Ranking.map")
+	assert.Contains(t, all["sql-group-costlier"].Frame, "Risk.accumulate", "its operators are numbered afresh")
 }
 
 // These were recorded while builds took most of the machine, at times.
