@@ -29,6 +29,7 @@ const (
 
 // Why finds the trouble in or near the period that was asked about.
 func Why(source Source, asked diagnose.Period, settings diagnose.Settings) (e *diagnose.Episode, err error) {
+	var step time.Duration
 	for _, margin := range margins {
 		window := asked.Widened(margin)
 		p, err := source(window)
@@ -36,11 +37,20 @@ func Why(source Source, asked diagnose.Period, settings diagnose.Settings) (e *d
 			return nil, err
 		}
 		t := newTimeline(p, settings)
-		var found diagnose.Period
-		e, found = t.answer(asked)
-		inner := window.Widened(-margin / 3)
-		whole := inner.Contains(found.From) && inner.Contains(found.To) && !slices.ContainsFunc(t.signs, t.isLasting)
-		if e.Outcome != diagnose.HadTrouble || whole || len(p.Samples)*len(p.Series) > enoughPoints {
+		answer, found := t.answer(asked)
+		lasting := slices.ContainsFunc(t.signs, t.isLasting)
+		// A wider look may have fewer samples to the hour, and then miss what a closer one has shown.
+		if e != nil && (answer.Outcome != diagnose.HadTrouble || lasting && t.step > 2*step) {
+			break
+		}
+		e, step = answer, t.step
+		if e.Outcome != diagnose.HadTrouble || len(p.Samples) == 0 || len(p.Samples)*len(p.Series) > enoughPoints {
+			break
+		}
+		if lasting {
+			found = diagnose.Period{From: p.Samples[0].At, To: p.Samples[len(p.Samples)-1].At}
+		}
+		if inner := window.Widened(-margin / 3); inner.Contains(found.From) && inner.Contains(found.To) {
 			break
 		}
 	}
