@@ -65,13 +65,16 @@ func (p Painter) flameDiff(
 	return p.paint(func(c *canvas) figure {
 		now := (&collapser{comparing: true}).collapse(profile)
 		before := (&collapser{comparing: true}).collapse(&reference.Profile)
-		growth := map[*flame]float64{}
+		growth, chance := map[*flame]float64{}, map[*flame]float64{}
 		var compare func(call, earlier *flame)
 		compare = func(call, earlier *flame) {
 			if earlier == nil {
 				earlier = &flame{}
 			}
 			growth[call] = cost*call.shareOf(now) - reference.Cost*earlier.shareOf(before)
+			if call.samples() < now.samples() || earlier.samples() < before.samples() {
+				chance[call] = math.Hypot(cost*call.shareError(now), reference.Cost*earlier.shareError(before))
+			}
 			for key, child := range call.children {
 				compare(child, earlier.children[key])
 			}
@@ -82,7 +85,7 @@ func (p Painter) flameDiff(
 		look := func(b flameBar) (color.RGBA, string) {
 			change := growth[b.flame] / max(cost, reference.Cost)
 			switch {
-			case math.Abs(change) < unchangedShare:
+			case math.Abs(change) < unchangedShare || math.Abs(growth[b.flame]) < chance[b.flame]:
 				return flinkColor, ""
 			case change < 0:
 				return paleBlue, c.duration(growth[b.flame])
@@ -106,6 +109,13 @@ func (p Painter) flameDiff(
 			body:   func(area box) { c.flameBars(area, graph, look) },
 		}
 	})
+}
+
+// shareError is the standard error of shareOf, which a few samples leave large.
+func (f *flame) shareError(root *flame) float64 {
+	all := float64(root.samples())
+	share := float64(f.samples()+1) / (all + 2)
+	return math.Sqrt(share * (1 - share) / max(all, 1))
 }
 
 // grewMost names the call whose own time, with that of the libraries it calls, grew most.

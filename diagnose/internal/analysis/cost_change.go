@@ -9,6 +9,10 @@ import (
 )
 
 const (
+	// idleBusy is the share of a subtask's time that can come and go with no change to the job.
+	idleBusy = 0.02
+	// Below slightBusy, a vertex that has gained no more than that holds nothing up.
+	slightBusy = 0.05
 	// lateBooking is the seconds for which Flink may count a wait as busy time.
 	lateBooking = 5
 	// A subtask with fewer records a second than this has waits that long.
@@ -109,7 +113,7 @@ func (p *Pair) judge(limit, seconds float64) {
 	if !p.Cost.Before.Known || !p.Cost.After.Known {
 		return
 	}
-	subtasks, negligible := float64(p.After.Parallelism), overhead
+	subtasks, negligible := float64(p.After.Parallelism), idleBusy
 	if isSparse(p.After) {
 		negligible += lateBooking / max(seconds, lateBooking)
 	}
@@ -117,7 +121,7 @@ func (p *Pair) judge(limit, seconds float64) {
 	p.Result = p.Verdict.Result
 	if p.Verdict.Doubt == Overhead {
 		// On a busy vertex, little extra time with a wide interval is only scatter.
-		if Mean(after.Time)/subtasks < lightBusy+negligible {
+		if Mean(after.Time)/subtasks < slightBusy+negligible {
 			p.Result, p.Slight = diagnose.Passes, true
 		} else {
 			p.Verdict.Doubt = Scatter
@@ -138,7 +142,7 @@ func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) C
 	slots, traffic, shift := 0, Mean(is.Records)/Mean(was.Records), 1.0
 	for _, p := range pairs {
 		untimed := p.Before != nil && p.Before.Time == nil || p.After != nil && p.After.Time == nil
-		if v := p.Vertex(); untimed || isSparse(v) && Mean(v.Time) < lightBusy*float64(v.Parallelism) {
+		if v := p.Vertex(); untimed || isSparse(v) && Mean(v.Time) < slightBusy*float64(v.Parallelism) {
 			continue
 		}
 		AddTo(was.Time, workOf(p.Before).Time)
@@ -152,7 +156,7 @@ func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) C
 	if slots == 0 {
 		return CostVerdict{Result: diagnose.Inconclusive, Doubt: Overhead}
 	}
-	v := judgeCost(was, is, limit*shift, overhead*float64(slots))
+	v := judgeCost(was, is, limit*shift, idleBusy*float64(slots))
 	switch {
 	case v.Result != diagnose.Worse && !showsCost(after) && !showsCost(before):
 		v.Result, v.Doubt = diagnose.Inconclusive, Overhead
@@ -165,7 +169,7 @@ func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) C
 // showsCost reports whether any vertex has more to do than an idle one.
 func showsCost(o *diagnose.Observation) bool {
 	return slices.ContainsFunc(o.Vertices, func(v diagnose.ObservedVertex) bool {
-		return Mean(v.Time) >= overhead*float64(v.Parallelism) && Mean(v.Records) >= MinRate
+		return Mean(v.Time) >= idleBusy*float64(v.Parallelism) && Mean(v.Records) >= MinRate
 	})
 }
 
