@@ -214,7 +214,7 @@ func (p *planner) countTaskManagers() {
 		least = 1
 	}
 	// Flink fills the slots that it has, so more processors for each take fewer slots in a TaskManager.
-	if wanted := p.taskManagersForProcessors(); wanted > max(filled(), least) && !(p.Blocked && len(p.changed()) == 0) {
+	if wanted := p.taskManagersForProcessors(); wanted > max(filled(), least) && (!p.Blocked || len(p.changed()) > 0) {
 		p.SlotsEach = max(slots/wanted, 1)
 	}
 	p.TaskManagers.Planned = max(filled(), least)
