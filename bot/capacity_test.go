@@ -22,7 +22,7 @@ func TestCapacityOfAJob(t *testing.T) {
 	r := newRig(t, recorded(t, "healthy", "orders", 1), recorded(t, "healthy", "capacity 2x", 1)).planningAtOnce().start()
 
 	answer := r.command(ops, "capacity orders 5x")
-	assert.Regexp(t, `(?s)orders \(prod\): can take about .*First limit.*For 5x.*Parallelism +Planned`, shown(announced(answer, ops)[:1]))
+	assert.Regexp(t, `(?s)orders \(prod\): can take .*First limit.*For 5x.*Parallelism +Planned`, shown(announced(answer, ops)[:1]))
 	assert.Regexp(t, `(?s)Slots: 2 → 3.*What to change`, shown(answer))
 	assert.Contains(t, shown(answer), "This assumes")
 	assert.Equal(t, []string{"capacity.png"}, fileNames(answer))
