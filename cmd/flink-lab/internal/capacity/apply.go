@@ -43,6 +43,8 @@ type Applied struct {
 	// Cleared is set if the lag was gone after Took. Projected is set too if it was only falling at that pace.
 	Cleared, Projected bool
 	Took               time.Duration
+	// firstLag and lastLag are in seconds of input.
+	firstLag, lastLag int
 }
 
 // apply starts a job on a new topic, where backlog seconds of input wait for it, and watches the broker's lag.
@@ -55,9 +57,12 @@ func (l *Lab) apply(ctx context.Context, name string, args []string, rate, backl
 	if err != nil {
 		return err
 	}
-	var lags []int
-	for start := time.Now(); !a.judge(lags, rate); a.Took = time.Since(start) {
-		// The first wait also lets the producer write the backlog.
+	// Until the producer has written the backlog, the lag reads too low.
+	start := time.Now()
+	if err := ctxtime.Sleep(ctx, warmUp); err != nil {
+		return err
+	}
+	for lags := []int(nil); !a.judge(lags, rate); a.Took = time.Since(start) {
 		if err := ctxtime.Sleep(ctx, lagEvery); err != nil {
 			return err
 		}
@@ -77,6 +82,7 @@ func (a *Applied) judge(lags []int, rate int) bool {
 	if a.Cleared = last >= 0 && lags[last] <= clearedSeconds*rate; a.Cleared || last < trendReadings {
 		return a.Cleared
 	}
+	a.firstLag, a.lastLag = lags[0]/rate, lags[last]/rate
 	gone := lags[last-trendReadings] - lags[last]
 	if gone > 0 && a.Took >= longestWatch {
 		a.Took += trendReadings * lagEvery * time.Duration(lags[last]) / time.Duration(gone)
@@ -88,7 +94,7 @@ func (a *Applied) judge(lags []int, rate int) bool {
 func (a Applied) outcome() string {
 	switch {
 	case !a.Cleared:
-		return "not cleared"
+		return fmt.Sprintf("not cleared (%ds to %ds)", a.firstLag, a.lastLag)
 	case a.Projected:
 		return fmt.Sprint("would clear in ", a.Took.Round(time.Second))
 	}

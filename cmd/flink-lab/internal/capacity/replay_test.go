@@ -92,7 +92,8 @@ func TestCallsInFlightAreSeenUnderAnyName(t *testing.T) {
 func TestALagIsJudgedByItsTrend(t *testing.T) {
 	const rate = 100
 	for perReading, want := range map[int]string{
-		-500: "cleared in 55s", -50: "would clear in 10m0s", -5: "not cleared", 0: "not cleared", 50: "not cleared",
+		-500: "cleared in 55s", -50: "would clear in 10m0s", -5: "not cleared (59s to 57s)",
+		0: "not cleared (60s to 60s)", 50: "not cleared (60s to 69s)",
 	} {
 		var a Applied
 		var lags []int
