@@ -76,6 +76,7 @@ func TestStateThatWillFillTheHeap(t *testing.T) {
 	r := filling(2).report()
 	assert.Equal(t, "the state of a keeps growing, and at this pace will fill the 1000 MiB heap within about 7.3 h", english(r.Verdict))
 	assert.Equal(t, "advice.now.more-heap", r.Brief.Now.Action.ID)
+	assert.Contains(t, english(filling(2).after(unkeyed).report().Verdict), "about 3.6 h", "a checkpoint copies operator state")
 }
 
 func TestTheFullestTaskManagerSetsTheDeadline(t *testing.T) {

@@ -67,7 +67,7 @@ func (j *Job) deadlines(states map[string]line, took line, horizon float64) []De
 		}
 	}
 	tm, onHeap := j.fullestHeap(states)
-	add(HeapFills, onHeap, fullHeap*tm.HeapMax.Value, tm.HeapMax.Value, tm.ID)
+	add(HeapFills, onHeap, fullHeap*tm.HeapMax.Value/j.copiesOf(states), tm.HeapMax.Value, tm.ID)
 	if timeout := float64(c.Timeout); timeout > 0 {
 		add(CheckpointsTimeOut, took, timeout, timeout, "")
 	}

@@ -10,9 +10,29 @@ import (
 // IsOnHeap reports whether the vertex's state is objects on the heap, as operator state is under any backend.
 func (j *Job) IsOnHeap(v *diagnose.Vertex) bool {
 	part := j.Checkpoints.LatestCompleted().Part(v.ID)
-	keyed := slices.ContainsFunc(v.Inputs, func(in diagnose.Input) bool { return in.Ship == "HASH" })
 	// Only keyed state is written incrementally, and a stream can be keyed without a shuffle.
-	return j.UsesHeap() || !keyed && part != nil && part.Written >= part.Size
+	return j.UsesHeap() || !hasKeyedInput(v) && part != nil && part.Written >= part.Size
+}
+
+func hasKeyedInput(v *diagnose.Vertex) bool {
+	return slices.ContainsFunc(v.Inputs, func(in diagnose.Input) bool { return in.Ship == "HASH" })
+}
+
+// copiesOf is how often the growing state is on the heap at once, from 1 to 2: each checkpoint copies operator state whole.
+func (j *Job) copiesOf(states map[string]line) float64 {
+	var all, copied float64
+	for i := range j.Vertices {
+		if v := &j.Vertices[i]; j.IsOnHeap(v) && states[v.ID].pace > 0 {
+			all += states[v.ID].pace
+			if !hasKeyedInput(v) {
+				copied += states[v.ID].pace
+			}
+		}
+	}
+	if all == 0 {
+		return 1
+	}
+	return 1 + copied/all
 }
 
 // shareOn is the part of a vertex's state that a TaskManager holds. Where that is not known, it is the least that the fullest can hold.
