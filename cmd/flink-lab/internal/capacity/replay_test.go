@@ -32,7 +32,7 @@ func sizes(plan *diagnose.Plan) (sizes []int) {
 }
 
 func TestRecordedLimitsAreForecast(t *testing.T) {
-	for _, version := range []string{"1.20.1"} {
+	for _, version := range []string{"1.20.1", "2.2.0"} {
 		limits, err := SavedLimits("testdata/" + version)
 		require.NoError(t, err)
 		assert.GreaterOrEqual(t, len(limits), 8, version)
@@ -49,15 +49,15 @@ func TestOtherRecordedLimitsAreForecast(t *testing.T) {
 			missed = append(missed, l.Name)
 		}
 	}
-	// The first was never overloaded, and the second was measured over too few of its bursts.
-	assert.Equal(t, []string{"distinct", "firing"}, missed)
+	// Flooded, this window reads faster than it can emit, and keeps the rest in state.
+	assert.Equal(t, []string{"own-keys"}, missed)
 }
 
 // Other sizes than these have not been seen to clear the lag: run the proof again.
 func TestOverloadedJobsGetTheSizesThatWereApplied(t *testing.T) {
 	for job, want := range map[string][]int{
-		"chained": {4}, "keyed": {2, 6}, "two-groups": {2, 2, 4}, "hot-key": {2, 4}, "full-partition": {4},
-		"windowed": {2, 4}, "sql": {4}, "sql-lookup": {4},
+		"chained": {4}, "keyed": {2, 5}, "two-groups": {2, 2, 4}, "hot-key": {2, 4}, "full-partition": {4},
+		"windowed": {2, 5}, "sql": {4}, "sql-lookup": {4}, "cpu": {2},
 	} {
 		plan := rules.Plan(recorded(t, "1.20.1/"+job+"-overloaded"), diagnose.Settings{}, 1)
 		assert.Equal(t, want, sizes(plan), job)
@@ -74,6 +74,12 @@ func TestOversizedJobsGetTheCutsThatHeld(t *testing.T) {
 		assert.Equal(t, want, sizes(rules.Plan(Seed(s), diagnose.Settings{}, 1)), job)
 		assert.False(t, rules.Plan(s, diagnose.Settings{}, 1).Changes(), "%s is cut without history", job)
 	}
+}
+
+func TestAWindowThatHasNotFiredIsNotCut(t *testing.T) {
+	plan := rules.Plan(Seed(recorded(t, "1.20.1/window-unfired")), diagnose.Settings{}, 1)
+	assert.True(t, plan.AtMost)
+	assert.Zero(t, plan.Vertices[1].Recommended)
 }
 
 // Other processes had half of this machine.
