@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -25,12 +26,17 @@ var defaultEvidence = Evidence{
 // Size is a number of bytes.
 type Size struct{ Bytes uint64 }
 
+// The library drops commas, and would read 1,5GB as 15GB.
+var decimalComma = regexp.MustCompile(`,\d\d?(?:\D|$)`)
+
 // UnmarshalText reads a size such as 500MB or 2Gi.
-func (s *Size) UnmarshalText(text []byte) (err error) {
-	s.Bytes, err = humanize.ParseBytes(spelling.Fold(string(text)))
-	if err != nil {
-		return fmt.Errorf("%q is not a size; write it like 500MB or 2GiB", text)
+func (s *Size) UnmarshalText(text []byte) error {
+	typed := spelling.Fold(string(text))
+	size, err := humanize.ParseBytes(typed)
+	if err != nil || decimalComma.MatchString(typed) {
+		return fmt.Errorf("%q is not a size; write it like 500MB or 1.5GiB", text)
 	}
+	s.Bytes = size
 	return nil
 }
 
