@@ -94,6 +94,10 @@ func readStamp(text string, now time.Time) (s stamp, err error) {
 	if m := cut(&text, partOfDay); m != nil {
 		s.part = parts[m[0]]
 	}
+	// Until the morning, "tonight" is the night that began yesterday.
+	if s.part == night && s.day.Equal(today) && !s.weekly && time.Duration(now.Hour())*time.Hour < night.to-day {
+		s.day = today.AddDate(0, 0, -1)
+	}
 	if err != nil || text == "" && s == (stamp{}) {
 		return s, errUnknown
 	}

@@ -100,11 +100,11 @@ func Parse(text string, now time.Time, zone *time.Location, longest time.Duratio
 var (
 	marks = strings.NewReplacer("–", "-", "—", "-", "−", "-", "〜", "~", ".m.", "m",
 		"*", "", "`", "", `"`, "", "'", "", "“", "", "”", "", "‘", "", "’", "", "(", " ", ")", " ", "[", " ", "]", " ",
-		"?", "", "!", "", "。", "", "@", " ")
+		"?", "", "!", "", "。", "", "@", " ", "earlier today", "today")
 	// filler is the rest of a question such as "was it slow at about 02:14?".
-	filler = regexp.MustCompile(`\b(?:was|were|is|did|it|the|job|so|slow|slowly|lagging|behind|down|stuck|backpressured|` +
-		`restart|restarting|fail|failing|at|on|in|for|around|about|roughly|approx|please|oclock)\b|` +
-		`为什么|怎么|变慢|很慢|慢|卡|了|的时候|左右|大约|大概|前后|之间|在|的`)
+	filler = regexp.MustCompile(`\b(?:was|were|is|did|it|the|job|so|slow|slower|slowly|lag|lagging|behind|down|stuck|backpressured?|` +
+		`restart(?:ed|ing)?|fail(?:ed|ing)?|at|on|in|for|around|about|roughly|approx|please|oclock)\b|-?ish\b|` +
+		`为什么|怎么|反压|重启|积压|变慢|很慢|慢|卡|了|的时候|左右|大约|大概|前后|之间|在|的`)
 	// isoTime finds the T between a date and its time, and fraction what follows the seconds.
 	isoTime  = regexp.MustCompile(`(\d{4}-\d\d-\d\d)t(\d)`)
 	fraction = regexp.MustCompile(`(:\d\d:\d\d)[.,]\d+`)

@@ -46,6 +46,8 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 			"18:14 UTC|18:14utc|18:14Z|18:14 (UTC)|18:14 GMT|18:14 Etc/UTC|10:14 PST|10:14am PT|19:14 CET|13:14 America/New_York|" +
 			"02:14 UTC+8|02:14 +08:00|02:14 +08|23:44 utc+5:30|13:14 -0500|13:14 UTC-5|1799172840|1799172840000|" +
 			"2027-01-05T18:14:00Z|2027-01-06T02:14:00+08:00|2027-01-05T10:14:00-08:00|2027-01-05T18:14:00.000Z|" +
+			"2027-01-05 18:14:00 +0000 UTC|2027-01-06 02:14:00.5 +0800 CST|Tue Jan  5 18:14:00 UTC 2027|1:14pm EST today|" +
+			"slower at 2:14|restarted at 2:14|failed at 2:14|lag at 2:14|2:14ish|2点14的时候为什么反压|" +
 			"2027-01-06 02:14:00,123|Tue, 05 Jan 2027 18:14:00 GMT|2点14|2点14分|凌晨2点14分左右|今天凌晨两点十四|昨晚2点14|" +
 			"1月6日 02:14|2027年1月6日2点14分|北京时间 02:14|周三 2:14",
 		"01-05 21:00": "21:00|9pm|9 PM|yesterday 9pm|9pm yesterday|Yesterday, 21:00|yesterday at 9pm|last night 9|last night 9pm|" +
@@ -60,7 +62,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 		"12-30 09:00":    "last wednesday 9am|上周三 9点|Dec 30 9:00",
 		"12-30 11:00":    "wednesday 11:00",
 		"01-06 02:00 to 01-06 02:40": "02:00-02:40|02:00 - 02:40|02:00–02:40|2:00~2:40|2:00..2:40|from 2:00 to 2:40|2-2:40am|between 2am and 2:40|" +
-			"18:00-18:40 UTC|2027-01-06 02:00-02:40|2点到2点40|从2点至2点40分|2027-01-05T18:00:00Z to 2027-01-05T18:40:00Z",
+			"18:00-18:40 UTC|2027-01-06 02:00-02:40|today 02:00:00-02:40|2点到2点40|从2点至2点40分|2027-01-05T18:00:00Z to 2027-01-05T18:40:00Z",
 		"01-06 02:00 to 01-06 08:00": "02:00-08:00",
 		"01-05 21:00 to 01-05 22:00": "9-10pm|9pm-10pm|9pm to 10|yesterday 9-10pm|昨晚9点到10点|21:00-22:00",
 		"01-05 11:00 to 01-05 13:00": "11-1pm|11am-1pm|yesterday 11:00 to 13:00",
@@ -70,7 +72,7 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 		"01-05 00:00 to 01-06 00:00": "yesterday|tuesday|2027-01-05|Jan 5|昨天",
 		"01-04 00:00 to 01-05 00:00": "2 days ago|2d ago|前天",
 		"01-05 18:00 to 01-06 08:00": "last night|overnight|昨晚",
-		"01-06 00:00 to 01-06 10:30": "today|this morning",
+		"01-06 00:00 to 01-06 10:30": "today|this morning|earlier today",
 		"01-05 12:00 to 01-05 18:00": "yesterday afternoon|昨天下午",
 
 		"when.missing":   "|  |?|is it slow?",
@@ -83,6 +85,16 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 		for text := range strings.SplitSeq(texts, "|") {
 			assert.Equal(t, want, read(t, text, now), "%.60q", text)
 		}
+	}
+}
+
+func TestTonightInTheSmallHoursIsTheNightThatHasBegun(t *testing.T) {
+	now := time.Date(2027, time.January, 6, 3, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{
+		"tonight 2:14": "01-06 02:14", "今晚2点14": "01-06 02:14", "tonight 11pm": "01-05 23:00",
+		"tonight": "01-05 18:00 to 01-06 03:00", "tonight 1-2am": "01-06 01:00 to 01-06 02:00", "tonight 5:00": "when.future",
+	} {
+		assert.Equal(t, want, read(t, text, now), text)
 	}
 }
 

@@ -34,16 +34,23 @@ var (
 	// A minus alone begins an offset only where it cannot begin the end of a period.
 	offset = regexp.MustCompile(`(?:(?:utc|gmt) ?([+-]) ?|(\+))(\d\d?):?(\d\d)?$|` +
 		` (-)([01]\d)(\d\d)?$`)
-	offsetAfterSeconds = regexp.MustCompile(`^(.* \d\d:\d\d:\d\d) ?-([01]\d):?(\d\d)$`)
+	offsetAfterSeconds = regexp.MustCompile(`^(.*\d{4}.* \d\d:\d\d:\d\d) ?-([01]\d):?(\d\d)$`)
 	placeName          = regexp.MustCompile(`[a-z]+(?:/[a-z_-]+){1,2}$`)
 	abbreviation       = regexp.MustCompile(`北京时间|[a-z]+$`)
 	wordStart          = regexp.MustCompile(`(?:^|[/_-])[a-z]`)
+
+	// The zone is not last in Go's "+0000 UTC", in the "UTC 2027" of date(1), or in "9pm PT yesterday".
+	nameAfterOffset = regexp.MustCompile(`( [+-]\d{4}) [a-z]{3,4}$`)
+	yearAfterZone   = regexp.MustCompile(`( \d\d:\d\d:\d\d [a-z]{3,4})( \d{4})$`)
+	dayAfterZone    = regexp.MustCompile(`^(\d\S*(?: [ap]m)? [a-z]{2,4}) (yesterday|today|last night)$`)
 )
 
 // cutZone removes the zone that the text names, and returns it or else the reader's own.
 func cutZone(text string, now time.Time, own *time.Location) (string, *time.Location, error) {
 	// Both ends of a period may have the zone, as timestamps do.
 	const ends = 2
+	text = nameAfterOffset.ReplaceAllString(text, "$1")
+	text = dayAfterZone.ReplaceAllString(yearAfterZone.ReplaceAllString(text, "$2$1"), "$2 $1")
 	text = offsetAfterSeconds.ReplaceAllString(text, "$1 utc-$2:$3")
 	if m := offset.FindStringSubmatch(text); m != nil {
 		sign, hours, minutes := m[1]+m[2]+m[5], number(m[3]+m[6]), number(m[4]+m[7])
