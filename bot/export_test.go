@@ -57,6 +57,10 @@ func TestAnIncidentIsExported(t *testing.T) {
 	}
 	assert.NotContains(t, closed, "was made for the export")
 
+	elsewhere := pageIn(t, r.command("C0OTHER", "export station"))
+	assert.Contains(t, elsewhere, "only in the incident&#39;s own channel")
+	assert.NotRegexp(t, "rolled back|fixed upstream", elsewhere)
+
 	assert.Empty(t, fileNames(r.command("C0CLICKS", "export station")))
 	assert.Contains(t, shown(r.command(ops, "export clicks")), "I have no incident of clicks")
 }

@@ -28,7 +28,7 @@ func (m *Manager) Timelines(c *command.Call) (found []Timeline, err error) {
 		m.mu.Lock()
 		records, _ := m.targets(c, diagnose.Job{}, time.Now())
 		for _, r := range records {
-			found = append(found, timelineOf(c.Words, listed{job: r.Job, began: r.began(), closed: r.Closed}, r.events))
+			found = append(found, timelineOf(c, m.rowOf(r), r.events))
 		}
 		m.mu.Unlock()
 	}
@@ -54,15 +54,19 @@ func (m *Manager) Timelines(c *command.Call) (found []Timeline, err error) {
 	for _, e := range stored {
 		events = append(events, e.Value)
 	}
-	return []Timeline{timelineOf(c.Words, row, events)}, err
+	return []Timeline{timelineOf(c, row, events)}, err
 }
 
-func timelineOf(w words.Words, row listed, events []event) Timeline {
+// timelineOf has what people wrote only in the channel where it was posted, which may be private.
+func timelineOf(c *command.Call, row listed, events []event) Timeline {
 	t := Timeline{
 		Job: row.job, Period: diagnose.Period{From: row.began, To: cmp.Or(row.closed, time.Now())}, Open: row.closed.IsZero(),
 	}
 	for _, e := range events {
-		t.Events = append(t.Events, render.Event{At: e.At, Text: e.text(w), Note: e.Text})
+		if e.Text != "" && row.thread.Channel != c.Channel.ID {
+			e.Text = c.Words.Label("export.note-elsewhere")
+		}
+		t.Events = append(t.Events, render.Event{At: e.At, Text: e.text(c.Words), Note: e.Text})
 	}
 	return t
 }

@@ -39,18 +39,22 @@ func (m *Manager) threadOf(r *record) chat.Ref {
 	return chat.Ref{}
 }
 
+func (m *Manager) rowOf(r *record) listed {
+	row := listed{job: r.Job, began: r.began(), closed: r.Closed, summary: r.summary()}
+	row.thread = cmp.Or(m.threadOf(r), r.last(eventClosed).Thread)
+	if !r.open() {
+		row.lasted = r.lasted()
+	}
+	return row
+}
+
 // recentRows has the incidents that still have a record, by their timelineKey.
 func (m *Manager) recentRows() map[string]listed {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	rows := map[string]listed{}
 	for _, r := range m.records {
-		row := listed{job: r.Job, began: r.began(), closed: r.Closed, summary: r.summary()}
-		row.thread = cmp.Or(m.threadOf(r), r.last(eventClosed).Thread)
-		if !r.open() {
-			row.lasted = r.lasted()
-		}
-		rows[r.timelineKey()] = row
+		rows[r.timelineKey()] = m.rowOf(r)
 	}
 	return rows
 }

@@ -7,6 +7,7 @@ export.no-thread: "There is nothing to export in this thread. Mention me in the 
 export.now: "The last diagnosis on this page was made for the export, at {{.at}}."
 export.not-now: "The job could not be diagnosed for the export: {{.reason}}"
 export.group: "The figures and the diagnosis are those of {{.job}}."
+export.note-elsewhere: "(The text is exported only in the incident's own channel.)"
 export.title: "Incident: {{.job}}{{if .group}} and {{.others}} more{{end}}"
 export.label.state: "State"
 export.label.jobs: "Jobs"

@@ -7,6 +7,7 @@ export.no-thread: "这个消息串里没有可导出的内容。请在事件或�
 export.now: "本页最后一份诊断是在 {{.at}} 为导出而做的。"
 export.not-now: "导出时无法诊断该作业：{{.reason}}"
 export.group: "数据和诊断来自 {{.job}}。"
+export.note-elsewhere: "（只有在事件所在的频道导出，才包含这段文字。）"
 export.title: "事件：{{.job}}{{if .group}} 及另外 {{.others}} 个作业{{end}}"
 export.label.state: "状态"
 export.label.jobs: "作业"
