@@ -32,6 +32,8 @@ type Past struct {
 	Snapshots []StoredSnapshot
 	// Failures are the first that were seen of each run of restarts.
 	Failures []Failure
+	// MoreSnapshots is set if some of either, far from the middle of the period, may have been left out.
+	MoreSnapshots bool
 
 	// Seen is from when to when the job was watched at all; zero if that is not known.
 	Seen Period

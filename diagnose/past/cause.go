@@ -39,6 +39,12 @@ func (d diagnosis) worth(end time.Time) (worth int) {
 	return worth
 }
 
+// isLate reports whether a diagnosis is of what followed an episode's trouble.
+func (t *timeline) isLate(d diagnosis, e *diagnose.Episode) bool {
+	return !e.End.IsZero() &&
+		(d.report.Brief.Changed.Kind == diagnose.CatchingUp || d.At.After(e.End.Add(t.step/2+collectionTime)))
+}
+
 // explain adds the cause from the snapshots of a period, and its first failure. It reports whether it found a cause.
 func (t *timeline) explain(e *diagnose.Episode, p diagnose.Period) bool {
 	p.To = p.To.Add(collectionTime)
@@ -55,6 +61,11 @@ func (t *timeline) explain(e *diagnose.Episode, p diagnose.Period) bool {
 	if failures := list.Filter(failures, func(f diagnose.Failure) bool { return p.Contains(f.At) }); len(failures) > 0 {
 		e.FirstFailure = rules.FirstFailure(slices.MinFunc(failures, func(a, b diagnose.Failure) int { return a.At.Compare(b.At) }))
 	}
+	// A job that is catching up may be busiest in another vertex than the one that held it up.
+	found = slices.DeleteFunc(found, func(d diagnosis) bool {
+		same := func(b diagnose.Bottleneck) bool { return b.VertexID == e.VertexID || b.Vertex == e.Vertex }
+		return t.isLate(d, e) && e.Vertex != "" && (len(d.report.Bottlenecks) == 0 || !same(d.report.Bottlenecks[0]))
+	})
 	if len(found) == 0 {
 		return false
 	}
@@ -63,6 +74,9 @@ func (t *timeline) explain(e *diagnose.Episode, p diagnose.Period) bool {
 		return cmp.Or(b.worth(e.End)-a.worth(e.End), cmp.Compare(distance(a), distance(b)))
 	})
 	e.Diagnosed, e.Snapshot, e.Report = best.At, best.Snapshot, withoutSteps(best.report)
+	if t.isLate(best, e) {
+		e.Notices = slices.Insert(e.Notices, 0, diagnose.NewNote("why.late"))
+	}
 	if where := best.report.Brief.Where; !where.IsZero() {
 		e.Where = where
 	}

@@ -6,7 +6,11 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-const mostGaps = 2
+const (
+	mostGaps = 2
+	// partlyCalm is the verdict on a period whose samples show no trouble, but do not cover it.
+	partlyCalm = "why.partly-calm"
+)
 
 // describeCalm tells a time without trouble from one of which too little is left, or was ever kept.
 func (t *timeline) describeCalm(e *diagnose.Episode) {
@@ -32,7 +36,11 @@ func (t *timeline) describeCalm(e *diagnose.Episode) {
 	case measured > 0:
 		e.Outcome, e.AtPeak = diagnose.NoTrouble, t.figures(first, last)
 		e.Verdict = diagnose.NewNote("why.no-trouble", when)
-		e.Notices = append(t.gaps(asked), diagnose.NewNote("why.step-calm", diagnose.Duration("step", t.step)))
+		gaps := t.gaps(asked)
+		if (hourly || len(gaps) > 0) && asked.To.After(asked.From) {
+			e.Verdict = diagnose.NewNote(partlyCalm, when)
+		}
+		e.Notices = append(gaps, diagnose.NewNote("why.step-calm", diagnose.Duration("step", t.step)))
 		if hourly {
 			e.Notices = append(e.Notices, diagnose.NewNote("why.partly-hourly"))
 		}
@@ -76,7 +84,7 @@ func (t *timeline) gaps(p diagnose.Period) (notes []diagnose.Note) {
 		switch {
 		case unmeasured:
 			id = "why.gap.unmeasured"
-		case !t.NoStacks.IsZero():
+		case t.Seen.From.IsZero():
 			id = "why.gap.metrics"
 		}
 		notes = append(notes, diagnose.NewNote(id, diagnose.Nested("when", diagnose.NewNote("why.when",

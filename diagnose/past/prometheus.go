@@ -3,9 +3,12 @@ package past
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
@@ -26,15 +29,32 @@ func FromPrometheus(ctx context.Context, client *prometheus.Client, job diagnose
 			return nil
 		})
 		r.Missing = partial
+		if err == nil && live == nil && strings.ContainsFunc(job.Name, isBlanked) {
+			r.Missing = append(r.Missing, sharedLabel(r.Past))
+		}
 		return r.Past, err
 	}
+}
+
+// isBlanked tells the letters for which Flink's reporter writes "_".
+func isBlanked(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+
+// sharedLabel gives the latest deployments' ids, since only they can show that a namesake's label was not read.
+func sharedLabel(p *diagnose.Past) diagnose.Note {
+	const mostIDs = 3
+	var ids []string
+	for _, s := range p.Samples {
+		ids = append(ids, s.JobID)
+	}
+	return diagnose.NewNote("why.shared-label", diagnose.Text("label", prometheus.Filtered(p.Job.Name)),
+		diagnose.Text("ids", strings.Join(list.Last(slices.Compact(ids), mostIDs), ", ")))
 }
 
 // WhyWith asks the store, and then metrics if the store's samples do not show that time. Snapshots
 // still come from the store. If metrics cannot tell either, the answer says why. metrics may be nil.
 func WhyWith(stored, metrics Source, asked diagnose.Period, settings diagnose.Settings) (*diagnose.Episode, error) {
 	e, err := Why(stored, asked, settings)
-	if err != nil || metrics == nil || e.Outcome == diagnose.NoTrouble || e.Outcome == diagnose.HadTrouble && isExact(e) {
+	if err != nil || metrics == nil || isWhole(e) {
 		return e, err
 	}
 	fuller, err := Why(func(p diagnose.Period) (*diagnose.Past, error) {
@@ -47,6 +67,7 @@ func WhyWith(stored, metrics Source, asked diagnose.Period, settings diagnose.Se
 			return nil, err
 		}
 		measured.Snapshots, measured.Failures, measured.Ended = kept.Snapshots, kept.Failures, kept.Ended
+		measured.MoreSnapshots = kept.MoreSnapshots
 		if len(kept.Snapshots) > 0 {
 			measured.NoStacks = diagnose.Note{}
 		}
@@ -55,7 +76,8 @@ func WhyWith(stored, metrics Source, asked diagnose.Period, settings diagnose.Se
 	switch {
 	case err != nil:
 		e.Notices = append(e.Notices, prometheus.Explain(err))
-	case fuller.Outcome == diagnose.HadTrouble, fuller.Outcome == diagnose.NoTrouble && e.Outcome != diagnose.HadTrouble:
+	case fuller.Outcome == diagnose.HadTrouble,
+		fuller.Outcome == diagnose.NoTrouble && e.Outcome != diagnose.HadTrouble && (isWhole(fuller) || e.Outcome != diagnose.NoTrouble):
 		return fuller, nil
 	case fuller.Outcome != diagnose.NoTrouble:
 		e.Notices = append(e.Notices, fuller.Notices...)
@@ -63,8 +85,10 @@ func WhyWith(stored, metrics Source, asked diagnose.Period, settings diagnose.Se
 	return e, nil
 }
 
-func isExact(e *diagnose.Episode) bool {
-	return !slices.ContainsFunc(e.Notices, func(n diagnose.Note) bool { return n.ID == "why.hourly" || n.ID == "why.start-unseen" })
+// isWhole reports whether more samples would add nothing to an answer.
+func isWhole(e *diagnose.Episode) bool {
+	rough := slices.ContainsFunc(e.Notices, func(n diagnose.Note) bool { return n.ID == "why.hourly" || n.ID == "why.start-unseen" })
+	return e.Outcome == diagnose.HadTrouble && !rough || e.Outcome == diagnose.NoTrouble && e.Verdict.ID != partlyCalm
 }
 
 // AddPeaks gives s the stored peaks, or Prometheus' if that has seen more of the week. Either may be nil.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/past"
 	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 	"github.com/flink-bp/flink-bp/diagnose/prometheus/prometheustest"
+	"github.com/flink-bp/flink-bp/diagnose/render/rendertest"
 )
 
 func prometheusOn(t *testing.T, transport http.RoundTripper) *prometheus.Client {
@@ -105,4 +108,68 @@ func TestPeaksComeFromPrometheusUntilTheStoreHasAWeek(t *testing.T) {
 	assert.Equal(t, day, unreached.History.Peaks)
 	assert.Equal(t, "prometheus.unreachable", unreached.Gaps[0].Reason.ID)
 	assert.Empty(t, with(peaks, refusing{}).Gaps, "it is not asked")
+}
+
+func sourceOf(p *diagnose.Past) past.Source {
+	return func(diagnose.Period) (*diagnose.Past, error) {
+		own := *p
+		return &own, nil
+	}
+}
+
+func TestPrometheusIsAskedAboutWhatACalmStoreMisses(t *testing.T) {
+	calm := strings.Repeat(".", 30)
+	stored := told(strings.Repeat(" ", 70) + calm)
+	stored.NoStacks = diagnose.Note{}
+	why := func(metrics past.Source, from float64) *diagnose.Episode {
+		e, err := past.WhyWith(sourceOf(stored), metrics, diagnose.Period{From: minute(from), To: minute(100)}, diagnose.Settings{})
+		require.NoError(t, err)
+		return e
+	}
+	assert.Equal(t, diagnose.HadTrouble, why(sourceOf(told(calm+"sssssscccc"+calm+calm)), 0).Outcome)
+
+	unreached := past.FromPrometheus(t.Context(), prometheusOn(t, refusing{}), stored.Job, nil)
+	assert.Contains(t, idsOf(why(unreached, 0).Notices), "prometheus.unreachable")
+	assert.NotContains(t, idsOf(why(unreached, 80).Notices), "prometheus.unreachable", "the store has all of that time")
+}
+
+func TestAGapInPrometheusIsNotBlamedOnTheBot(t *testing.T) {
+	stored := &diagnose.Past{Snapshots: []diagnose.StoredSnapshot{{At: minute(120)}}}
+	metrics := sourceOf(told(strings.Repeat(" ", 100) + ".........."))
+	e, err := past.WhyWith(sourceOf(stored), metrics, diagnose.Period{From: minute(10), To: minute(10)}, diagnose.Settings{})
+	require.NoError(t, err)
+	assert.Contains(t, idsOf(e.Notices), "why.gap.metrics")
+}
+
+func TestAWiderLookThatFailsLeavesTheAnswer(t *testing.T) {
+	p := told(strings.Repeat("s", 170))
+	unreached := past.FromPrometheus(t.Context(), prometheusOn(t, refusing{}), p.Job, nil)
+	e, err := past.Why(func(in diagnose.Period) (*diagnose.Past, error) {
+		if in.To.Sub(in.From) > 24*time.Hour {
+			return unreached(in)
+		}
+		return p, nil
+	}, diagnose.Period{From: minute(10), To: minute(10)}, diagnose.Settings{})
+	require.NoError(t, err)
+	assert.Equal(t, diagnose.HadTrouble, e.Outcome)
+	assert.Contains(t, idsOf(e.Notices), "prometheus.unreachable")
+}
+
+func TestANameThatTheReporterBlanksIsNotTrusted(t *testing.T) {
+	now, always := time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC), prometheustest.Always
+	asked := diagnose.Period{From: now.Add(-time.Minute), To: now.Add(-time.Minute)}
+	for name, doubted := range map[string]bool{"支付": true, "orders.eu-1": false} {
+		server := new(prometheustest.Server)
+		server.Add(prometheustest.Run{
+			Labels: model.Metric{"job_id": "aa", "job_name": model.LabelValue(prometheus.Filtered(name))},
+			From:   now.Add(-time.Hour), To: now, Scrape: time.Minute, Rate: always(100),
+			Vertices: []prometheustest.Vertex{{ID: "s", Name: "Source:_orders", Subtasks: always(4), Cost: always(1)}},
+		})
+		job, err := prometheusOn(t, server).Find(t.Context(), name, asked.Widened(time.Hour))
+		require.NoError(t, err)
+		e, err := past.Why(past.FromPrometheus(t.Context(), prometheusOn(t, server), job, nil), asked, diagnose.Settings{})
+		require.NoError(t, err)
+		rendertest.CheckNotes(t, e)
+		assert.Equal(t, doubted, slices.Contains(idsOf(e.Notices), "why.shared-label"), name)
+	}
 }

@@ -4,11 +4,13 @@ package past
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 )
 
 // Source returns what is on record about one job in a period.
@@ -33,11 +35,23 @@ func Why(source Source, asked diagnose.Period, settings diagnose.Settings) (e *d
 	for _, margin := range margins {
 		window := asked.Widened(margin)
 		p, err := source(window)
+		if failure, ok := errors.AsType[*prometheus.Error](err); ok && e != nil {
+			e.Notices = append(e.Notices, failure.Note())
+			break
+		}
 		if err != nil {
 			return nil, err
 		}
 		t := newTimeline(p, settings)
 		answer, found := t.answer(asked)
+		if answer.Outcome == diagnose.HadTrouble && answer.Snapshot == nil && p.MoreSnapshots {
+			near, err := source(found.Widened(t.step + collectionTime))
+			if err != nil {
+				return nil, err
+			}
+			t.Snapshots, t.Failures = near.Snapshots, near.Failures
+			answer, found = t.answer(asked)
+		}
 		lasting := slices.ContainsFunc(t.signs, t.isLasting)
 		// A wider look may have fewer samples to the hour, and then miss what a closer one has shown.
 		if e != nil && (answer.Outcome != diagnose.HadTrouble || lasting && t.step > 2*step) {

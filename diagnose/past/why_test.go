@@ -174,3 +174,37 @@ func TestTheFirstFailureIsNamed(t *testing.T) {
 	_, text := ask(t, p, 33, 33)
 	assert.Contains(t, text, "at 2027-01-05 02:25 UTC: java.io.IOException: disk full")
 }
+
+func TestACalmVerdictCoversOnlyWhatWasMeasured(t *testing.T) {
+	calm := strings.Repeat(".", 10)
+	_, text := ask(t, told(calm), -600, 10)
+	assert.Contains(t, text, "no sign of trouble in the part of the time from 2027-01-04 16:00 UTC")
+	_, text = ask(t, told(calm), 2, 8)
+	assert.Contains(t, text, "no sign of trouble from 2027-01-05 02:02 UTC")
+}
+
+func TestASnapshotOfTheCatchingUpDoesNotMoveTheTrouble(t *testing.T) {
+	p := told("..........sssssscccc" + strings.Repeat(".", 30))
+	p.NoStacks, p.Snapshots = diagnose.Note{}, []diagnose.StoredSnapshot{{At: minute(19), Snapshot: collected(t, "station")}}
+	e, text := ask(t, p, 12, 12)
+	assert.Equal(t, "enrich", e.Vertex)
+	assert.Empty(t, e.Frame)
+	assert.NotContains(t, text, "Cause")
+	assert.Contains(t, text, "was taken after the trouble had ended")
+}
+
+func TestAnEpisodeFarFromTheMiddleOfASpanHasItsSnapshot(t *testing.T) {
+	skewed := collected(t, "station")
+	// Like the store, it gives only the snapshot nearest to the middle of a long period.
+	source := func(in diagnose.Period) (*diagnose.Past, error) {
+		p, at := told("..........sssssscccc"+strings.Repeat(".", 200)), minute(11)
+		if p.MoreSnapshots = in.Contains(minute(100)); p.MoreSnapshots {
+			at = minute(100)
+		}
+		p.NoStacks, p.Snapshots = diagnose.Note{}, []diagnose.StoredSnapshot{{At: at, Snapshot: skewed}}
+		return p, nil
+	}
+	e, err := past.Why(source, diagnose.Period{From: minute(0), To: minute(200)}, diagnose.Settings{})
+	require.NoError(t, err)
+	assert.Equal(t, minute(11), e.Diagnosed)
+}

@@ -26,6 +26,7 @@ func Source(db *store.DB, cfg *config.Config, job sweep.Job) past.Source {
 		}
 		slices.SortStableFunc(kept.Failures, func(a, b diagnose.Failure) int { return a.At.Compare(b.At) })
 		kept.Snapshots, err = load(db, job.Key, p, false)
+		kept.MoreSnapshots = max(len(failed), len(kept.Snapshots)) == mostLoaded
 		return kept, errors.Join(removalsErr, failuresErr, err)
 	}
 }
