@@ -118,6 +118,7 @@ func TestWhyOnTheStoresOfARealSlowdown(t *testing.T) {
 		t.Logf("%s: the start is off by %s, and the end by %s", name, e.Start.Sub(start), e.End.Sub(start.Add(3*time.Minute)))
 		assert.WithinDuration(t, start, e.Start, 15*time.Second, name)
 		assert.WithinDuration(t, start.Add(3*time.Minute), e.End, 15*time.Second, name)
+		assert.WithinDuration(t, e.End, e.Peak, 15*time.Second, "the backlog grew to the end")
 		assert.Equal(t, diagnose.MeasureCost, e.Moves[0].Measure, name)
 		assert.Equal(t, "enrich", e.Operator, name)
 		assert.Contains(t, e.Frame, "KafkaJob$Lookup.query:157", name)

@@ -132,9 +132,13 @@ func (t *timeline) slowVertex(r run) (slowest *line, share float64) {
 
 // peak returns the worst sample of a run, by the measure that says most about harm.
 func (t *timeline) peak(r run) int {
+	// Backpressure stays at 100% while a backlog grows, even one that is too small to be a sign.
+	lag := t.line(diagnose.MeasureLag, "")
+	if deepest := lag.highest(r.first, r.end); deepest >= 0 && t.hasMoved(lag, deepest, r) {
+		return deepest
+	}
 	for _, m := range []diagnose.Measure{
-		diagnose.MeasureLag, diagnose.MeasureRestarts, diagnose.MeasureBackpressure, diagnose.MeasureCost,
-		diagnose.MeasureCheckpoint, diagnose.MeasureBusy,
+		diagnose.MeasureRestarts, diagnose.MeasureBackpressure, diagnose.MeasureCost, diagnose.MeasureCheckpoint, diagnose.MeasureBusy,
 	} {
 		for _, s := range r.signs {
 			if s.line != nil && s.Measure == m && s.highest(r.first, r.end) >= 0 {
