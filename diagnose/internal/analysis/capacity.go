@@ -164,7 +164,7 @@ func (v *Node) callsAsync() bool {
 }
 
 // holdsRecords finds asynchronous calls under any name. An operator that works on one record
-// at a time has read at most one more than it has written, and only while it is busy.
+// at a time has read at most one more than it has written, in each subtask.
 func (v *Node) holdsRecords() bool {
 	const (
 		// countSkew is the seconds by which two counters of one reading can be apart.
@@ -172,13 +172,11 @@ func (v *Node) holdsRecords() bool {
 		// A gap of more seconds of input than longestCall is records that were dropped or merged.
 		longestCall = 10
 	)
-	working := v.heldNow() * float64(v.Parallelism)
-	inHand := min(float64(v.Parallelism), working+3*math.Sqrt(working)+1)
 	return slices.ContainsFunc(v.Operators, func(op diagnose.Operator) bool {
 		held, in := op.Read.Value-op.Written.Value, op.In.Value
 		dropped := (in - op.Out.Value) * v.Age.Seconds()
 		return op.SQLKind() == "" && op.Written.Above(0) && (op.Depth > 0 || !v.IsSource() && !v.isDrivenByTimers()) &&
-			held > inHand+countSkew*in && held < longestCall*in && math.Abs(dropped/held-1) > 0.3
+			held > float64(v.Parallelism)+countSkew*in && held < longestCall*in && math.Abs(dropped/held-1) > 0.3
 	})
 }
 
