@@ -13,6 +13,10 @@ type Observation struct {
 	// Checkpoints has the milliseconds that each completed one took, and State its bytes.
 	Checkpoints, State []float64
 	FailedCheckpoints  int
+	// Unfinished is for how long the oldest checkpoint that is still under way has been so.
+	Unfinished Millis
+	// CheckpointsOff is set if the job is known to take none.
+	CheckpointsOff bool
 	// Behind is set if the job reads as fast as it can and does not catch up.
 	Behind, CatchingUp bool
 	// Young is set if readings from its first minute were needed to have enough.

@@ -38,6 +38,7 @@ func Compare(before, after *diagnose.Observation, settings diagnose.Settings, ma
 	comparable := c.isComparable()
 	if comparable {
 		c.judgeCosts(whole)
+		c.judgeFlow()
 		c.judgePace()
 		c.judgeCheckpoints()
 		c.addNotes()
@@ -153,6 +154,21 @@ func (c *comparison) judgeCosts(whole analysis.CostVerdict) {
 
 func mostExtraFirst(a, b analysis.Pair) int { return cmp.Compare(b.Verdict.Extra, a.Verdict.Extra) }
 
+// judgeFlow finds the first vertex that records no longer reach. A deploy that drops them all is cheap.
+func (c *comparison) judgeFlow() {
+	for _, p := range c.pairs {
+		if p.Before == nil || p.After == nil || analysis.Mean(p.After.Records) > 0 {
+			continue
+		}
+		// Records that came only now and then may just not have come yet.
+		if fed := list.Filter(p.Before.Records, func(rate float64) bool { return rate > 0 }); 2*len(fed) > len(p.Before.Records) {
+			c.find(diagnose.Inconclusive, "compare.no-records", diagnose.Text("vertex", p.After.Name),
+				diagnose.Rate("before", analysis.Mean(p.Before.Records)))
+			return
+		}
+	}
+}
+
 // judgePace sees what busy time does not, such as fewer subtasks or slower asynchronous calls.
 // A job that is behind reads all that it can, so only then does its throughput say anything about it.
 func (c *comparison) judgePace() {
@@ -173,13 +189,14 @@ func (c *comparison) judgePace() {
 
 // judgeCheckpoints allows for more traffic and more state, which a job also gathers by running for longer.
 func (c *comparison) judgeCheckpoints() {
-	// One checkpoint can fail for any passing reason.
-	const failures = 2
 	allowed := c.settings.Limit(analysis.CheckpointRise) * max(1, c.Throughput.Ratio().Value, c.State.Ratio().Value)
 	overloaded := c.After.Behind && c.Throughput.Rose()
 	matters := c.Checkpoint.After.AtLeast(c.settings.Limit(analysis.CheckpointMatters))
-	switch failed := c.After.FailedCheckpoints; {
-	case failed > 0 && c.Before.FailedCheckpoints == 0 && (failed >= failures || len(c.After.Checkpoints) == 0):
+	longest, unfinished := slices.Max(append([]float64{float64(c.Before.Unfinished)}, c.Before.Checkpoints...)), float64(c.After.Unfinished)
+	switch {
+	case c.After.CheckpointsOff && len(c.Before.Checkpoints) > 0:
+		c.find(diagnose.Worse, "compare.checkpoints-off")
+	case checkpointsFail(c.After) && (!checkpointsFail(c.Before) || len(c.After.Checkpoints) == 0 && len(c.Before.Checkpoints) > 0):
 		result := diagnose.Worse
 		if overloaded {
 			result = diagnose.Inconclusive
@@ -187,9 +204,16 @@ func (c *comparison) judgeCheckpoints() {
 		c.find(result, "compare.checkpoints-fail")
 	case c.Checkpoint.Low.Above(allowed) && matters && !overloaded:
 		c.find(diagnose.Worse, "compare.checkpoints-slower", c.figures(c.Checkpoint, diagnose.UnitMillis)...)
+	case len(c.Before.Checkpoints) > 0 && unfinished > max(allowed*longest, c.settings.Limit(analysis.CheckpointMatters)):
+		c.find(diagnose.Inconclusive, "compare.checkpoint-unfinished", diagnose.Span("after", unfinished), diagnose.Span("before", longest))
 	case c.Checkpoint.Before.Known != c.Checkpoint.After.Known:
 		c.note("compare.no-checkpoint", diagnose.Flag("earlier", c.Checkpoint.After.Known))
 	}
+}
+
+// checkpointsFail overlooks a single failure among completed ones, which can have any passing reason.
+func checkpointsFail(o *diagnose.Observation) bool {
+	return o.FailedCheckpoints > 1 || o.FailedCheckpoints == 1 && len(o.Checkpoints) == 0
 }
 
 func (c *comparison) addNotes() {

@@ -95,6 +95,25 @@ func TestCompare(t *testing.T) {
 		{"slower but still quick checkpoints", usual, usual, checkpoints(100, 900, 1e9), pass, "passes"},
 		{"slower checkpoints of more state", usual, usual, checkpoints(4000, 20_000, 4e9), pass, "passes"},
 		{"failing checkpoints", usual, usual, func(_, o *diagnose.Observation) { o.FailedCheckpoints = 3 }, worse, "checkpoints-fail"},
+		{"one failed before, and more now", usual, usual, func(a, b *diagnose.Observation) {
+			checkpoints(100, 100, 1e9)(a, b)
+			a.FailedCheckpoints, b.FailedCheckpoints = 1, 5
+		}, worse, "checkpoints-fail"},
+		{"some failed before, and all now", usual, usual, func(a, b *diagnose.Observation) {
+			a.Checkpoints, a.FailedCheckpoints, b.FailedCheckpoints = []float64{100}, 3, 5
+		}, worse, "checkpoints-fail"},
+		{"checkpoints are turned off", usual, usual, func(a, b *diagnose.Observation) {
+			a.Checkpoints, b.CheckpointsOff = []float64{100}, true
+		}, worse, "checkpoints-off"},
+		{"a checkpoint hangs", usual, usual, func(a, b *diagnose.Observation) {
+			a.Checkpoints, b.Unfinished = []float64{100}, 180_000
+		}, unsure, "checkpoint-unfinished"},
+		{"a long checkpoint is under way, as usual", usual, usual, func(a, b *diagnose.Observation) {
+			a.Checkpoints, b.Unfinished = []float64{120_000}, 180_000
+		}, pass, "passes"},
+		{"every record is dropped", usual, []stage{usual[0], usual[1], {"enrich", 0, 6}}, nil, unsure, "no-records"},
+		{"a rare record has not come yet", usual, []stage{usual[0], usual[1], {"enrich", 0, 6}},
+			func(a, _ *diagnose.Observation) { clear(a.Vertices[2].Records[1:]) }, pass, "passes"},
 		{"three readings", usual, at(100, 60), func(_, o *diagnose.Observation) { o.Throughput = o.Throughput[:3] }, unsure, "few-readings"},
 		{
 			"a restart loop", usual, nil,
@@ -151,4 +170,28 @@ func TestIntervalsHoldTheTrueRatioOfCorrelatedReadings(t *testing.T) {
 		}
 	}
 	assert.InDelta(t, 0.95, float64(held)/runs, 0.03)
+}
+
+// A job of one chain shows no backpressure, however far behind it is.
+func TestSweepsShowThatAChainedJobFallsBehind(t *testing.T) {
+	swept := func(id string, rate, lagGrowth float64) *diagnose.Observation {
+		past := &diagnose.Past{Series: []diagnose.Series{
+			{Measure: diagnose.MeasureThroughput}, {Measure: diagnose.MeasureLag},
+			{Measure: diagnose.MeasureThroughput, VertexID: "v", Vertex: "Source: orders -> enrich"},
+			{Measure: diagnose.MeasureBusy, VertexID: "v"},
+		}}
+		for i := range 6 {
+			at := time.Unix(int64(i)*300, 0)
+			past.Samples = append(past.Samples, diagnose.Sample{At: at, JobID: id, Measured: true, Parallelism: map[string]int{"v": 2}})
+			for k, value := range []float64{rate, lagGrowth * 300 * float64(i), rate, rate / 200} {
+				past.Series[k].Points = append(past.Series[k].Points, diagnose.Point{At: at, Value: value})
+			}
+		}
+		return rules.ObservePast(past, diagnose.Job{ID: id}, diagnose.Settings{})
+	}
+	result := func(after *diagnose.Observation) diagnose.Result {
+		return rules.Compare(swept("old", 150, 0), after, diagnose.Settings{}, 0).Result
+	}
+	assert.Equal(t, diagnose.Worse, result(swept("new", 100, 50)))
+	assert.Equal(t, diagnose.Passes, result(swept("new", 100, 0.1)))
 }

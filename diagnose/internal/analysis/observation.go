@@ -136,6 +136,12 @@ func (j *Job) observeCheckpoints(o *diagnose.Observation) {
 	if j.Checkpoints == nil {
 		return
 	}
+	o.CheckpointsOff = !j.Checkpoints.Enabled
+	for _, c := range j.Checkpoints.Recent {
+		if c.Status == diagnose.CheckpointInProgress {
+			o.Unfinished = max(o.Unfinished, c.Duration)
+		}
+	}
 	all := j.Checkpoints.InWindow
 	if len(all) < FewestReadings {
 		all = j.Checkpoints.Recent

@@ -39,7 +39,10 @@ func ObservationOf(past *diagnose.Past, deployment diagnose.Job, settings diagno
 	held := Mean(ofJob(diagnose.MeasureBackpressure)) >= settings.Limit(SustainedBackpressure)
 	lag := ofJob(diagnose.MeasureLag)
 	o.CatchingUp = held && len(lag) > 1 && lag[len(lag)-1] < lag[0]
-	o.Behind = held && !o.CatchingUp
+	// A job of one chain shows no backpressure, however far behind it is.
+	grows := len(lag) >= FewestReadings && slices.IsSorted(list.Last(lag, FewestReadings)) &&
+		lag[len(lag)-1]-lag[0] > Mean(o.Throughput)*settings.Limit(LagGrowth)*o.Period.To.Sub(o.Period.From).Seconds()
+	o.Behind = grows || held && !o.CatchingUp
 	return o
 }
 
