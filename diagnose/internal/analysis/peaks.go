@@ -22,17 +22,22 @@ func PeaksOf(past *diagnose.Past) *diagnose.Peaks {
 		if !sample.Measured || sample.Hourly || sample.WarmingUp || !read[at].Known {
 			continue
 		}
+		peaks.Seen = diagnose.Period{From: cmp.Or(peaks.Seen.From, sample.At), To: sample.At}
+		hours[sample.At.Unix()/int64(time.Hour.Seconds())%hoursInWeek] = true
 		growth := diagnose.Reading{}
-		if before := past.Samples[max(i-1, 0)].At; lag[at].Known && lag[before.UnixMilli()].Known {
-			growth = diagnose.Measured((lag[at].Value - lag[before.UnixMilli()].Value) / sample.At.Sub(before).Seconds())
+		if before := past.Samples[max(i-1, 0)]; lag[at].Known {
+			// The lag that a job starts with is not input, and neither is the pace at which it reads that.
+			was := lag[before.At.UnixMilli()]
+			if !was.Known || before.WarmingUp || before.JobID != sample.JobID || !before.Started.Equal(sample.Started) || i == 0 {
+				continue
+			}
+			growth = diagnose.Measured((lag[at].Value - was.Value) / sample.At.Sub(before.At).Seconds())
 		}
 		rate := max(read[at].Value+growth.Value, 0)
 		if rate >= peaks.Input {
 			peaks.Input, peaks.At, peaks.Hidden = rate, sample.At, !growth.Known && pressure[at].Above(LevelLow)
 		}
 		input[at], troubled[at] = rate/max(read[at].Value, MinRate), sample.Troubled
-		peaks.Seen = diagnose.Period{From: cmp.Or(peaks.Seen.From, sample.At), To: sample.At}
-		hours[sample.At.Unix()/int64(time.Hour.Seconds())%hoursInWeek] = true
 	}
 	if len(hours) == 0 {
 		return nil
