@@ -50,6 +50,9 @@ func TestStateThatWillFillTheHeap(t *testing.T) {
 	window := func(millis string) string {
 		return "Window(TumblingEventTimeWindows(" + millis + "), EventTimeTrigger)"
 	}
+	intervalJoin := func(lower string) string {
+		return "[5]:IntervalJoin(joinType=[InnerJoin], windowBounds=[isRowTime=true, leftLowerBound=" + lower + ", leftUpperBound=0])"
+	}
 	checkStories(t, []story{
 		{"a little state, hours from the limit", filling(2), growth},
 		{"days from it", filling(2).after(func(s *testJob) { s.Cluster.TaskManagers[0].HeapMax.Value *= 10 }), nil},
@@ -63,6 +66,8 @@ func TestStateThatWillFillTheHeap(t *testing.T) {
 		{"the window closes first", filling(2).planned("a", window("3600000")), nil},
 		{"the window does not", filling(2).planned("a", window("86400000")), says("state/window@a")},
 		{"a SQL window closes first", filling(2).planned("a", "[3]:GlobalWindowAggregate(window=[TUMBLE(size=[30 min])])"), nil},
+		{"an interval join lets go first", filling(2).planned("a", intervalJoin("-3600000")), nil},
+		{"it does not", filling(2).planned("a", intervalJoin("-86400000")), growth},
 		{"the watermark trails", filling(2).planned("a", window("5000")), nil},
 		{"a session may close at any time", filling(2).planned("a", "Window(EventTimeSessionWindows(1000))"), nil},
 		{"most keys have been seen", filling(2).after(func(s *testJob) {

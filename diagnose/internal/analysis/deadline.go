@@ -107,16 +107,32 @@ func (j *Job) growsFor(v *diagnose.Vertex, state line, watched float64) float64 
 
 // windowFillsFor is the time until the vertex's window is full; infinite if it has none, or that should have closed long ago.
 func windowFillsFor(v *diagnose.Vertex, state line) float64 {
-	op := windowOperator(v)
-	if op == nil {
+	length, bounded := keepsRecordsFor(v)
+	if !bounded {
 		return math.Inf(1)
 	}
-	length := float64(WindowLength(op).Milliseconds())
 	// A watermark that trails keeps windows open for longer, but seldom for a day.
 	if state.age() > 2*length+24*hourMillis {
 		return math.Inf(1)
 	}
 	return length - state.age()
+}
+
+var joinBounds = regexp.MustCompile(`leftLowerBound=(-?\d+), leftUpperBound=(-?\d+)`)
+
+// keepsRecordsFor is the milliseconds of a vertex's window, or of its SQL interval join's longer side.
+func keepsRecordsFor(v *diagnose.Vertex) (millis float64, bounded bool) {
+	if op := windowOperator(v); op != nil {
+		return float64(WindowLength(op).Milliseconds()), true
+	}
+	for _, op := range v.Operators {
+		if m := joinBounds.FindStringSubmatch(op.Plan); m != nil {
+			lower, _ := strconv.ParseFloat(m[1], 64) // The pattern takes only numbers.
+			upper, _ := strconv.ParseFloat(m[2], 64)
+			return max(-lower, upper), true
+		}
+	}
+	return 0, false
 }
 
 // A DataStream window reads TumblingEventTimeWindows(5000), and one of SQL size=[1 d] or max_size=[1 d].
