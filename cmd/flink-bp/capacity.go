@@ -37,6 +37,12 @@ type capacityCmd struct {
 
 // Validate is called by the parser.
 func (c *capacityCmd) Validate() error {
+	if len(c.Job) == 1 && (c.All || c.Snapshot != "") && c.Traffic == 0 {
+		if traffic, err := diagnose.ParseTraffic(c.Job[0]); err == nil || errors.Is(err, diagnose.ErrTrafficRange) {
+			c.Job, c.Traffic = nil, traffic
+			return err
+		}
+	}
 	if named := c.All || c.Snapshot != ""; named == (len(c.Job) > 0) {
 		return errors.New(`expected one of "<job>", --all and --snapshot; "flink-bp jobs" lists the jobs`)
 	}
@@ -44,16 +50,16 @@ func (c *capacityCmd) Validate() error {
 }
 
 func (c *capacityCmd) Run(ctx context.Context, con *console, flags *cli) error {
+	clusters, err := c.open(con, flags, "")
+	if err != nil {
+		return err
+	}
 	if c.Snapshot != "" {
 		snapshot, err := loadSnapshot(c.Snapshot)
 		if err != nil {
 			return err
 		}
-		return c.present(con, snapshot, diagnose.Settings{})
-	}
-	clusters, err := c.open(con, flags, "")
-	if err != nil {
-		return err
+		return c.present(con, snapshot, clusters.Settings(snapshot.Job))
 	}
 	c.Window = cmp.Or(c.Window, window(rules.PlanWindow))
 	if c.All {
