@@ -35,10 +35,19 @@ func (f *finding) whyNot(fix *knowledge.Fix) diagnose.Note {
 			return why
 		}
 	}
+	if fix.Now == diagnose.Rescale && f.node != nil && keepsChangesInOrder(f.job, f.node.Origin()) {
+		return diagnose.NewNote("wont.parallelism-order")
+	}
 	if fix.AddsConcurrency() && f.node != nil {
 		return whyNotWiden(f.job, f.node)
 	}
 	return diagnose.Note{}
+}
+
+// keepsChangesInOrder reports whether a second subtask of v would turn its input into a rebalance that the job forbids.
+func keepsChangesInOrder(j *analysis.Job, v *analysis.Node) bool {
+	return v.Parallelism == 1 && !v.IsKeyed() && v.FedBy("REBALANCE", "SHUFFLE", "RESCALE") &&
+		slices.ContainsFunc(j.Parts, func(part *knowledge.Entry) bool { return !part.WhyNot("advice.rebalance").IsZero() })
 }
 
 // whyNotWiden is zero unless more subtasks or calls at v would be wasted, or do harm.
