@@ -54,7 +54,7 @@ func (d *PlanDocument) outcome() (lines []string) {
 	case !p.Changes():
 		lines = append(lines, w.text("plan.outcome.same"))
 	case p.PlannedLimit.Known:
-		lines = append(lines, w.text("plan.outcome.carries", limit))
+		lines = append(lines, w.text("plan.outcome.carries", limit, diagnose.Flag("most", p.AtMost)))
 	}
 	resize := func(id string, r diagnose.Resize) string {
 		return w.text(id, diagnose.Exact("now", r.Now), diagnose.Exact("planned", r.Planned),
@@ -86,11 +86,17 @@ func (d *PlanDocument) Table() (rows [][]string) {
 	return slices.Insert(rows, 0, w.headings("vertex", "busy", "limit", "parallelism", "recommended"))
 }
 
-// Excerpt is Table for at most so many vertices, the busiest, with how many it leaves out.
+// Excerpt is Table for at most so many vertices, those that change and then the busiest, with how many it leaves out.
 func (d *PlanDocument) Excerpt(most int) (rows [][]string, left int) {
-	busiest := slices.SortedStableFunc(slices.Values(d.Vertices), func(a, b VertexPlan) int { return cmp.Compare(b.Busy.Value, a.Busy.Value) })
+	weight := func(v VertexPlan) float64 {
+		if v.Recommended != nil && *v.Recommended != v.Parallelism {
+			return 2 + v.Busy.Value
+		}
+		return v.Busy.Value
+	}
+	first := slices.SortedStableFunc(slices.Values(d.Vertices), func(a, b VertexPlan) int { return cmp.Compare(weight(b), weight(a)) })
 	part := *d
-	part.Vertices = list.Filter(d.Vertices, func(v VertexPlan) bool { return slices.Contains(busiest[:min(len(busiest), most)], v) })
+	part.Vertices = list.Filter(d.Vertices, func(v VertexPlan) bool { return slices.Contains(first[:min(len(first), most)], v) })
 	return part.Table(), len(d.Vertices) - len(part.Vertices)
 }
 

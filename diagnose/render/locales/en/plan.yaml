@@ -24,7 +24,7 @@ plan.outcome.same: "No change is needed"
 plan.outcome.unsure: "No change is needed where busy time shows the limit"
 plan.outcome.blocked: "No parallelism was found that carries this. See the reasons below"
 plan.outcome.partly: "These sizes carry only about {{.limit}}. See the reasons below"
-plan.outcome.carries: "These sizes carry about {{.limit}}"
+plan.outcome.carries: "These sizes carry {{if .most}}at most{{else}}about{{end}} {{.limit}}"
 plan.slots: "Slots: {{.now}}{{if .changes}} → {{.planned}}{{end}}"
 plan.task-managers: "TaskManagers: {{.now}}{{if .changes}} → {{.planned}}{{end}} (slots in each: {{.each}})"
 

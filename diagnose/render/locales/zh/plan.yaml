@@ -24,7 +24,7 @@ plan.outcome.same: "无需调整"
 plan.outcome.unsure: "繁忙时间能反映上限的顶点都无需调整"
 plan.outcome.blocked: "没有找到能承受该流量的并行度，原因见下文"
 plan.outcome.partly: "这些并行度只能承受约 {{.limit}}，原因见下文"
-plan.outcome.carries: "这些并行度可承受约 {{.limit}}"
+plan.outcome.carries: "这些并行度{{if .most}}最多可承受{{else}}可承受约{{end}} {{.limit}}"
 plan.slots: "Slot：{{.now}}{{if .changes}} → {{.planned}}{{end}}"
 plan.task-managers: "TaskManager：{{.now}}{{if .changes}} → {{.planned}}{{end}}（每个 {{.each}} 个 Slot）"
 
