@@ -4,6 +4,7 @@ package bot
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +23,8 @@ const liveSweep = 15 * time.Second
 
 // slowLookups makes Postgres slow for three minutes, between two calm spells, and returns when it was.
 func slowLookups(t *testing.T, lab *labtest.Lab, job string, usualMillis int) (slow diagnose.Period) {
-	time.Sleep(6*liveSweep + 7*time.Second)
+	// The change may fall anywhere between two sweeps.
+	time.Sleep(6*liveSweep + rand.N(liveSweep))
 	lab.SetQueryTime(job, 8*usualMillis)
 	slow.From = time.Now()
 	time.Sleep(3 * time.Minute)
