@@ -25,6 +25,7 @@ const (
 type cursor struct {
 	Query
 	samples, incomplete int
+	taken               time.Time
 
 	// job is the present deployment, and latest the last values of its JobManager.
 	job         diagnose.Job
@@ -43,6 +44,11 @@ func (cur *cursor) advance(at time.Time, id string, r *reading) *diagnose.Snapsh
 		return nil // The job has not been scraped since the last step.
 	}
 	cur.follow(at, id, r)
+	// A vertex that has stopped keeps its last scrape for some minutes.
+	if scraped := r.scrapedAt(at); scraped.After(cur.taken) {
+		at = scraped
+	}
+	cur.taken = at
 	s := &diagnose.Snapshot{
 		Format: diagnose.SnapshotFormat, Taken: at, Job: cur.job, Checkpoints: cur.describeCheckpoints(),
 		Failures: &diagnose.Failures{Restarts: r.job[restarts]},
@@ -135,13 +141,13 @@ func (cur *cursor) describeVertices(s *diagnose.Snapshot, r *reading) (tasks []t
 	if cur.Live != nil && s.Job.ID == cur.Live.Job.ID {
 		for _, live := range cur.Live.Vertices {
 			if live.State == "RUNNING" && cur.Live.Taken.Sub(s.Taken).Milliseconds() < int64(live.Age) {
-				var scraped float64
+				var seen float64
 				for t, v := range r.vertices {
 					if t.id == live.ID {
-						scraped += v[subtasks].Value
+						seen += v[subtasks].Value
 					}
 				}
-				complete = complete && int(scraped) >= live.Parallelism
+				complete = complete && int(seen) >= live.Parallelism
 			}
 		}
 	}

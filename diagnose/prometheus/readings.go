@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
@@ -26,6 +27,8 @@ const (
 	inFlightBytes
 
 	subtasks
+	// scraped is when the subtasks were, in epoch seconds.
+	scraped
 	busyTotal
 	idleTotal
 	backpressuredTotal
@@ -65,6 +68,7 @@ var metrics = [measures]metric{
 	inFlightBytes:    {"max", ofJob, "lastCheckpointPersistedData"},
 
 	subtasks:           {"count", ofTask, "accumulateIdleTimeMs"},
+	scraped:            {"avg", ofTask, "accumulateIdleTimeMs"},
 	busyTotal:          {"sum", ofTask, "accumulateBusyTimeMs"},
 	idleTotal:          {"sum", ofTask, "accumulateIdleTimeMs"},
 	backpressuredTotal: {"sum", ofTask, "accumulateBackPressuredTimeMs"},
@@ -90,20 +94,36 @@ type reading struct {
 	vertices map[task]*values
 }
 
+// scrapedAt is when the values of a step were read from Flink, which is up to a scrape interval before it.
+func (r *reading) scrapedAt(step time.Time) time.Time {
+	var latest float64
+	for _, v := range r.vertices {
+		latest = max(latest, v[scraped].Value)
+	}
+	if latest == 0 {
+		return step
+	}
+	return time.UnixMilli(min(int64(latest*1000), step.UnixMilli())).UTC()
+}
+
 type task struct{ id, name string }
 
 // query asks for every measure at once, each with a label that says which it is.
 func (c *Client) query(matchers []string) string {
 	var parts []string
-	for _, m := range metrics {
+	for i, m := range metrics {
 		own := matchers
 		if m.scope == ofOperator {
 			own = append([]string{`operator_name=~"Source:.*"`}, matchers...)
 		}
+		series := c.selector(m.scope+m.name, own...)
+		if measure(i) == scraped {
+			series = "timestamp(" + series + ")"
+		}
 		// The inner max counts a subtask once, however many servers have scraped it.
 		parts = append(parts, fmt.Sprintf(`label_replace(%s by (job_id, task_id, task_name) `+
 			`(max by (job_id, task_id, task_name, subtask_index, operator_id) (%s)), "measure", %q, "", "")`,
-			m.aggregate, c.selector(m.scope+m.name, own...), m.label()))
+			m.aggregate, series, m.label()))
 	}
 	return strings.Join(parts, " or ")
 }

@@ -127,6 +127,16 @@ func TestRatesDoNotDependOnTheScrapeInterval(t *testing.T) {
 	}
 }
 
+func TestASampleHasTheTimeOfItsScrape(t *testing.T) {
+	run := orders("aa", hours(0, 1))
+	run.From = run.From.Add(2 * time.Second)
+	samples, _, err := read(t, clientOf(t, serving(run)), prometheus.Query{Job: diagnose.Job{ID: "aa", Name: "orders"}, Period: hours(0, 1)})
+	require.NoError(t, err)
+	for i, s := range samples {
+		require.Equal(t, run.From.Add(time.Duration(i+1)*run.Scrape), s.Taken)
+	}
+}
+
 func TestSubtasksThatWereNotScraped(t *testing.T) {
 	q := prometheus.Query{Job: diagnose.Job{ID: "aa", Name: "orders"}, Period: hours(0, 1), Step: time.Minute}
 

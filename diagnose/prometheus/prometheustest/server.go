@@ -132,6 +132,7 @@ func (s *Server) Add(r Run) {
 	for i, v := range r.Vertices {
 		busy := func(at time.Time) float64 { return min(r.Rate(at)*v.Cost(at), 1000*v.Subtasks(at)) }
 		add("count:"+task+"accumulateIdleTimeMs", v, v.Subtasks)
+		add("avg:"+task+"accumulateIdleTimeMs", v, func(at time.Time) float64 { return float64(at.UnixMilli()) / 1000 })
 		add("sum:"+task+"accumulateBusyTimeMs", v, total(busy))
 		add("sum:"+task+"accumulateIdleTimeMs", v, total(func(at time.Time) float64 { return 1000*v.Subtasks(at) - busy(at) }))
 		add("sum:"+task+"accumulateBackPressuredTimeMs", v, Always(0))
