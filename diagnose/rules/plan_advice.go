@@ -41,10 +41,33 @@ func (p *planner) adviseSizes(f *finding) {
 		f.advise("advice.plan-autoscaled")
 	case p.job.Cluster.Deployment.Reactive:
 		f.advise("advice.plan-reactive")
-	case p.job.Version().AtLeast("2.0"):
-		f.advise("advice.plan-in-code", diagnose.Flag("sql", p.job.IsSQL()))
-	case f.advise("advice.plan-overrides", diagnose.Text("overrides", value)):
+	case p.job.Version().AtLeast("2.0") && !isOverridden(p.job):
+		p.adviseWithoutOverrides(f)
+	case f.advise("advice.plan-overrides", diagnose.Text("overrides", value), diagnose.Flag("replaces", isOverridden(p.job))):
 		p.Overrides = value
+	}
+}
+
+// isOverridden reports whether a vertex has its parallelism from the option, which then wins over the job's code.
+func isOverridden(j *analysis.Job) bool {
+	entries := strings.Split(strings.ReplaceAll(j.Option("pipeline.jobvertex-parallelism-overrides"), " ", ""), ",")
+	return slices.ContainsFunc(j.Ordered, func(v *analysis.Node) bool {
+		return slices.Contains(entries, fmt.Sprintf("%s:%d", v.ID, v.Parallelism))
+	})
+}
+
+// adviseWithoutOverrides gives a query one parallelism, and the job's other vertices their own.
+func (p *planner) adviseWithoutOverrides(f *finding) {
+	if slices.ContainsFunc(p.changed(), (*analysis.Node).IsSQL) {
+		query, all := list.Filter(p.job.Ordered, (*analysis.Node).IsSQL), 0
+		for _, v := range query {
+			all = max(all, p.vertices[v].planned())
+		}
+		spare := slices.ContainsFunc(query, func(v *analysis.Node) bool { return len(v.Partitions) > 0 && len(v.Partitions) < all })
+		f.advise("advice.plan-in-sql", diagnose.Exact("all", all), diagnose.Flag("spare", spare))
+	}
+	if slices.ContainsFunc(p.changed(), func(v *analysis.Node) bool { return !v.IsSQL() }) {
+		f.advise("advice.plan-in-code")
 	}
 }
 

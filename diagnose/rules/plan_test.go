@@ -117,6 +117,13 @@ func planCases() []planCase {
 			3, []int{2, 8}},
 		{"Flink 2", through(half(), "HASH").on("2.2.0"), 3, []int{2, 8}},
 		{"SQL", through(half(), "HASH").planned("enrich", "[1]:Calc(select=[id])"), 3, []int{2, 8}},
+		{"Flink 2, with overrides in effect", through(half(), "HASH").on("2.2.0").
+			configured("pipeline.jobvertex-parallelism-overrides", "enrich:4"), 3, []int{2, 8}},
+		{"SQL on Flink 2, with few partitions", snapshotOf(chainOf(2, "source").rates(200).busy(0.01).readsKafka(0, 0, 200, 200),
+			half().from("source", "HASH")).planned("source", "[1]:TableSourceScan(table=[t])").
+			planned("enrich", "[2]:Calc(select=[id])").on("2.2.0"), 3, []int{2, 8}},
+		{"DataStream code after a query on Flink 2", through(half(), "HASH").on("2.2.0").
+			planned("source", "[1]:TableToDataStream(type=[ROW])"), 3, []int{2, 8}},
 		{"a peak above the limit", through(half(), "HASH").peaked(2, 3), 1, []int{2, 8}},
 
 		{"a cut", oversized("REBALANCE").peaked(8, 2), 1, []int{1, 3}},

@@ -2,8 +2,11 @@
 
 - id: advice.plan-overrides
   action:
-    en: Set this option, and restart the job from a savepoint.
-    zh: 设置下面的选项，然后从 Savepoint 重启作业。
+    en: >-
+      {{if .replaces}}Change this option where it is set now{{else}}Set this option{{end}}, and restart the job from a
+      savepoint.
+    zh: >-
+      {{if .replaces}}在目前设置该选项的地方修改它{{else}}设置下面的选项{{end}}，然后从 Savepoint 重启作业。
   risk:
     en: >-
       It wins over the job's code. Vertex ids can change with the job's graph, and Flink ignores ids that it does not
@@ -15,12 +18,30 @@
 - id: advice.plan-in-code
   action:
     en: >-
-      {{if .sql}}Set table.exec.resource.default-parallelism to the highest of these sizes{{else}}Call setParallelism
-      with these sizes on each operator of the vertices{{end}}, and restart the job from a savepoint. Flink 2 ignores
-      pipeline.jobvertex-parallelism-overrides in a job's own settings.
+      Call setParallelism with these sizes on each operator of the vertices, and restart the job from a savepoint.
+      Flink 2 ignores pipeline.jobvertex-parallelism-overrides in a job's own settings.
     zh: >-
-      {{if .sql}}把 table.exec.resource.default-parallelism 设为其中最大的并行度{{else}}按这些并行度对各顶点的每个算子调用
-      setParallelism{{end}}，然后从 Savepoint 重启作业。Flink 2 会忽略作业自身设置中的 pipeline.jobvertex-parallelism-overrides。
+      按这些并行度对各顶点的每个算子调用 setParallelism，然后从 Savepoint 重启作业。Flink 2 会忽略作业自身设置中的
+      pipeline.jobvertex-parallelism-overrides。
+  risk:
+    en: Neighbours that get the same parallelism may be chained, and state then restores only where operators have a uid.
+    zh: 并行度变得相同的相邻算子可能被连成一条链，这时只有设置了 uid 的算子才能恢复状态。
+
+- id: advice.plan-in-sql
+  action:
+    en: >-
+      Give the whole query a parallelism of {{.all}}, and restart the job from a savepoint. Flink 2 ignores
+      pipeline.jobvertex-parallelism-overrides in a job's own settings.
+    zh: 把整个查询的并行度设为 {{.all}}，然后从 Savepoint 重启作业。Flink 2 会忽略作业自身设置中的 pipeline.jobvertex-parallelism-overrides。
+  risk:
+    en: >-
+      A parallelism in a table's own options wins over it.{{if .spare}} A source gets more readers than it
+      has partitions. Idle readers can stop event time, so first set table.exec.source.idle-timeout.{{end}}
+    zh: >-
+      表选项中单独设置的并行度优先于它。{{if .spare}}有 Source 的读取子任务会多于分区数，空闲的子任务可能让事件时间停住，请先设置
+      table.exec.source.idle-timeout。{{end}}
+  set:
+    table.exec.resource.default-parallelism: "{{.all}}"
 
 - id: advice.plan-autoscaled
   action:
