@@ -16,8 +16,6 @@ type Target struct {
 	Job      diagnose.Job
 	Client   *flink.Client
 	Settings diagnose.Settings
-	// Language and Font are the configuration's.
-	Language, Font string
 	// Prometheus is nil if none is configured.
 	Prometheus *prometheus.Client
 }
@@ -89,7 +87,7 @@ func (f *Fleet) Find(ctx context.Context, query string) (*Target, error) {
 func (f *Fleet) Target(job diagnose.Job) *Target {
 	return &Target{
 		Job: job, Client: f.clusters.Cluster(job.Cluster).Client, Settings: f.Settings(job),
-		Language: f.Language(), Font: f.Font(), Prometheus: f.clusters.Prometheus(),
+		Prometheus: f.clusters.Prometheus(),
 	}
 }
 

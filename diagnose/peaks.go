@@ -19,6 +19,9 @@ type Peaks struct {
 // Week is what a cut needs to have been seen.
 const Week = 7 * 24 * time.Hour
 
+// PeakSpan is how far back peaks are looked for. A day more makes the week whole despite a gap.
+const PeakSpan = Week + 24*time.Hour
+
 // CoverWeek allows a few gaps, such as the bot's own restarts. p may be nil.
 func (p *Peaks) CoverWeek() bool {
 	const leastHours = 160

@@ -123,8 +123,7 @@ func (c *capacityCmd) rank(ctx context.Context, con *console, clusters *bot.Flee
 	unread, unplanned := unlisted(con, listing), 0
 	for _, job := range jobs {
 		if job.err != nil {
-			reason := con.words.Say(flink.Explain(job.err))
-			unread = append(unread, render.Unread{Cluster: job.Job.Cluster, Job: job.Job.Name, Reason: reason})
+			unread = append(unread, job.unread(con))
 			unplanned++
 			continue
 		}
@@ -165,15 +164,7 @@ func (f folder) savePlan(con *console, s *diagnose.Snapshot, plan *diagnose.Plan
 	problems := []error{
 		f.write(snapshotFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(s) }),
 		f.write(planFile, con.words.Plan(s, plan).WriteJSON),
-	}
-	for _, picture := range (render.Painter{Words: con.words, Fonts: fonts}).Plan(s, plan) {
-		problems = append(problems, f.write(planPicture, func(w io.Writer) error {
-			_, err := w.Write(picture.PNG)
-			return err
-		}))
-		if picture.Warning != "" {
-			fmt.Fprintln(con.err, picture.Warning)
-		}
+		f.writePictures(con, render.Painter{Words: con.words, Fonts: fonts}.Plan(s, plan)),
 	}
 	if err := errors.Join(problems...); err != nil {
 		return fmt.Errorf("cannot save the plan in %s: %w", f, err)

@@ -30,6 +30,10 @@ type observed struct {
 	err      error
 }
 
+func (o observed) unread(con *console) render.Unread {
+	return render.Unread{Cluster: o.Job.Cluster, Job: o.Job.Name, Reason: con.words.Say(flink.Explain(o.err))}
+}
+
 func (c *diagnoseCmd) diagnoseAll(ctx context.Context, con *console, clusters *bot.Fleet) error {
 	listing, jobs := c.observeAll(ctx, con, clusters, flink.CollectOptions{Quick: c.Quick})
 	if ctx.Err() != nil {
@@ -41,8 +45,7 @@ func (c *diagnoseCmd) diagnoseAll(ctx context.Context, con *console, clusters *b
 	for _, job := range jobs {
 		if job.err != nil {
 			unknown++
-			reason := con.words.Say(flink.Explain(job.err))
-			unread = append(unread, render.Unread{Cluster: job.Job.Cluster, Job: job.Job.Name, Reason: reason})
+			unread = append(unread, job.unread(con))
 			continue
 		}
 		report := rules.Diagnose(job.snapshot, job.Settings)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -93,11 +92,9 @@ func isWhole(e *diagnose.Episode) bool {
 
 // AddPeaks gives s the stored peaks, or Prometheus' if that has seen more of the week. Either may be nil.
 func AddPeaks(ctx context.Context, s *diagnose.Snapshot, stored *diagnose.Peaks, client *prometheus.Client) {
-	// A day more makes the week whole despite a gap.
-	const span = diagnose.Week + 24*time.Hour
 	best := stored
 	if client != nil && !stored.CoverWeek() {
-		measured, err := FromPrometheus(ctx, client, s.Job, s)(diagnose.Period{From: s.Taken.Add(-span), To: s.Taken})
+		measured, err := FromPrometheus(ctx, client, s.Job, s)(diagnose.Period{From: s.Taken.Add(-diagnose.PeakSpan), To: s.Taken})
 		reasons := measured.Missing
 		if err != nil {
 			reasons = []diagnose.Note{prometheus.Explain(err)}

@@ -9,16 +9,11 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/redact"
 )
 
-const noSuchJob = "prometheus.empty"
-
 // Error says why Prometheus gave nothing of use. It holds no secrets.
 type Error struct{ note diagnose.Note }
 
 // Note has the cause and the way out, for people.
 func (e *Error) Note() diagnose.Note { return e.note }
-
-// Empty reports whether Prometheus answered, and has nothing on the job.
-func (e *Error) Empty() bool { return e.note.ID == noSuchJob }
 
 func (e *Error) Error() string {
 	words := []string{strings.NewReplacer(".", ": ", "-", " ").Replace(e.note.ID)}

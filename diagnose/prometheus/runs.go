@@ -162,7 +162,7 @@ func (c *Client) lineage(ctx context.Context, job diagnose.Job, in diagnose.Peri
 }
 
 func (c *Client) empty(job string, in diagnose.Period, nearest string) *Error {
-	return c.newError(noSuchJob, diagnose.Text("job", job), diagnose.Time("from", in.From), diagnose.Time("to", in.To),
+	return c.newError("prometheus.empty", diagnose.Text("job", job), diagnose.Time("from", in.From), diagnose.Time("to", in.To),
 		diagnose.Text("nearest", nearest))
 }
 

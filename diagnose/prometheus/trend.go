@@ -2,7 +2,6 @@ package prometheus
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -38,8 +37,8 @@ func (c *Client) AddLagTrends(ctx context.Context, s *diagnose.Snapshot) {
 		}
 		return nil
 	})
-	if failure, ok := errors.AsType[*Error](err); ok {
-		partial = []diagnose.Note{failure.Note()}
+	if err != nil {
+		partial = []diagnose.Note{Explain(err)}
 	}
 	if len(partial) > 0 {
 		s.Gaps = append(slices.Clip(s.Gaps), diagnose.Gap{Data: diagnose.DataLagTrend, Reason: partial[0]})

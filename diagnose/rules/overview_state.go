@@ -18,7 +18,7 @@ func stateLines(j *analysis.Job) []diagnose.Note {
 	}
 	v := slices.MaxFunc(j.Ordered, func(a, b *analysis.Node) int { return cmp.Compare(j.StateOf(a), j.StateOf(b)) })
 	growing := j.GrowingStates()
-	if due := list.Find(growing, func(g analysis.GrowingState) bool { return len(g.Deadlines) > 0 }); due != nil {
+	if due := list.Find(growing, analysis.GrowingState.HasDeadline); due != nil {
 		v = due.Node
 	} else if !j.HasLargeState(v) {
 		return nil

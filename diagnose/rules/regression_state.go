@@ -18,7 +18,7 @@ var stateRegression = rule{
 	check: func(p *pass) {
 		forShifts(diagnose.MeasureState)(p)
 		// The checkpoints' own deadline names the vertex.
-		if !slices.ContainsFunc(p.GrowingStates(), func(g analysis.GrowingState) bool { return len(g.Deadlines) > 0 }) {
+		if !slices.ContainsFunc(p.GrowingStates(), analysis.GrowingState.HasDeadline) {
 			forecastDeadlines(p)
 		}
 	},

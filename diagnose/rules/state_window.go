@@ -12,7 +12,7 @@ var windowState = rule{
 	explains:   explainsLargeState,
 	thresholds: []diagnose.Threshold{analysis.LargeState, analysis.StateHorizon},
 	check: func(p *pass) {
-		due := list.First(p.GrowingStates(), func(g analysis.GrowingState) bool { return len(g.Deadlines) > 0 })
+		due := list.First(p.GrowingStates(), analysis.GrowingState.HasDeadline)
 		for _, v := range p.Ordered {
 			op := v.WindowOperator()
 			if op == nil || !p.HasLargeState(v) && v != due.Node {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -76,20 +75,17 @@ func (s *Service) Ranking(
 	} else if total == 0 {
 		return w.Message(w.Text("digest.no-jobs")), ctx.Err()
 	}
-	var mu sync.Mutex
-	var plans []*diagnose.Plan
+	plans := make([]*diagnose.Plan, len(jobs))
 	var group errgroup.Group
 	group.SetLimit(rankedAtOnce)
-	for _, job := range jobs {
+	for i, job := range jobs {
 		group.Go(func() error {
 			p, err := s.plan(ctx, job, traffic)
 			if err != nil {
 				reason, _ := command.Explain(err)
 				p.Plan = &diagnose.Plan{Job: job, Verdict: reason}
 			}
-			mu.Lock()
-			defer mu.Unlock()
-			plans = append(plans, p.Plan)
+			plans[i] = p.Plan
 			return nil
 		})
 	}

@@ -38,12 +38,9 @@ func (s *Sweeper) Past(run diagnose.Job, p diagnose.Period, ofVertices ...diagno
 	return job.Past(s.DB, s.Config(), p, ofVertices...)
 }
 
-// peakDays are a week, and a day more so that the week is whole despite a gap.
-const peakDays = 8
-
 // Peaks returns the most that was asked of a job in its last week; nil if no sample has rates.
 func (s *Sweeper) Peaks(run diagnose.Job) (*diagnose.Peaks, error) {
-	past, err := s.Past(run, diagnose.Period{From: now().AddDate(0, 0, -peakDays), To: now()},
+	past, err := s.Past(run, diagnose.Period{From: now().Add(-diagnose.PeakSpan), To: now()},
 		diagnose.MeasureThroughput, diagnose.MeasureCost, diagnose.MeasureState)
 	if err != nil {
 		return nil, err

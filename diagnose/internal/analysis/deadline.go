@@ -1,8 +1,10 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -207,13 +209,7 @@ func (j *Job) ForecastState(horizon float64) (f StateForecast) {
 
 // Nearest returns the first to come of some deadlines.
 func Nearest(deadlines []Deadline) Deadline {
-	nearest := deadlines[0]
-	for _, d := range deadlines {
-		if d.Left < nearest.Left {
-			nearest = d
-		}
-	}
-	return nearest
+	return slices.MinFunc(deadlines, func(a, b Deadline) int { return cmp.Compare(a.Left, b.Left) })
 }
 
 // largestState returns the vertex with the most state in the latest checkpoint. Without details, any will do.

@@ -62,6 +62,9 @@ type GrowingState struct {
 	Deadlines []Deadline
 }
 
+// HasDeadline reports whether this is the vertex with the Deadlines.
+func (g GrowingState) HasDeadline() bool { return len(g.Deadlines) > 0 }
+
 // Hourly is the growth in bytes.
 func (g GrowingState) Hourly() float64 { return float64(g.To-g.From) / max(g.Over.Seconds(), 1) * 3600 }
 
