@@ -1,5 +1,6 @@
 // Package flinktest records a real Flink cluster's REST traffic and replays it,
 // so that programs can be tested against Flink's own answers without a cluster.
+// For jobs too large to record, it has a synthetic cluster.
 package flinktest
 
 import (

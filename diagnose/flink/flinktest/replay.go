@@ -31,6 +31,8 @@ type player struct {
 // A collector waits that long between readings, so a replay takes a moment.
 const refreshInterval = "20 ms"
 
+const notFound = `{"errors":["org.apache.flink.runtime.rest.NotFoundException: Not found."]}`
+
 // Replay returns a cluster that runs the recordings' jobs.
 func Replay(recordings ...*Recording) *Cluster {
 	c := new(Cluster)
@@ -49,12 +51,18 @@ func (c *Cluster) Set(recordings ...*Recording) {
 }
 
 // RoundTrip implements http.RoundTripper.
-func (c *Cluster) RoundTrip(req *http.Request) (*http.Response, error) {
+func (c *Cluster) RoundTrip(req *http.Request) (*http.Response, error) { return roundTrip(c, req) }
+
+func roundTrip(h http.Handler, req *http.Request) (*http.Response, error) {
 	if err := req.Context().Err(); err != nil {
 		return nil, err
 	}
 	w := httptest.NewRecorder()
-	c.ServeHTTP(w, req)
+	// A ServeMux writes to the request, which a transport must not.
+	h.ServeHTTP(w, req.Clone(req.Context()))
+	if err := req.Context().Err(); err != nil {
+		return nil, err
+	}
 	resp := w.Result()
 	resp.Request = req
 	return resp, nil
@@ -98,7 +106,6 @@ func (c *Cluster) answer(uri string) Answer {
 		}
 		return answer
 	}
-	const notFound = `{"errors":["org.apache.flink.runtime.rest.NotFoundException: Not found."]}`
 	return Answer{http.StatusNotFound, []byte(notFound)}
 }
 
