@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// maxInFlight matches the four threads of a JobManager's REST server.
-	maxInFlight = 4
 	// requestTimeout is Flink's own for the internal calls behind a request.
 	requestTimeout = 10 * time.Second
 	// connectTimeout is short, to leave time for the next JobManager.
@@ -56,9 +54,12 @@ type Options struct {
 	Observe func(outcome string, took time.Duration)
 	// Transport replaces the HTTP transport, for recording and tests.
 	Transport http.RoundTripper
+	// Replaces, if set, is the cluster's client from before its settings changed.
+	// The two share one limit on requests.
+	Replaces *Client
 }
 
-// Client talks to one cluster, with at most four requests in flight, and backs
+// Client talks to one cluster, with at most eight requests in flight, and backs
 // off when it struggles. It is safe for concurrent use.
 type Client struct {
 	name      string
@@ -67,13 +68,13 @@ type Client struct {
 	// copy of the metrics, so two readings compare only if they come from one.
 	current atomic.Int64
 	// routing is what is known of the JobManagers behind one address.
-	routing atomic.Int32
-	header  func() http.Header
-	observe func(string, time.Duration)
-	http    *resty.Client
-	slots   chan struct{}
-	backoff backoff
-	dumps   dumpGate
+	routing   atomic.Int32
+	header    func() http.Header
+	observe   func(string, time.Duration)
+	http      *resty.Client
+	scheduler *scheduler
+	backoff   backoff
+	dumps     dumpGate
 
 	exceptionText redact.Level
 	forbidDumps   bool
@@ -86,7 +87,10 @@ func New(o Options) (*Client, error) {
 	}
 	c := &Client{
 		name: o.Name, header: o.Header, observe: o.Observe, exceptionText: o.ExceptionText,
-		forbidDumps: o.ForbidDumps, slots: make(chan struct{}, maxInFlight),
+		forbidDumps: o.ForbidDumps, scheduler: new(scheduler),
+	}
+	if o.Replaces != nil {
+		c.scheduler = o.Replaces.scheduler
 	}
 	for _, raw := range o.URLs {
 		a, err := remote.Parse(raw, exampleURL)
@@ -126,17 +130,18 @@ func (c *Client) get(ctx context.Context, path string, out any) error {
 	return c.decode(path, body, out)
 }
 
-// getOnce is get for a request that costs the cluster too much to repeat at another
+// getOnce is get for a thread dump, which costs the cluster too much to repeat at another
 // address. It also returns how long the request took, without the wait for its turn.
 func (c *Client) getOnce(ctx context.Context, path string, patience time.Duration, out any) (time.Duration, error) {
-	if err := c.takeSlot(ctx, path); err != nil {
+	sl, err := c.takeSlot(ctx, path, true)
+	if err != nil {
 		return 0, err
 	}
 	began := time.Now()
 	body, err := c.request(ctx, c.addresses[c.current.Load()], path, patience)
 	took := time.Since(began)
 	c.backoff.record(path, err)
-	c.freeSlot()
+	c.scheduler.release(sl)
 	if err != nil {
 		return took, err
 	}
@@ -163,30 +168,35 @@ func (c *Client) unusable(path string, why cause, err error) *Error {
 	return &Error{Status: http.StatusOK, cluster: c.name, address: c.URL(), path: path, cause: why, err: err}
 }
 
-// takeSlot waits for a request's turn. Unless it fails, freeSlot must follow.
-func (c *Client) takeSlot(ctx context.Context, path string) *Error {
-	if ctx.Err() == nil {
-		select {
-		case c.slots <- struct{}{}:
-			err := c.backoff.admit(path)
-			if err != nil {
-				c.freeSlot()
-			}
-			return err
-		case <-ctx.Done():
-		}
+// takeSlot waits for a request's turn. Unless it fails, the slot must be released.
+func (c *Client) takeSlot(ctx context.Context, path string, dump bool) (*slot, *Error) {
+	sl, ok := c.scheduler.acquire(ctx, c, dump)
+	if !ok {
+		err := whyEnded(ctx)
+		return nil, &Error{cluster: c.name, address: c.URL(), path: path, cause: transportCause(err), err: err}
 	}
-	return &Error{cluster: c.name, address: c.URL(), path: path, cause: transportCause(ctx.Err()), err: ctx.Err()}
+	if err := c.backoff.admit(path); err != nil {
+		c.scheduler.release(sl)
+		return nil, err
+	}
+	return sl, nil
 }
 
-func (c *Client) freeSlot() { <-c.slots }
+// width is how many requests this client may have in flight.
+func (c *Client) width() int {
+	if routing := c.routing.Load(); routing == narrowing || routing == byConnection {
+		return 1
+	}
+	return maxInFlight
+}
 
 // fetch waits its turn, then tries each address until one answers.
 func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
-	if err := c.takeSlot(ctx, path); err != nil {
+	sl, err := c.takeSlot(ctx, path, false)
+	if err != nil {
 		return nil, err
 	}
-	defer c.freeSlot()
+	defer c.scheduler.release(sl)
 	// However many addresses hang, the caller hears within two timeouts.
 	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
 	defer cancel()
@@ -257,7 +267,7 @@ func (c *Client) exchange(ctx context.Context, target string, header http.Header
 	why := bodyCause(body)
 	switch {
 	case ctx.Err() != nil && err != nil:
-		return nil, transportError(ctx.Err())
+		return nil, transportError(whyEnded(ctx))
 	case err != nil:
 		return nil, &Error{Status: resp.StatusCode(), cause: cutShort, err: err}
 	case why != "":

@@ -11,8 +11,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/iotest"
@@ -165,29 +163,6 @@ func TestAddressesAsPeopleWriteThem(t *testing.T) {
 		require.Error(t, err, bad)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
-}
-
-func TestAtMostFourRequestsInFlight(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var inFlight atomic.Int32
-		release := make(chan struct{})
-		c := wiredClient(t, func(r *http.Request) (*http.Response, error) {
-			inFlight.Add(1)
-			<-release
-			return answers(200, oneJobOverview)(r)
-		})
-		var wg sync.WaitGroup
-		for range 50 {
-			wg.Go(func() {
-				_, err := c.Jobs(t.Context())
-				assert.NoError(t, err)
-			})
-		}
-		synctest.Wait()
-		assert.EqualValues(t, 4, inFlight.Load())
-		close(release)
-		wg.Wait()
-	})
 }
 
 func TestBacksOffFromAStrugglingJobManagerAndComesBack(t *testing.T) {

@@ -70,7 +70,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		return nil, &noStacksError{dumpsForbidden}
 	}
 	caller := ctx
-	ctx, cancel := context.WithTimeout(ctx, collectDeadline)
+	ctx, cancel := WithTimeout(ctx, collectDeadline)
 	defer cancel()
 
 	col := &collection{Client: c, jobID: jobID, long: o.Window > 0}
@@ -89,7 +89,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		o.FirstLook(look)
 	}
 	if slices.ContainsFunc(look.Vertices, hasNewLag) {
-		ctx, cancel = context.WithTimeout(caller, newLagDeadline)
+		ctx, cancel = WithTimeout(caller, newLagDeadline)
 		defer cancel()
 	}
 
@@ -113,7 +113,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		if o.ForceDumps {
 			stacks.forced, stacks.announce = true, o.BeforeDumps
 		}
-		ctx, cancel = context.WithTimeout(caller, forcedDeadline)
+		ctx, cancel = WithTimeout(caller, forcedDeadline)
 		defer cancel()
 		targets := suspects(final, o.Profile)
 		if len(targets) == 0 && o.ForceDumps {
@@ -198,7 +198,7 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 
 // inParallel runs one round of requests. The Client limits how many are in flight.
 func inParallel(ctx context.Context, steps ...func(context.Context)) {
-	ctx, cancel := context.WithTimeout(ctx, stepDeadline)
+	ctx, cancel := WithTimeout(ctx, stepDeadline)
 	defer cancel()
 	var wg sync.WaitGroup
 	for _, step := range steps {

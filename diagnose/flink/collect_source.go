@@ -133,12 +133,11 @@ func hasNewLag(v diagnose.Vertex) bool {
 func (col *collection) settleInput(ctx context.Context, first, last *reading) *diagnose.Snapshot {
 	// This much must be left after a window, for its reading and for late stack samples.
 	const reserve = 7 * time.Second
-	deadline, _ := ctx.Deadline()
 	s, readings := col.snapshot(first, last), []*reading{first, last}
 	col.fillPartitionInput(s, readings)
 	for analysis.NeedsAnotherWindow(s) {
 		wait := last.untilNext(col.interval) - time.Since(last.seen)
-		if time.Until(deadline) < wait+reserve || ctxtime.Sleep(ctx, wait) != nil {
+		if timeLeft(ctx) < wait+reserve || ctxtime.Sleep(ctx, wait) != nil {
 			return s
 		}
 		fresh, err := col.awaitRefresh(ctx, last.refresh, col.interval, false)

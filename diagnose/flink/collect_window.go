@@ -86,7 +86,7 @@ func (col *collection) windowSnapshot(w *window) *diagnose.Snapshot {
 
 // nextReading waits for the refresh after last, and reads the job.
 func (col *collection) nextReading(ctx context.Context, last *reading) (*reading, error) {
-	ctx, cancel := context.WithTimeout(ctx, col.interval+collectDeadline)
+	ctx, cancel := WithTimeout(ctx, col.interval+collectDeadline)
 	defer cancel()
 	if last.surveyed != nil {
 		_ = ctxtime.Sleep(ctx, col.untilAllDue(last)) // a cancelled context fails the next request too

@@ -40,7 +40,7 @@ func (c *Client) newSampler(job *jobDetail, window time.Duration) *sampler {
 // Profile samples the stacks of one subtask, or of diagnose.AllSubtasks: from
 // Flink's flame graph where that works, otherwise from thread dumps within their budget.
 func (c *Client) Profile(ctx context.Context, jobID, vertexID string, subtask int) (*diagnose.Profile, error) {
-	ctx, cancel := context.WithTimeout(ctx, collectDeadline)
+	ctx, cancel := WithTimeout(ctx, collectDeadline)
 	defer cancel()
 	// Busy time, which tells a legacy source, shows only once metrics have arrived.
 	interval := cmp.Or(refreshInterval(c.readCluster(ctx).Config), defaultRefreshInterval)

@@ -80,7 +80,7 @@ func (s *sampler) budgetFor(ctx context.Context, host string) *dumpBudget {
 	if b := s.budgets[host]; b != nil {
 		return b
 	}
-	ctx, cancel := context.WithTimeout(ctx, stepDeadline)
+	ctx, cancel := WithTimeout(ctx, stepDeadline)
 	defer cancel()
 	var tm diagnose.TaskManager
 	if i := slices.IndexFunc(s.taskManagers, func(tm diagnose.TaskManager) bool { return tm.ID == host }); i >= 0 {

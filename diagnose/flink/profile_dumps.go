@@ -101,7 +101,7 @@ func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, 
 	enough := time.Now().Add(spacing*time.Duration(n) + time.Second)
 	if !s.forced {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, enough.Add(dumpOvertime))
+		ctx, cancel = WithTimeout(ctx, time.Until(enough)+dumpOvertime)
 		defer cancel()
 	}
 	for i := 0; i < n && (i < fewestDumps || time.Now().Before(enough)); i++ {

@@ -90,7 +90,7 @@ func (col *collection) severalCaches(times []int64) bool {
 // surveyCaches asks often enough to reach every JobManager, which refreshes each
 // cache that is due. It returns when their refreshes began.
 func (col *collection) surveyCaches(ctx context.Context, known refresh) []int64 {
-	times := make([]int64, 2*maxInFlight)
+	times := make([]int64, maxInFlight)
 	var round []func(context.Context)
 	for i := range times {
 		round = append(round, func(ctx context.Context) { times[i] = col.refreshBegan(ctx, known.job) })
@@ -138,8 +138,7 @@ func (col *collection) untilAllDue(last *reading) time.Duration {
 func (col *collection) confirmAllCaches(ctx context.Context, last *reading) (*diagnose.Snapshot, diagnose.Note) {
 	for range 2 {
 		wait := col.untilAllDue(last)
-		deadline, _ := ctx.Deadline()
-		if wait > longestWindow || wait+stepDeadline > time.Until(deadline) {
+		if wait > longestWindow || wait+stepDeadline > timeLeft(ctx) {
 			break
 		}
 		_ = ctxtime.Sleep(ctx, wait) // a cancelled context fails the next request too
@@ -163,21 +162,16 @@ func (c *Client) keepToOneConnection() {
 	if !c.routing.CompareAndSwap(oneJobManager, narrowing) {
 		return
 	}
-	for range maxInFlight {
-		c.slots <- struct{}{}
-	}
+	// The only slot is free once the requests in flight have ended.
+	only, _ := c.scheduler.acquire(context.Background(), c, false)
+	defer c.scheduler.release(only)
 	c.http.GetClient().CloseIdleConnections()
 	c.routing.Store(byConnection)
-	<-c.slots
 }
 
 // useAllConnections undoes keepToOneConnection, which has not helped.
 func (c *Client) useAllConnections() {
-	if c.routing.CompareAndSwap(byConnection, byRequest) {
-		for range maxInFlight - 1 {
-			<-c.slots
-		}
-	}
+	c.scheduler.change(func() { c.routing.CompareAndSwap(byConnection, byRequest) })
 }
 
 // mixesCaches reports whether some of a sample's answers may have come from a cache

@@ -39,7 +39,7 @@ type Cursor struct {
 // rows or stacks, and rates since the cursor's. The Snapshot has no Window, and
 // so no rates, if the job has restarted or too little time has passed.
 func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*diagnose.Snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, sampleDeadline)
+	ctx, cancel := WithTimeout(ctx, sampleDeadline)
 	defer cancel()
 	job, err := c.freshDetail(ctx, jobID)
 	if err != nil {

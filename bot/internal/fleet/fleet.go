@@ -60,7 +60,7 @@ type Cluster struct {
 
 	fleet *Fleet
 	// config changes when only its credentials or public URL do, so that the
-	// client goes on counting its requests in flight.
+	// client keeps its connections and what it knows of the cluster.
 	config  atomic.Pointer[config.Cluster]
 	listing singleflight.Group
 }
@@ -163,6 +163,9 @@ func (f *Fleet) connect(c discovery.Cluster, old *Cluster) (*Cluster, error) {
 		ForbidDumps:   c.ForbidsDumps(),
 		ExceptionText: cmp.Or(f.options.ExceptionText, c.ExceptionText),
 		Header:        func() http.Header { return withCookie(cluster.config.Load().Header(), c.Cookie) },
+	}
+	if replaced := f.clusters[c.Name]; replaced != nil {
+		o.Replaces = replaced.Client
 	}
 	if observe := f.options.Observe; observe != nil {
 		o.Observe = func(outcome string, took time.Duration) { observe(c.Name, outcome, took) }

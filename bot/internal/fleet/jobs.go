@@ -72,7 +72,8 @@ func (f *Fleet) OnListing(listed func(context.Context, *Cluster, []diagnose.Job)
 // slice, which they must not change.
 func (c *Cluster) Jobs(ctx context.Context) ([]diagnose.Job, error) {
 	shared := c.listing.DoChan("", func() (any, error) {
-		ctx := context.WithoutCancel(ctx)
+		// A person may come to share the request, whoever began it.
+		ctx, _ := flink.WithPriority(context.WithoutCancel(ctx), flink.ForPerson)
 		jobs, err := c.Client.Jobs(ctx)
 		if err == nil && c.fleet.listed != nil {
 			c.fleet.listed(ctx, c, jobs)

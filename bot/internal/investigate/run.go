@@ -3,6 +3,7 @@ package investigate
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
@@ -120,9 +121,10 @@ func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], sta
 	if ticket.Waiting() && !w.private {
 		w.interim(ctx, w.queued())
 	}
-	if look, ok := ticket.Preview(ctx); ok {
+	firstVerdict := sync.OnceFunc(func() { w.runner.reached("first-verdict", started) })
+	for look := range ticket.Previews(ctx) {
 		w.interim(ctx, w.firstLook(look))
-		w.runner.reached("first-verdict", started)
+		firstVerdict()
 	}
 	evidence, err := ticket.Result(ctx)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -28,8 +29,8 @@ type Work[T any] struct {
 	Key        string
 	Cluster    string
 	Background bool
-	// Do may call preview, once, with an early result. Its context ends when
-	// nobody wants the result any more.
+	// Do may call preview with early results, each better than the last. Its context
+	// ends when nobody wants the result any more.
 	Do func(ctx context.Context, preview func(T)) (T, error)
 }
 
@@ -52,9 +53,14 @@ type Ticket[T any] struct {
 	holders int
 	cancel  context.CancelFunc
 
-	previewed, done chan struct{}
-	preview, result T
-	err             error
+	// previewed is closed and replaced with each preview.
+	previewed chan struct{}
+	previews  int
+	preview   T
+
+	done   chan struct{}
+	result T
+	err    error
 }
 
 // Join starts or queues the work, unless the same is under way. The caller must
@@ -137,8 +143,12 @@ func (t *Ticket[T]) run(ctx context.Context) {
 		q.dispatch()
 	}()
 	t.result, t.err = t.work.Do(ctx, func(v T) {
+		t.queue.mu.Lock()
+		defer t.queue.mu.Unlock()
 		t.preview = v
+		t.previews++
 		close(t.previewed)
+		t.previewed = make(chan struct{})
 	})
 }
 
@@ -149,20 +159,35 @@ func (t *Ticket[T]) Waiting() bool {
 	return t.cancel == nil
 }
 
-// Preview waits for the early result. It reports false if the work ends without
-// one, or has ended already.
-func (t *Ticket[T]) Preview(ctx context.Context) (v T, ok bool) {
-	select {
-	case <-t.previewed:
-		select {
-		case <-t.done:
-		default:
-			return t.preview, true
+// Previews yields the early results until the work ends. A caller who is late or
+// slow gets only the latest.
+func (t *Ticket[T]) Previews(ctx context.Context) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for seen := 0; ; {
+			t.queue.mu.Lock()
+			latest, n, previewed := t.preview, t.previews, t.previewed
+			t.queue.mu.Unlock()
+			if t.ended() || n > seen && !yield(latest) {
+				return
+			}
+			seen = n
+			select {
+			case <-previewed:
+			case <-t.done:
+			case <-ctx.Done():
+				return
+			}
 		}
-	case <-t.done:
-	case <-ctx.Done():
 	}
-	return v, false
+}
+
+func (t *Ticket[T]) ended() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // Result waits for the work to end.

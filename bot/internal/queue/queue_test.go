@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -48,11 +49,9 @@ func TestCallersShareARunUntilItEnds(t *testing.T) {
 		time.Sleep(5 * time.Second)
 		second := join(t, q, "a", "prod", command)
 		first.Leave()
-		preview, ok := second.Preview(t.Context())
-		assert.True(t, ok && preview.Equal(zero))
+		assert.Equal(t, []time.Time{zero}, slices.Collect(second.Previews(t.Context())))
 		assert.Equal(t, []int{0}, startedAfter(t, zero, second))
-		_, ok = second.Preview(t.Context())
-		assert.False(t, ok, "a preview is of no use once there is a result")
+		assert.Empty(t, slices.Collect(second.Previews(t.Context())), "a preview is of no use once there is a result")
 		assert.Equal(t, []int{10}, startedAfter(t, zero, join(t, q, "a", "prod", command)))
 	})
 }

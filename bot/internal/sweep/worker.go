@@ -60,6 +60,7 @@ func (w *worker) latest() Cluster {
 }
 
 func (w *worker) sweep(ctx context.Context, name string) {
+	ctx, _ = flink.WithPriority(ctx, flink.ForSweep)
 	cfg, cluster, began := w.Config(), w.Fleet.Cluster(name), time.Now()
 	w.storing.Lock()
 	result := w.result
