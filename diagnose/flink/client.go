@@ -253,6 +253,9 @@ func (c *Client) exchange(ctx context.Context, target string, header http.Header
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err
 		}
+		if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+			err = whyEnded(ctx)
+		}
 		return nil, transportError(err)
 	}
 	defer resp.RawBody().Close()

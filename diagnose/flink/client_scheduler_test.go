@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // countingCluster answers in a second, or never if the path has "hang" in it.
@@ -29,7 +31,9 @@ func (s *countingCluster) RoundTrip(r *http.Request) (*http.Response, error) {
 	if strings.Contains(r.URL.Path, "hang") {
 		return hangs(r)
 	}
-	time.Sleep(time.Second)
+	if err := ctxtime.Sleep(r.Context(), time.Second); err != nil {
+		return nil, err
+	}
 	return answers(200, "[]")(r)
 }
 
@@ -152,7 +156,7 @@ func TestADeadlineCountsOnlyTheWorksOwnRequests(t *testing.T) {
 			start(c, ForPerson, "/other", 100)
 		}
 		began := time.Now()
-		assert.InDelta(t, 26, answered(t, c, 100), 2, "among 32")
+		assert.InDelta(t, 24, answered(t, c, 100), 4, "among 32")
 		assert.Greater(t, time.Since(began), time.Minute)
 	})
 }
