@@ -45,7 +45,7 @@ func (d *PlanDocument) outcome() (lines []string) {
 	}
 	limit := diagnose.Rate("limit", p.PlannedLimit.Value)
 	switch {
-	case p.Blocked && p.Changes() && p.PlannedLimit.Above(p.Limit.Rate.Value):
+	case p.Blocked && p.Changes():
 		lines = append(lines, w.text("plan.outcome.partly", limit))
 	case p.Blocked:
 		lines = append(lines, w.text("plan.outcome.blocked"))

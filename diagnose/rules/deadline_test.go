@@ -68,6 +68,8 @@ func TestStateThatWillFillTheHeap(t *testing.T) {
 		{"a SQL window closes first", filling(2).planned("a", "[3]:GlobalWindowAggregate(window=[TUMBLE(size=[30 min])])"), nil},
 		{"an interval join lets go first", filling(2).planned("a", intervalJoin("-3600000")), nil},
 		{"it does not", filling(2).planned("a", intervalJoin("-86400000")), growth},
+		{"an older kind of SQL window does not", filling(2).planned("a",
+			"[3]:GroupWindowAggregate(window=[TumblingGroupWindow('w$, rowtime, 86400000)])"), says("state/window@a")},
 		{"the watermark trails", filling(2).planned("a", window("5000")), nil},
 		{"a session may close at any time", filling(2).planned("a", "Window(EventTimeSessionWindows(1000))"), nil},
 		{"most keys have been seen", filling(2).after(func(s *testJob) {

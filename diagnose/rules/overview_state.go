@@ -44,8 +44,8 @@ func queryLayer(j *analysis.Job, v *analysis.Node) diagnose.Note {
 		kind, operator = "unbounded", unbounded.Name
 	case window != nil:
 		kind, operator = "window", window.Name
-		if d := analysis.WindowLength(window); d > 0 {
-			length = diagnose.Duration("length", d)
+		if size, _ := analysis.WindowSpans(*window); size > 0 {
+			length = diagnose.Span("length", size)
 		}
 	case !v.IsKeyed():
 		kind = "operator"

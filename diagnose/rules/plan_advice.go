@@ -10,13 +10,10 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
-// worthRestart is the least factor on its limit for which a job that still falls short is restarted.
-const worthRestart = 1.1
-
 // advise says how to apply the sizes, in the way that works for this job.
 func (p *planner) advise() {
 	j, f := p.job, &finding{job: p.job}
-	if p.Rough || p.Blocked && !p.PlannedLimit.Above(worthRestart*p.Limit.Rate.Value) {
+	if p.Rough {
 		return
 	}
 	if p.SlotsEach < j.TaskManagerSize().Slots {

@@ -9,6 +9,9 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
+// worthRestart is the least factor on its limit for which a job that still falls short is restarted.
+const worthRestart = 1.1
+
 // resize gives each vertex its parallelism, and counts the slots and TaskManagers that they take.
 func (p *planner) resize() {
 	j := p.job
@@ -25,6 +28,16 @@ func (p *planner) resize() {
 		p.alignForward(v.ForwardGroup())
 	}
 	p.count()
+	if p.Blocked && !p.PlannedLimit.Above(worthRestart*p.Limit.Rate.Value) {
+		for _, v := range p.changed() {
+			plan := p.vertices[v]
+			if plan.Why.IsZero() {
+				plan.Why = diagnose.NewNote("plan.why.no-gain", diagnose.Exact("parallelism", plan.Recommended))
+			}
+			plan.Recommended = 0
+		}
+		p.count()
+	}
 	if len(p.changed()) > 0 && !slices.ContainsFunc(j.Ordered, p.grows) && !p.freesSomething() {
 		for _, v := range p.changed() {
 			p.vertices[v].Recommended, p.vertices[v].Why = v.Parallelism, diagnose.Note{}

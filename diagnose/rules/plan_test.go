@@ -85,6 +85,9 @@ func planCases() []planCase {
 		{"key groups that do not divide", through(half().with(groups(12)), "HASH"), 3, []int{2, 12}},
 		{"too few key groups", through(half().with(groups(6)), "HASH"), 5, []int{2, 6}},
 		{"a hot key", through(half().rates(600, 100).busy(0.6, 0.1), "HASH"), 3, []int{2, 0}},
+		{"a hot key before a vertex that is too small", snapshotOf(chainOf(2, "source").rates(450).busy(0.01),
+			half().rates(600, 100).busy(0.6, 0.1).from("source", "HASH"),
+			chainOf(2, "write").rates(450).busy(0.5).from("enrich", "REBALANCE")), 3, []int{2, 0, 0}},
 		{"a warm key", through(half().rates(150, 100).busy(0.6, 0.4), "HASH"), 1.7, []int{2, 7}},
 		{"one subtask at most", through(chainOf(1, "total").busy(0.5).with(groups(1)), "HASH"), 3, []int{2, 0}},
 		{"a partitioner of its own", through(half(), "CUSTOM"), 3, []int{2, 0}},
@@ -194,6 +197,13 @@ func TestPeaksAreOfTheInputAndNotOfCatchingUp(t *testing.T) {
 	add(diagnose.MeasureBackpressure, "", 0, 0.9, 0.9, 0)
 	assert.True(t, Peaks(past).Hidden)
 
+	restarted := *past
+	restarted.Samples = append(slices.Clone(past.Samples), diagnose.Sample{At: testNow.Add(4 * time.Minute), Measured: true})
+	restarted.Samples[0].WarmingUp = true
+	restarted.Series = slices.Clone(past.Series)
+	restarted.Series[0].Points = append(slices.Clone(past.Series[0].Points), diagnose.Point{At: restarted.Samples[4].At, Value: 90})
+	assert.Equal(t, []any{90.0, false}, []any{Peaks(&restarted).Input, Peaks(&restarted).Hidden}, "it read what had waited")
+
 	// 500 a second came in the second minute, and 300 in the third.
 	add(diagnose.MeasureLag, "", 0, 6000, 0, 0)
 	add(diagnose.MeasureThroughput, "split", 200, 800, 800, 200)
@@ -217,6 +227,7 @@ func TestNoPlanHurts(t *testing.T) {
 			require.True(t, v.Recommended == 0 || v.Recommended >= v.Parallelism, "job %d is cut without history", i)
 			require.True(t, v.Recommended > 0 || !v.Why.IsZero(), "job %d abstains without a reason", i)
 		}
+		require.True(t, plan.Rough || !plan.Changes() || len(plan.Advice) > 0, "job %d changes without saying how", i)
 		for _, v := range j.Ordered {
 			if sizes[v.ID] <= v.Parallelism {
 				continue

@@ -119,7 +119,7 @@ func (v *Node) newKeyShare() float64 {
 		return 0
 	}
 	results := op.Written.Value / op.Read.Value
-	if size, slide := windowSpans(*op); slide > 0 && size > slide {
+	if size, slide := WindowSpans(*op); slide > 0 && size > slide {
 		results *= float64(slide) / float64(size)
 	}
 	// For keys that come at random, the square is close to what twice the input adds.

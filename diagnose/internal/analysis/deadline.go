@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -125,7 +124,8 @@ var joinBounds = regexp.MustCompile(`leftLowerBound=(-?\d+), leftUpperBound=(-?\
 // keepsRecordsFor is the milliseconds of a vertex's window, or of its SQL interval join's longer side.
 func keepsRecordsFor(v *diagnose.Vertex) (millis float64, bounded bool) {
 	if op := windowOperator(v); op != nil {
-		return float64(WindowLength(op).Milliseconds()), true
+		size, _ := WindowSpans(*op)
+		return float64(size), true
 	}
 	for _, op := range v.Operators {
 		if m := joinBounds.FindStringSubmatch(op.Plan); m != nil {
@@ -135,20 +135,6 @@ func keepsRecordsFor(v *diagnose.Vertex) (millis float64, bounded bool) {
 		}
 	}
 	return 0, false
-}
-
-// A DataStream window reads TumblingEventTimeWindows(5000), and one of SQL size=[1 d] or max_size=[1 d].
-var windowSize = regexp.MustCompile(`(?:Tumbling|Sliding)\w+Windows\((\d+)|size=\[(\d+) ?(d|h|min|s|ms)\]`)
-
-// WindowLength is zero for a session window, and any other that does not show its length.
-func WindowLength(op *diagnose.Operator) time.Duration {
-	m := windowSize.FindStringSubmatch(op.Plan)
-	if m == nil {
-		return 0
-	}
-	units := map[string]time.Duration{"d": 24 * time.Hour, "h": time.Hour, "min": time.Minute, "s": time.Second}
-	count, _ := strconv.Atoi(m[1] + m[2]) // Too many digits give the largest number.
-	return time.Duration(min(count, math.MaxInt32)) * max(units[m[3]], time.Millisecond)
 }
 
 // StateForecast extends the rise of the job's state in its history.

@@ -196,7 +196,7 @@ func (j *Job) DriftInto(v *Node) *Drift {
 		}
 	}
 	// In a fast replay, readers that are seconds apart differ by hours. And a window keeps its length anyway.
-	size, _ := windowSpans(v.Operators[0])
+	size, _ := WindowSpans(v.Operators[0])
 	if highest-lowest < max(j.Limit(WatermarkDrift), replaySteps*step, float64(size)) {
 		return nil
 	}

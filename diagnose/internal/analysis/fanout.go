@@ -56,7 +56,7 @@ func (j *Job) FanOutBefore(b *Bottleneck) (most *FanOut) {
 	}
 	// DataStream adds each record to every window that it falls in, whatever those emit. SQL adds it to one slice.
 	if op := b.SlowOperator; op != nil && op.SQLKind() == "" {
-		size, slide := windowSpans(*op)
+		size, slide := WindowSpans(*op)
 		if slide > 0 && float64(size/slide) >= j.Limit(FanOutFactor) {
 			return &FanOut{b.Node, op, FanOutWindows, float64(size / slide), size, slide}
 		}
@@ -85,7 +85,7 @@ func fanOutOf(v *Node, op *diagnose.Operator) FanOut {
 	switch {
 	case overlapPlan.MatchString(op.Plan):
 		f.Kind = FanOutWindows
-		f.Size, f.Slide = windowSpans(*op)
+		f.Size, f.Slide = WindowSpans(*op)
 	case isHead && v.IsSource() || isHead && v.isDrivenByTimers() && v.WindowOperator() == nil:
 		return f
 	case strings.HasSuffix(op.SQLKind(), "Join") || isHead && len(v.In) > 1 && v.IsKeyed() && !v.FedBy("BROADCAST"):

@@ -17,8 +17,12 @@ func PeaksOf(past *diagnose.Past) *diagnose.Peaks {
 	hours := map[int64]bool{}
 	// input is by how much the sources' input exceeded what they read, at each sample that counts.
 	input, troubled := map[int64]float64{}, map[int64]bool{}
+	catchingUp := catchUpsOf(past)
 	for i, sample := range past.Samples {
 		at := sample.At.UnixMilli()
+		if catchingUp[at] && !lag[at].Known {
+			continue
+		}
 		if !sample.Measured || sample.Hourly || sample.WarmingUp || !read[at].Known {
 			continue
 		}
@@ -62,6 +66,24 @@ func PeaksOf(past *diagnose.Past) *diagnose.Peaks {
 		peaks.Vertices = append(peaks.Vertices, peak)
 	}
 	return &peaks
+}
+
+// catchUpsOf marks the samples in which the job had been held back ever since it started or restarted,
+// and the one in which that ended. What a source without a lag in records reads then is not its input.
+func catchUpsOf(past *diagnose.Past) map[int64]bool {
+	pressure, restarts := valuesOf(past, diagnose.MeasureBackpressure, ""), valuesOf(past, diagnose.MeasureRestarts, "")
+	marked, sinceStart := map[int64]bool{}, false
+	for _, sample := range past.Samples {
+		at := sample.At.UnixMilli()
+		if sample.Down || sample.WarmingUp || restarts[at].Above(0) {
+			sinceStart = true
+		}
+		marked[at] = sinceStart
+		if sample.Measured && !sample.WarmingUp && !pressure[at].Above(LevelLow) {
+			sinceStart = false
+		}
+	}
+	return marked
 }
 
 // valuesOf has a series' values by epoch millisecond.

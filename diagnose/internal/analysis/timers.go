@@ -77,7 +77,7 @@ func (v *Node) isDrivenByTimers() bool {
 
 func (j *Job) timerBurstAt(v *Node) (t TimerBurst, found bool) {
 	head := v.Operators[0]
-	size, slide := windowSpans(head)
+	size, slide := WindowSpans(head)
 	period := cmp.Or(slide, size)
 	t = TimerBurst{Node: v, Slow: v, Delayed: j.delayedCheckpoints()}
 	t.Held = min(v.minuteBusy()+v.minutePressure(true), 1)

@@ -19,8 +19,8 @@ var windowPlans = []*regexp.Regexp{
 
 var millisPerUnit = map[string]int64{"": 1, "ms": 1, "s": 1000, "min": 60_000, "h": 3600_000, "d": 24 * 3600_000}
 
-// windowSpans returns the size of a time window, and its slide if windows overlap. Both may be 0.
-func windowSpans(op diagnose.Operator) (size, slide diagnose.Millis) {
+// WindowSpans returns the size of a time window, and its slide if windows overlap. Both may be 0.
+func WindowSpans(op diagnose.Operator) (size, slide diagnose.Millis) {
 	millis := func(digits, unit string) diagnose.Millis {
 		n, _ := strconv.ParseInt(digits, 10, 64) // 0 where there is no slide
 		return diagnose.Millis(n * millisPerUnit[unit])

@@ -18,7 +18,7 @@ func TestWindowSpans(t *testing.T) {
 		"[6]:WindowAggregate(window=[TUMBLE(time_col=[t], size=[500 ms])])":                 {500, 0},
 		"Window(EventTimeSessionWindows(5000), EventTimeTrigger)":                           {0, 0},
 	} {
-		size, slide := windowSpans(diagnose.Operator{Plan: plan})
+		size, slide := WindowSpans(diagnose.Operator{Plan: plan})
 		assert.Equal(t, want, [2]diagnose.Millis{size, slide}, plan)
 	}
 }

@@ -57,6 +57,7 @@ plan.why.partitioner: "Its input has a partitioner of its own, which may not use
 plan.why.fault: "Something other than its parallelism holds it back. Diagnose the job first."
 plan.why.forward: "It must have the parallelism of {{.vertex}}, or records get out of order between them."
 plan.why.forward-capped: "It must have the parallelism of {{.vertex}}, which cannot be over {{.most}}. Put a shuffle between them."
+plan.why.no-gain: "It will need parallelism {{.parallelism}}, but that gains little until the job's other limit is lifted."
 plan.why.processors: "It needs a subtask on each TaskManager, to use their processors."
 plan.why.no-peak: "The history has no peak for it, so it is not cut."
 plan.why.uneven: "Its records may be spread unevenly, so it is not cut."

@@ -57,6 +57,7 @@ plan.why.partitioner: "它的输入使用自己的分区器，未必能用上更
 plan.why.fault: "限制它的不是并行度。请先诊断该作业。"
 plan.why.forward: "它的并行度必须与 {{.vertex}} 相同，否则两者之间的数据会乱序。"
 plan.why.forward-capped: "它的并行度必须与 {{.vertex}} 相同，而后者不能超过 {{.most}}。请在两者之间加一次 shuffle。"
+plan.why.no-gain: "它将需要并行度 {{.parallelism}}，但在解除作业的另一处瓶颈之前，这样做收效甚微。"
 plan.why.processors: "它需要在每个 TaskManager 上都有子任务，才能用上它们的 CPU。"
 plan.why.no-peak: "历史中没有它的峰值，所以不缩容。"
 plan.why.uneven: "它的数据可能分布不均，所以不缩容。"
