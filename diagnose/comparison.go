@@ -1,7 +1,7 @@
 package diagnose
 
 // Observation is what one deployment of a job did over some time. Each of its series has
-// one value for each reading, oldest first, and no two readings overlap.
+// one value for each reading, oldest first, and no two readings overlap. Minutes are the exception.
 type Observation struct {
 	Job       Job
 	Synthetic bool
@@ -9,7 +9,9 @@ type Observation struct {
 	Period Period
 	// Throughput is the records per second that the sources read.
 	Throughput []float64
-	Vertices   []ObservedVertex
+	// Minutes has the Records of the sources, if every vertex has its Minutes.
+	Minutes  Work
+	Vertices []ObservedVertex
 	// Checkpoints has the milliseconds that each completed one took, and State its bytes.
 	Checkpoints, State []float64
 	FailedCheckpoints  int
@@ -41,6 +43,8 @@ type ObservedVertex struct {
 	Time []float64
 	// Records is its input per second.
 	Records []float64
+	// Minutes is the same by Flink's one-minute averages, in a window that is long enough for several.
+	Minutes Work
 	// SeenIdle is set for one without Time that mostly waits for room to write, or
 	// whose stack samples hardly ever show it working.
 	SeenIdle bool
@@ -48,6 +52,13 @@ type ObservedVertex struct {
 	Async bool
 	// Stacks has no samples if none were taken. Its Cost is not set.
 	Stacks Reference
+}
+
+// Work is the busy seconds and the records of each second, for each reading.
+type Work struct {
+	Time, Records []float64
+	// Overlap is how many readings each value is the moving average of; 0 if it is none.
+	Overlap float64
 }
 
 // Result is what a comparison makes of a deployment, or of one part of it.

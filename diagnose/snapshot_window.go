@@ -19,6 +19,8 @@ type VertexRefresh struct {
 	Peak     Load     `json:"peak"`
 	Backlog  *Backlog `json:"backlog,omitempty"`
 	Delay    *Delay   `json:"delay,omitempty"`
+	// Minute is Flink's own average of Busy and In, over the minute before.
+	Minute Load `json:"minute,omitzero"`
 }
 
 // Part returns a vertex's part in the refresh, or nil.

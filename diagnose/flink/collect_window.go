@@ -55,7 +55,7 @@ func (col *collection) observe(ctx context.Context, first *reading, o CollectOpt
 		interrupted := !next.job.measurable() || hasGap(step, "gap.restarted", "gap.not-started")
 		switch usable := col.compares(w.last(), next, step); {
 		case interrupted || usable || tries == windowTries && col.inOneCache(w.last()) && col.inOneCache(next):
-			w.add(next, step)
+			w.add(next, col.refreshOf(next, step))
 			tries = 0
 		case tries == windowTries:
 			return nil, &noStacksError{diagnose.NewNote("gap.several-jobmanagers")}
@@ -113,9 +113,23 @@ func hasGap(s *diagnose.Snapshot, reasons ...string) bool {
 	return slices.ContainsFunc(s.Gaps, func(g diagnose.Gap) bool { return slices.Contains(reasons, g.Reason.ID) })
 }
 
-func (w *window) add(r *reading, step *diagnose.Snapshot) {
+// refreshOf is the step that ends at r, with Flink's averages as of then.
+func (col *collection) refreshOf(r *reading, step *diagnose.Snapshot) diagnose.Refresh {
+	refresh := step.AsRefresh()
+	for i := range refresh.Vertices {
+		part := &refresh.Vertices[i]
+		gauges, in := r.vertices[part.VertexID].aggregates, inGauge
+		if c := col.chains[part.VertexID]; c != nil && c.isSource() {
+			in = c.sourceMetric() + "PerSecond"
+		}
+		part.Minute = diagnose.Load{Busy: scale(gauges[busyGauge].Avg.Reading, 0.001), In: gauges[in].Sum.Reading}
+	}
+	return refresh
+}
+
+func (w *window) add(r *reading, step diagnose.Refresh) {
 	w.latest = list.Last(append(w.latest, r), readingsForInput)
-	w.refreshes = append(w.refreshes, step.AsRefresh())
+	w.refreshes = append(w.refreshes, step)
 	if r.checkpoints == nil {
 		return
 	}

@@ -45,7 +45,7 @@ type CostVerdict struct {
 
 // judgeCost is worse only if the whole interval is above the limit, and passes only if it is wholly below.
 // negligible is the most Extra time that says nothing.
-func judgeCost(before, after Work, limit, negligible float64) CostVerdict {
+func judgeCost(before, after diagnose.Work, limit, negligible float64) CostVerdict {
 	v := CostVerdict{Estimate: CostChange(before, after), Result: diagnose.Inconclusive}
 	traffic := Mean(after.Records) / Mean(before.Records)
 	v.Extra = Mean(after.Time) - Mean(before.Time)*traffic
@@ -100,21 +100,41 @@ func chainsOf(o *diagnose.Observation) (chains []diagnose.Chain) {
 	return chains
 }
 
-func workOf(v *diagnose.ObservedVertex) Work {
-	if v == nil {
-		return Work{}
+func workOf(v *diagnose.ObservedVertex) diagnose.Work {
+	switch {
+	case v == nil:
+		return diagnose.Work{}
+	case v.Minutes.Overlap > 0:
+		return v.Minutes
 	}
-	return Work{v.Time, v.Records}
+	return diagnose.Work{Time: v.Time, Records: v.Records}
+}
+
+func recordsOf(v *diagnose.ObservedVertex) []float64 {
+	if v == nil {
+		return nil
+	}
+	return v.Records
+}
+
+// inputOf has what the sources read, and no time yet.
+func inputOf(o *diagnose.Observation) diagnose.Work {
+	w := diagnose.Work{Records: o.Throughput}
+	if o.Minutes.Overlap > 0 {
+		w = o.Minutes
+	}
+	w.Time = make([]float64, len(w.Records))
+	return w
 }
 
 func (p *Pair) judge(limit, seconds float64) {
 	before, after := workOf(p.Before), workOf(p.After)
-	p.Cost, p.Throughput = CostChange(before, after), RateChange(before.Records, after.Records)
+	p.Cost, p.Throughput = CostChange(before, after), RateChange(recordsOf(p.Before), recordsOf(p.After))
 	if !p.Cost.Before.Known || !p.Cost.After.Known {
 		return
 	}
 	subtasks, negligible := float64(p.After.Parallelism), idleBusy
-	if isSparse(p.After) {
+	if isSparse(p.After) && min(before.Overlap, after.Overlap) == 0 {
 		negligible += lateBooking / max(seconds, lateBooking)
 	}
 	p.Verdict = judgeCost(before, after, limit, negligible*subtasks)
@@ -137,8 +157,7 @@ func isSparse(v *diagnose.ObservedVertex) bool {
 // JobCost sets the time of all vertices against what the sources read. It shows what no pair
 // does: new vertices, new chains, and more records inside the job for each that comes in.
 func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) CostVerdict {
-	was := Work{make([]float64, before.Readings()), before.Throughput}
-	is := Work{make([]float64, after.Readings()), after.Throughput}
+	was, is := inputOf(before), inputOf(after)
 	slots, traffic, shift := 0, Mean(is.Records)/Mean(was.Records), 1.0
 	for _, p := range pairs {
 		untimed := p.Before != nil && p.Before.Time == nil || p.After != nil && p.After.Time == nil

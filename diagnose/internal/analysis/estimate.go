@@ -38,27 +38,43 @@ func Mean(values []float64) float64 {
 
 // levelOf is the sum of some amounts over that of their counts, so that work
 // which comes in bursts is counted, as a median would not.
-func levelOf(amounts, counts []float64) level {
+func levelOf(w diagnose.Work) level {
+	amounts, counts := w.Time, w.Records
 	n := len(amounts)
 	if n == 0 || n != len(counts) {
 		return level{}
 	}
 	l := level{mean: diagnose.Measured(Mean(amounts) / Mean(counts)), readings: n}
-	var squares, products, previous float64
+	residuals, worth := make([]float64, n), float64(n)
 	for i := range amounts {
-		residual := amounts[i] - l.mean.Value*counts[i]
+		residuals[i] = amounts[i] - l.mean.Value*counts[i]
+	}
+	if w.Overlap > 0 {
+		residuals, worth = behindAverages(residuals, w.Overlap), worth+w.Overlap/2
+	}
+	var squares, products, previous float64
+	for _, residual := range residuals {
 		squares, products, previous = squares+residual*residual, products+residual*previous, residual
 	}
 	if squares > 0 && n > 1 && l.mean.Above(0) {
 		// Neighbouring readings are alike, which makes them worth less than their number.
 		correlation := min(max(products/squares, 0), mostCorrelation)
-		l.err = math.Sqrt(squares/float64(n*(n-1))*(1+correlation)/(1-correlation)) / Mean(amounts)
+		l.err = math.Sqrt(squares/float64(n-1)/worth*(1+correlation)/(1-correlation)) / Mean(amounts)
 	}
 	return l
 }
 
+// behindAverages returns values that scatter as the readings behind a moving average do.
+// With each step, it gains one of those and loses another.
+func behindAverages(averages []float64, overlap float64) (values []float64) {
+	for i := 1; i < len(averages); i++ {
+		values = append(values, (averages[i]-averages[i-1])*overlap/math.Sqrt2)
+	}
+	return values
+}
+
 func meanLevel(values []float64) level {
-	return levelOf(values, slices.Repeat([]float64{1}, len(values)))
+	return levelOf(diagnose.Work{Time: values, Records: slices.Repeat([]float64{1}, len(values))})
 }
 
 // estimate is Welch's interval for the logarithm of a ratio.
@@ -91,13 +107,10 @@ func SizeChange(before, after []float64) diagnose.Estimate {
 	return estimate(meanLevel(before), meanLevel(after), assumedTimeSpread)
 }
 
-// Work is the busy seconds and the records of each second, for each reading.
-type Work struct{ Time, Records []float64 }
-
 // CostChange compares the milliseconds that a record takes.
-func CostChange(before, after Work) diagnose.Estimate {
-	millis := func(w Work) level {
-		l := levelOf(w.Time, w.Records)
+func CostChange(before, after diagnose.Work) diagnose.Estimate {
+	millis := func(w diagnose.Work) level {
+		l := levelOf(w)
 		l.mean.Value *= 1000
 		return l
 	}

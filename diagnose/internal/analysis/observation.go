@@ -38,6 +38,7 @@ func (j *Job) Observation() *diagnose.Observation {
 			AddTo(o.Throughput, observed.Records)
 		}
 	}
+	addMinutes(o, readings)
 	j.observeCheckpoints(o)
 	grows := slices.ContainsFunc(running, j.LagGrows)
 	o.CatchingUp = !grows && slices.ContainsFunc(running, j.LagShrinks)
@@ -112,6 +113,39 @@ func (j *Job) observeVertex(v *Node, readings []diagnose.Refresh) diagnose.Obser
 		}
 	}
 	return o
+}
+
+// addMinutes takes the averages whose minute lies within the readings. Unlike the counters, they have every
+// wait booked, so records that come in batches do not make a steady cost seem to scatter.
+func addMinutes(o *diagnose.Observation, readings []diagnose.Refresh) {
+	// One more than FewestReadings, since their scatter shows only in the steps between them.
+	const fewest = FewestReadings + 1
+	whole := list.Filter(readings, func(r diagnose.Refresh) bool { return r.End.Sub(o.Period.From) >= time.Minute })
+	overlap := time.Minute.Seconds() / list.Median(readings, func(r diagnose.Refresh) float64 { return float64(r.Length) / 1000 })
+	if len(whole) < fewest || overlap < 2 {
+		return
+	}
+	all := make([]diagnose.Work, len(o.Vertices))
+	for i, v := range o.Vertices {
+		all[i].Overlap = overlap
+		for _, r := range whole {
+			minute := r.Part(v.VertexID).Minute
+			if !minute.In.Known || v.Time != nil && !minute.Busy.Known {
+				return
+			}
+			all[i].Records = append(all[i].Records, minute.In.Value)
+			if v.Time != nil {
+				all[i].Time = append(all[i].Time, minute.Busy.Value*float64(v.Parallelism))
+			}
+		}
+	}
+	o.Minutes = diagnose.Work{Records: make([]float64, len(whole)), Overlap: overlap}
+	for i, w := range all {
+		o.Vertices[i].Minutes = w
+		if o.Vertices[i].Source {
+			AddTo(o.Minutes.Records, w.Records)
+		}
+	}
 }
 
 // seenIdle is for a source chain, whose time beyond the reader only stacks show.
