@@ -58,8 +58,8 @@ func TestAWindowKeepsTheCheckpointsThatFlinkForgets(t *testing.T) {
 		return r
 	}
 	w := newWindow(read(2500, 1, 2))
-	w.add(read(4500, 2, 3, 4), new(diagnose.Snapshot))
-	w.add(read(6500, 4, 5, 6), new(diagnose.Snapshot))
+	w.add(read(4500, 2, 3, 4), diagnose.Refresh{})
+	w.add(read(6500, 4, 5, 6), diagnose.Refresh{})
 	var ids []int64
 	for _, c := range (&collection{Client: new(Client)}).windowSnapshot(w).Checkpoints.InWindow {
 		ids = append(ids, c.ID)
