@@ -45,7 +45,7 @@ func TestLiveSystemdUnitIsValidAndConfined(t *testing.T) {
 	require.NoError(t, err)
 	// systemd checks that the program exists, and it is not installed here.
 	unit := filepath.Join(t.TempDir(), "flink-bp.service")
-	require.NoError(t, os.WriteFile(unit, []byte(strings.ReplaceAll(string(text), "/usr/local/bin/flink-bp", "/bin/true")), 0o644))
+	require.NoError(t, os.WriteFile(unit, []byte(strings.ReplaceAll(string(text), "=flink-bp ", "=/bin/true ")), 0o644))
 
 	out, err := exec.Command("systemd-analyze", "verify", unit).CombinedOutput()
 	require.NoError(t, err, "%s", out)
