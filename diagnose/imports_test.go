@@ -13,7 +13,7 @@ import (
 func TestImportsRunOneWay(t *testing.T) {
 	const root = "github.com/flink-bp/flink-bp/diagnose"
 	layers := []string{
-		"", "/redact", "/internal/list", "/internal/knowledge", "/internal/stack", "/internal/trace", "/internal/analysis",
+		"", "/abbreviate", "/redact", "/internal/list", "/internal/knowledge", "/internal/stack", "/internal/trace", "/internal/analysis",
 		"/internal/command", "/rules",
 	}
 	for i, layer := range layers {

@@ -3,12 +3,15 @@ package render
 import (
 	"image"
 	"image/color"
+	"slices"
 	"strings"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
+
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 type alignment float64
@@ -134,4 +137,19 @@ func (c *canvas) paragraph(text string, width float64, maxLines int, style textS
 		lines = append(lines[:maxLines-1], strings.Join(lines[maxLines-1:], " "))
 	}
 	return mapped(lines, func(line string) string { return c.fit(line, width, style) })
+}
+
+// nameLines is paragraph for the name of an operator or a vertex, which is shortened until all of it fits.
+func (c *canvas) nameLines(name string, width float64, maxLines int, style textStyle) []string {
+	measure := func(text string) float64 { return c.measure(strings.ReplaceAll(text, "->", "→"), style) }
+	tooWide := func(line string) bool { return measure(line) > width }
+	name = Clean(name)
+	var lines []string
+	for limit := abbreviate.InSentence; limit >= abbreviate.Narrowest; limit -= 2 {
+		lines = wrap(abbreviate.NameTo(name, limit), width, measure)
+		if len(lines) <= maxLines && !slices.ContainsFunc(lines, tooWide) {
+			break
+		}
+	}
+	return mapped(lines[:min(len(lines), maxLines)], func(line string) string { return c.fit(line, width, style) })
 }

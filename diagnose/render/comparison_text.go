@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 const (
@@ -62,7 +63,7 @@ func (d *ComparisonDocument) side(s Deployment) string {
 }
 
 // Table has a row of headings, and one for each measure and vertex that has a figure.
-// It is empty if none has. names is the most characters that a vertex's name takes.
+// It is empty if none has. names is the most columns that a vertex's name takes.
 func (d *ComparisonDocument) Table(names int) (rows [][]string) {
 	w := d.words
 	add := func(label string, unit diagnose.Unit, e Estimate, result string) {
@@ -77,7 +78,7 @@ func (d *ComparisonDocument) Table(names int) (rows [][]string) {
 	add(w.text("compare.row.cost"), diagnose.UnitMillis, d.Cost, "")
 	shown := d.shownVertices()
 	for _, v := range shown {
-		add("  "+shorten(v.Vertex, names), diagnose.UnitMillis, v.Cost, d.resultOf(v))
+		add("  "+abbreviate.NameTo(v.Vertex, names), diagnose.UnitMillis, v.Cost, d.resultOf(v))
 	}
 	if more := len(d.Vertices) - len(shown); more > 0 {
 		rows = append(rows, []string{"  " + w.text("compare.row.more", diagnose.Exact("count", more)), "", "", "", "", ""})

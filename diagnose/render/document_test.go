@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render/rendertest/golden"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
@@ -176,7 +177,7 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func TestTerminalWrapsChineseByItsWidth(t *testing.T) {
-	measure := func(text string) float64 { return float64(columns(text)) }
+	measure := func(text string) float64 { return float64(abbreviate.Columns(text)) }
 	assert.Equal(t, []string{"一个热点", "key 导致反", "压，请先打", "散。"}, wrap("一个热点 key 导致反压，请先打散。", 10, measure))
 	assert.Equal(t, []string{"set", "a.very.long.key", "to 1"}, wrap("set a.very.long.key to 1", 10, measure))
 }

@@ -73,7 +73,7 @@ func (w Words) move(e *diagnose.Episode, m diagnose.Move) Move {
 		before = diagnose.Number("before", m.Measure.Unit(), m.Before.Value)
 	}
 	text := w.text("why.move", diagnose.Nested("measure", diagnose.NewNote("measure."+string(m.Measure))),
-		diagnose.Text("vertex", shorten(m.Vertex, maxJobName/2)), before,
+		diagnose.Text("vertex", m.Vertex), before,
 		diagnose.Number("after", m.Measure.Unit(), m.After), e.When(m.At),
 		diagnose.Flag("most", m.Measure == diagnose.MeasureLag))
 	return Move{m.Measure, Clean(m.Vertex), m.At, m.Before, m.After, text}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 // Unread is a cluster, or a job in it, that could not be read.
@@ -51,14 +52,14 @@ func Table(rows [][]string) string {
 	widths := make([]int, len(first(rows)))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], columns(cell))
+			widths[i] = max(widths[i], abbreviate.Columns(cell))
 		}
 	}
 	var text strings.Builder
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			line.WriteString(cell + strings.Repeat(" ", widths[i]+2-columns(cell)))
+			line.WriteString(cell + strings.Repeat(" ", widths[i]+2-abbreviate.Columns(cell)))
 		}
 		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}

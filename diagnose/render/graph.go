@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 const (
@@ -24,7 +25,7 @@ func (p Painter) jobGraph(s *diagnose.Snapshot, r *diagnose.Report) Picture {
 			height:    c.stackRows(g),
 		}
 		f.finding = c.text("picture.graph.alt", diagnose.Exact("count", len(s.Vertices)),
-			diagnose.Text("bottleneck", first(r.Bottlenecks).Vertex))
+			diagnose.Text("bottleneck", abbreviate.Name(first(r.Bottlenecks).Vertex)))
 		if g.shown < len(s.Vertices) {
 			f.footnotes = append(f.footnotes,
 				c.text("picture.graph.cropped", diagnose.Exact("shown", g.shown),
@@ -100,7 +101,7 @@ func (c *canvas) nodeText(n *node) (name, facts []string) {
 		}
 		return c.fit(short, width, smallText)
 	}
-	return c.paragraph(Clean(v.Name), width, 2, strongText), []string{
+	return c.nameLines(v.Name, width, 2, strongText), []string{
 		fitting(busy+"  ·  "+backpressured, larger),
 		fitting(c.text("picture.graph.size", parallelism, records),
 			c.text("picture.graph.size-short", parallelism, records)),
@@ -149,7 +150,9 @@ func (c *canvas) graph(g *graphLayout, top float64, bottlenecks []diagnose.Bottl
 
 func (c *canvas) bottleneckTag(on box, operator string) {
 	style := textStyle{size: 13, bold: true, color: white}
-	label := c.fit(c.text("picture.graph.bottleneck", diagnose.Text("operator", operator)), on.w-24, style)
+	tagged := func(name string) string { return c.text("picture.graph.bottleneck", diagnose.Text("operator", name)) }
+	label := tagged(first(c.nameLines(operator, on.w-24-c.measure(tagged("…"), style), 1, style)))
+	label = c.fit(label, on.w-24, style)
 	tag := box{on.x + 4, on.bottom() - 7, c.measure(label, style) + 16, 20}
 	c.roundRect(tag, 10, alarm)
 	c.write(tag.center(), label, style.aligned(alignCenter))

@@ -108,7 +108,7 @@ func (c *canvas) planBars(area box, plan *diagnose.Plan, rows []diagnose.VertexP
 		if v.VertexID == firstID {
 			fill, style = alarm, strongText
 		}
-		c.write(point{area.x, y + barHeight/2}, c.fit(Clean(v.Vertex), nameWidth-12, style), style)
+		c.write(point{area.x, y + barHeight/2}, first(c.nameLines(v.Vertex, nameWidth-12, 1, style)), style)
 		bar(y, v.Limit, fill)
 		if v.PlannedLimit.Known {
 			bar(y+barHeight+3, diagnose.Limit{Rate: v.PlannedLimit}, green)

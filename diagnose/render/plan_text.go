@@ -7,10 +7,11 @@ import (
 	"strconv"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
-// nameColumn is the most characters that a name takes in a table, or before a reason.
+// nameColumn is the most columns that a name takes in a table, or before a reason.
 const nameColumn = 44
 
 // Root is the short answer: the limit, what gives way first, and what the traffic takes.
@@ -76,7 +77,7 @@ func (d *PlanDocument) Table() (rows [][]string) {
 			planned = strconv.Itoa(*v.Recommended)
 		}
 		rows = append(rows, []string{
-			shorten(v.Vertex, nameColumn), w.reading(diagnose.UnitShare, v.Busy),
+			abbreviate.NameTo(v.Vertex, nameColumn), w.reading(diagnose.UnitShare, v.Busy),
 			limitText(diagnose.Limit{Rate: v.MaxRate, High: v.MaxRateHigh}), strconv.Itoa(v.Parallelism), planned,
 		})
 	}
@@ -126,7 +127,7 @@ func (d *PlanDocument) Sections() (sections []Section) {
 	for _, v := range d.Vertices {
 		if v.Why != "" && !slices.Contains(d.Notes, v.Why) {
 			reasons = append(reasons,
-				w.text("plan.about", diagnose.Text("vertex", shorten(v.Vertex, nameColumn)), diagnose.Text("why", v.Why)))
+				w.text("plan.about", diagnose.Text("vertex", abbreviate.NameTo(v.Vertex, nameColumn)), diagnose.Text("why", v.Why)))
 		}
 	}
 	asItem := func(line string) Item { return Item{Title: line} }

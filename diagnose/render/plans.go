@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 // Plans is the plans of many jobs, the least room first, and its own JSON.
@@ -34,7 +35,7 @@ func (all *Plans) Table() (rows [][]string) {
 	}
 	for _, d := range all.Plans {
 		p := d.plan
-		slots, first := "-", shorten(Clean(p.FirstLimit), nameColumn)
+		slots, first := "-", abbreviate.NameTo(Clean(p.FirstLimit), nameColumn)
 		if p.Judged && !p.Blocked {
 			slots = fmt.Sprint(p.Slots.Now, " → ", p.Slots.Planned)
 		}

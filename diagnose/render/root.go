@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 const (
@@ -66,7 +67,7 @@ func opening(text string) string {
 	const widest = 150
 	end := len(text)
 	for _, at := range slices.Backward(sentenceEnd.FindAllStringIndex(text, -1)) {
-		if columns(text[:end]) > widest {
+		if abbreviate.Columns(text[:end]) > widest {
 			_, size := utf8.DecodeRuneInString(text[at[0]:])
 			end = at[0] + size
 		}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 const (
@@ -20,7 +21,7 @@ func (p Painter) subtaskLoad(v *diagnose.Vertex, marked []int) Picture {
 		rows := subtaskRows(v.Subtasks)
 		busiest := slices.MinFunc(v.Subtasks, busiestFirst)
 		f := figure{
-			name: "subtask-load", title: c.text("picture.load"), subtitle: Clean(v.Name),
+			name: "subtask-load", title: c.text("picture.load"), subtitle: abbreviate.Name(Clean(v.Name)),
 			finding: c.text("picture.load.alt", diagnose.Exact("subtask", busiest.Index),
 				diagnose.Exact("total", len(v.Subtasks)),
 				diagnose.Text("busy", c.reading(diagnose.UnitShare, busiest.Busy)),

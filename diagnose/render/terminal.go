@@ -5,9 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
-
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 // Terminal describes where text is shown. The zero Terminal suits a pipe.
@@ -101,7 +100,7 @@ func (s *screen) root(root Root, tag, tagStyle string) {
 func (s *screen) fields(fields []Field) {
 	labelWidth := 0
 	for i, field := range fields {
-		labelWidth = max(labelWidth, columns(field.Label)+2)
+		labelWidth = max(labelWidth, abbreviate.Columns(field.Label)+2)
 		if i == 0 {
 			s.WriteString("\n")
 		}
@@ -109,7 +108,7 @@ func (s *screen) fields(fields []Field) {
 	for _, field := range fields {
 		label := field.Label
 		for _, line := range field.Lines {
-			s.paragraph("", label+strings.Repeat(" ", labelWidth-columns(label)), bold, line, plain)
+			s.paragraph("", label+strings.Repeat(" ", labelWidth-abbreviate.Columns(label)), bold, line, plain)
 			label = ""
 		}
 		// A command is never wrapped, so that it can be copied.
@@ -141,11 +140,11 @@ func (s *screen) item(item Item, w Words) {
 // paragraph writes text after a label, with later lines hanging beneath the first.
 func (s *screen) paragraph(indent, label, labelStyle, text, textStyle string) {
 	const narrowest = 20
-	hang := columns(indent + label)
+	hang := abbreviate.Columns(indent + label)
 	lines := []string{text}
 	if s.Columns > 0 {
 		lines = wrap(text, float64(max(s.Columns-hang, narrowest)), func(t string) float64 {
-			return float64(columns(t))
+			return float64(abbreviate.Columns(t))
 		})
 	}
 	prefix := indent + s.styled(label, labelStyle)
@@ -160,21 +159,6 @@ func (s *screen) styled(text, style string) string {
 		return text
 	}
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
-}
-
-func columns(text string) (n int) {
-	for _, r := range text {
-		n++
-		if isWide(r) {
-			n++
-		}
-	}
-	return n
-}
-
-func isWide(r rune) bool {
-	kind := width.LookupRune(r).Kind()
-	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
 }
 
 // wrap breaks text into lines no wider than limit, at spaces and between Chinese
@@ -198,9 +182,9 @@ func wrap(text string, limit float64, measure func(string) float64) []string {
 }
 
 func mayBreak(before, after rune) bool {
-	closes := isWide(after) && unicode.IsPunct(after) && !unicode.Is(unicode.Ps, after)
+	closes := abbreviate.IsWide(after) && unicode.IsPunct(after) && !unicode.Is(unicode.Ps, after)
 	if after == ' ' || closes || unicode.Is(unicode.Ps, before) {
 		return false
 	}
-	return before == ' ' || isWide(before) || isWide(after)
+	return before == ' ' || abbreviate.IsWide(before) || abbreviate.IsWide(after)
 }

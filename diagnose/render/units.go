@@ -11,10 +11,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 const (
-	// maxTextValue keeps an exception or a SQL operator name from filling a message.
+	// maxTextValue keeps an exception or a SQL plan from filling a message.
 	maxTextValue = 600
 	// maxSubtaskRanges is how many indexes or ranges a list of subtasks spells out.
 	maxSubtaskRanges = 8
@@ -47,6 +48,9 @@ func (w Words) format(v diagnose.Value) (string, error) {
 	case diagnose.UnitClock:
 		return time.UnixMilli(int64(v.Number)).In(w.zone).Format("15:04 MST"), nil
 	case diagnose.UnitText:
+		if v.IsOperatorName() {
+			return abbreviate.Name(Clean(v.Text)), nil
+		}
 		return shorten(Clean(v.Text), maxTextValue), nil
 	case diagnose.UnitFrame:
 		return shorten(shortFrame(Clean(v.Text)), maxTextValue), nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/trace"
 )
@@ -64,6 +65,6 @@ func FirstFailure(f diagnose.Failure) diagnose.Note {
 
 func failureEvidence(id string, f diagnose.Failure) diagnose.Note {
 	return diagnose.NewNote(id,
-		diagnose.Time("at", f.At), diagnose.Text("cause", f.Cause), diagnose.Text("task", f.Task),
+		diagnose.Time("at", f.At), diagnose.Text("cause", f.Cause), diagnose.Text("task", abbreviate.Name(f.Task)),
 		diagnose.FrameName("frame", f.Frame))
 }

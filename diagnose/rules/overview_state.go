@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
@@ -87,7 +88,7 @@ func sharersValue(slot analysis.SlotState) diagnose.Value {
 	const most = 3
 	var names []string
 	for _, v := range slot.Sharers[:min(len(slot.Sharers), most)] {
-		names = append(names, v.Operators[0].Name)
+		names = append(names, abbreviate.NameTo(v.Operators[0].Name, abbreviate.InList))
 	}
 	return diagnose.Text("sharers", strings.Join(names, ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 )
 
@@ -41,7 +42,7 @@ func checkFanOutBefore(p *pass, b *analysis.Bottleneck) {
 	if x.Slide > 0 && slow == "" && !x.IsSQL() {
 		summaryID = "summary.overlapping-windows"
 	}
-	f := reportFanOut(p, x, summaryID, diagnose.Text("slow", slow))
+	f := reportFanOut(p, x, summaryID, diagnose.Text("slow", abbreviate.Name(slow)))
 	f.Severity, f.reaches = b.Severity, b.Upstream()
 	holdsBarriers := p.UnfinishedCheckpoint() != nil && p.Checkpoints.Unaligned
 	ordinary := x.Kind == analysis.FanOutFunction && x.Factor < analysis.ExtremeFanOut*p.Limit(analysis.FanOutFactor)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
@@ -94,7 +95,7 @@ func (f *finding) adviseParallelism(v *analysis.Node, parallelism int) bool {
 	group = list.Filter(j.Ordered, func(u *analysis.Node) bool { return slices.Contains(group, u) })
 	name, overrides := group[0].Name, make([]string, len(group))
 	if len(group) > 1 {
-		name += " … " + group[len(group)-1].Name
+		name = abbreviate.Span(name, group[len(group)-1].Name)
 	}
 	for i, u := range group {
 		overrides[i] = fmt.Sprintf("%s:%d", u.ID, parallelism)

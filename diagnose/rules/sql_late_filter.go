@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
@@ -30,7 +31,7 @@ var lateFilter = rule{
 			return
 		}
 		f := p.reportCause(b, "summary.late-filter")
-		f.evidence("evidence.filter", diagnose.Text("filter", late.Name),
+		f.evidence("evidence.filter", diagnose.Text("filter", abbreviate.Name(late.Name)),
 			diagnose.Share("dropped", 1-late.Out.Value/late.In.Value), operatorValue(b))
 		f.add(planEvidence(late))
 		f.advise("advice.filter-first", operatorValue(b))

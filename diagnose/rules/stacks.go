@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 	"github.com/flink-bp/flink-bp/diagnose/internal/stack"
@@ -86,7 +87,7 @@ func holderValue(holder *stack.HotSpot) diagnose.Value {
 func (f *finding) nameBranches(spot *stack.HotSpot) {
 	var names []string
 	for _, op := range spot.Branches {
-		names = append(names, op.Name)
+		names = append(names, abbreviate.NameTo(op.Name, abbreviate.InList))
 	}
 	branch := diagnose.NewNote("place.branch",
 		diagnose.Text("operators", strings.Join(names, ", ")), diagnose.FrameName("sender", spot.Sender))

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
@@ -29,11 +30,11 @@ func reportDrift(p *pass, d *analysis.Drift) {
 	if d.Harmful {
 		severity = diagnose.Warning
 	}
-	behind, gap := diagnose.Text("behind", d.Behind.Name), diagnose.Span("gap", d.Gap)
+	behind, gap := diagnose.Text("behind", abbreviate.Name(d.Behind.Name)), diagnose.Span("gap", d.Gap)
 	within := diagnose.Flag("within", d.Behind == d.Ahead)
 	f := p.report(d.Node, severity, "summary.drift", vertexValue(d.Node), behind, gap, within,
 		diagnose.Flag("waits", d.Waits))
-	f.evidence("evidence.drift", behind, diagnose.Text("ahead", d.Ahead.Name), gap, within)
+	f.evidence("evidence.drift", behind, diagnose.Text("ahead", abbreviate.Name(d.Ahead.Name)), gap, within)
 	if d.From > 0 && d.To > d.From {
 		f.evidence("evidence.drift-state", diagnose.Bytes("from", d.From), diagnose.Bytes("to", d.To))
 	}
@@ -55,7 +56,7 @@ func reportDrift(p *pass, d *analysis.Drift) {
 }
 
 func reportPause(p *pass, v, behind *analysis.Node, gap diagnose.Millis) {
-	other := diagnose.Text("behind", behind.Name)
+	other := diagnose.Text("behind", abbreviate.Name(behind.Name))
 	f := p.report(v, diagnose.Warning, "summary.paused", vertexValue(v), other, diagnose.Span("gap", gap))
 	f.because = behind.NearestBottleneck()
 	f.add(lagEvidence(v))

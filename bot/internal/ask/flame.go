@@ -13,6 +13,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
@@ -116,7 +117,7 @@ func (h *Handler) drawFlame(
 		return command.Refuse("flame.no-such-subtask", diagnose.Text("vertex", vertex.Name),
 			diagnose.Exact("last", vertex.Parallelism-1))
 	}
-	what := []diagnose.Value{words.Job(c.Job), diagnose.Text("what", want.Label(w, chat.Clip(vertex.Name, 120)))}
+	what := []diagnose.Value{words.Job(c.Job), diagnose.Text("what", want.Label(w, vertex.Name))}
 	c.Hint(ctx, w.Text("flame.sampling", what...))
 	key := fmt.Sprint("profile ", want.VertexID, " ", want.Subtask)
 	sample := func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
@@ -154,6 +155,7 @@ func findVertices(s *diagnose.Snapshot, typed string) []diagnose.Vertex {
 			})
 		},
 		func(v diagnose.Vertex) bool { return strings.Contains(command.Word(v.Name), typed) },
+		func(v diagnose.Vertex) bool { return strings.HasSuffix(command.Word(abbreviate.Name(v.Name)), typed) },
 		func(v diagnose.Vertex) bool { return len(typed) >= minIDPrefix && strings.HasPrefix(v.ID, typed) },
 	} {
 		matches := slices.DeleteFunc(slices.Clone(s.Vertices), func(v diagnose.Vertex) bool { return !fits(v) })

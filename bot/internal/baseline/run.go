@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 // maxChanges keeps a job in a restart loop from filling its record.
@@ -206,6 +207,9 @@ func missingFrom(other, plan []vertex) string {
 	const most = 5
 	if len(names) > most {
 		names = append(names[:most], "…")
+	}
+	for i, name := range names {
+		names[i] = abbreviate.NameTo(name, abbreviate.InList)
 	}
 	return strings.Join(names, ", ")
 }

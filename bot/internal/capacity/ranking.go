@@ -138,7 +138,7 @@ func rankingMessage(w words.Words, plans []*diagnose.Plan, total int, traffic di
 }
 
 func room(w words.Words, p *diagnose.Plan) chat.Text {
-	first := w.Text("capacity.first", diagnose.Text("vertex", chat.Clip(p.FirstLimit, longestLine/4)),
+	first := w.Text("capacity.first", diagnose.Text("vertex", p.FirstLimit),
 		diagnose.Flag("processors", p.LimitedBy == diagnose.LimitedByProcessors))
 	if !p.Room().Known {
 		return chat.Join(" · ", w.Text("capacity.held-back"), first)

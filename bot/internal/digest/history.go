@@ -55,7 +55,7 @@ func comparisons(w words.Words, h *diagnose.History) chat.Text {
 		last, unit := s.Points[len(s.Points)-1], s.Measure.Unit()
 		values := []diagnose.Value{
 			diagnose.Nested("measure", diagnose.NewNote("measure."+string(s.Measure))),
-			diagnose.Text("vertex", chat.Clip(s.Vertex, 2*longestName)),
+			diagnose.Text("vertex", s.Vertex),
 			diagnose.Number("now", unit, last.Value), diagnose.Number("usual", unit, last.Baseline.Usual),
 		}
 		id := "past.against"

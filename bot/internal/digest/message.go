@@ -174,7 +174,6 @@ func (e entry) peak(w words.Words) chat.Text {
 	if reflect.DeepEqual(peak.Sign, e.Summary) {
 		peak.Sign = diagnose.Note{}
 	}
-	peak.Sign = withShortNames(peak.Sign)
 	if text := peak.Text(w); text != "" {
 		return w.Around(text, "digest.peak")
 	}
@@ -182,19 +181,7 @@ func (e entry) peak(w words.Words) chat.Text {
 }
 
 func summary(w words.Words, t sweep.Trouble) string {
-	return chat.Clip(w.Say(withShortNames(t.Summary)), longestLine)
-}
-
-// A chain's name can be longer than all the rest, and must not push out the figures or the reason.
-func withShortNames(note diagnose.Note) diagnose.Note {
-	note.Values = slices.Clone(note.Values)
-	for i, v := range note.Values {
-		note.Values[i].Text = chat.Clip(v.Text, 2*longestName)
-		if v.Note != nil {
-			note.Values[i] = diagnose.Nested(v.Name, withShortNames(*v.Note))
-		}
-	}
-	return note
+	return chat.Clip(w.Say(t.Summary), longestLine)
 }
 
 func theRest(w words.Words, entries []entry, shown int) chat.Text {

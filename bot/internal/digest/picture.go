@@ -8,6 +8,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -62,7 +63,7 @@ func (s *Service) chart(w words.Words, job sweep.Job, t sweep.Trouble) []render.
 		return nil
 	}
 	title := w.Label("digest.chart", diagnose.Text("job", chat.Clip(job.Job.Name, longestName)),
-		diagnose.Text("vertex", chat.Clip(series.Vertex, longestName)),
+		diagnose.Text("vertex", abbreviate.NameTo(series.Vertex, abbreviate.InList)),
 		diagnose.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))))
 	chart := render.Chart{Title: title, Unit: series.Measure.Unit(), Lines: make([]render.Series, 1)}
 	for _, p := range series.Points {

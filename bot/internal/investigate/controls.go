@@ -11,6 +11,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/watch"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -96,7 +97,7 @@ func FlameMenu(w words.Words, s *diagnose.Snapshot, f Flame) chat.Control {
 	add := func(f Flame) {
 		v := s.Vertex(f.VertexID)
 		if v != nil && !slices.ContainsFunc(options, func(o chat.Option) bool { return o.Value == f.args() }) {
-			options = append(options, chat.Option{Label: f.Label(w, chat.Clip(v.Name, 40)), Value: f.args()})
+			options = append(options, chat.Option{Label: f.Label(w, abbreviate.NameTo(v.Name, abbreviate.InList)), Value: f.args()})
 		}
 	}
 	for _, mode := range []render.FlameMode{render.Mixed, render.OnCPU, render.OffCPU} {

@@ -1,0 +1,126 @@
+// Package abbreviate shortens the names of operators and vertices. Flink names a vertex
+// after its whole chain, and SQL can name an operator after all its columns.
+package abbreviate
+
+import (
+	"fmt"
+	"hash/crc32"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+const (
+	// InSentence is the most columns that a name takes in a sentence.
+	InSentence = 80
+	// InList is for one name among several, and for a menu.
+	InList = 40
+	// Narrowest still has room for the start of a name and its checksum.
+	Narrowest = 12
+
+	arrow = " -> "
+)
+
+// plannerID is the number that Flink SQL gives an operator. A sink's operators share one, and add their role.
+var plannerID = regexp.MustCompile(`\[\d{1,6}\](: [A-Za-z ]{1,20})?$`)
+
+// Name shortens a name for a sentence.
+func Name(name string) string { return NameTo(name, InSentence) }
+
+// NameTo shortens a name to at most limit columns, which is taken to be Narrowest or more.
+// A chain keeps its first operators and its last, and an operator its start and SQL's [id].
+// Unless a whole first operator's [id] tells it from every other, the result ends in a checksum
+// of the full name, such as #3fa9, which is the same at every limit.
+func NameTo(name string, limit int) string {
+	limit = max(limit, Narrowest)
+	if Columns(name) <= limit {
+		return name
+	}
+	operators := strings.Split(name, arrow)
+	if short := chain(operators, limit); plannerID.MatchString(operators[0]) && strings.HasPrefix(short, operators[0]) {
+		return short
+	}
+	checksum := fmt.Sprintf(" #%04x", crc32.ChecksumIEEE([]byte(name))&0xffff)
+	return chain(operators, limit-len(checksum)) + checksum
+}
+
+// Span names a run of vertices by its first and its last, in the room of one name.
+func Span(first, last string) string {
+	const gap = " … "
+	room := InSentence - Columns(gap)
+	first = NameTo(first, max(room/2, room-Columns(last)))
+	return first + gap + NameTo(last, room-Columns(first))
+}
+
+func chain(operators []string, limit int) string {
+	// An operator with fewer columns than this cannot be recognised.
+	const least = 12
+	head, last := operators[0], operators[len(operators)-1]
+	if len(operators) == 1 {
+		return operator(head, limit)
+	}
+	// The last operator of a branch also closes the list of branches.
+	for strings.HasSuffix(last, ")") && len(last) < InSentence && strings.Count(last, ")") > strings.Count(last, "(") {
+		last = last[:len(last)-1]
+	}
+	gap := arrow
+	if len(operators) > 2 {
+		gap = arrow + "…" + arrow
+	}
+	room := limit - Columns(gap)
+	forLast := min(Columns(last), max(room-Columns(head), room/3))
+	if forLast < min(Columns(last), least) || room-forLast < min(Columns(head), least) {
+		if Columns(head+" …") <= limit {
+			return head + " …"
+		}
+		return operator(head, min(limit, Columns(head)-1))
+	}
+	head, last = operator(head, room-forLast), operator(last, forLast)
+	for _, next := range operators[1:max(1, len(operators)-2)] {
+		if Columns(head+arrow+next+last) > room {
+			break
+		}
+		head += arrow + next
+	}
+	return head + gap + last
+}
+
+func operator(name string, limit int) string {
+	if Columns(name) <= limit {
+		return name
+	}
+	id := plannerID.FindString(name)
+	if len(id) > limit/2 {
+		id = id[:strings.IndexByte(id, ']')+1]
+	}
+	if len(id) >= limit-1 {
+		id = ""
+	}
+	end := 0
+	for room := limit - len(id) - 1; ; {
+		r, size := utf8.DecodeRuneInString(name[end:])
+		if room -= Columns(string(r)); room < 0 {
+			return strings.TrimRight(name[:end], " ") + "…" + id
+		}
+		end += size
+	}
+}
+
+// Columns is the width of text in a terminal, where a Chinese character takes two.
+func Columns(text string) (n int) {
+	for _, r := range text {
+		n++
+		if IsWide(r) {
+			n++
+		}
+	}
+	return n
+}
+
+// IsWide reports whether r takes two columns.
+func IsWide(r rune) bool {
+	kind := width.LookupRune(r).Kind()
+	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
+}
