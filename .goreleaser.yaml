@@ -3,17 +3,12 @@ version: 2
 project_name: flink-bp
 
 builds:
-  - &build
-    id: linux-amd64
-    main: ./cmd/flink-bp
-    targets: [linux_amd64]
+  - main: ./cmd/flink-bp
+    goos: [linux, darwin]
+    goarch: [amd64, arm64]
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
-  - <<: *build
-    id: others
-    targets: [linux_arm64, darwin_amd64, darwin_arm64]
-    skip: '{{ isEnvSet "ONLY_LINUX_AMD64" }}'
 
 snapshot:
   version_template: "{{ .Env.FLINK_BP_VERSION }}"

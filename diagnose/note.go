@@ -53,12 +53,6 @@ func Number(name string, unit Unit, v float64) Value {
 // Text returns a Value for text that came from outside the program.
 func Text(name, text string) Value { return Value{Name: name, Unit: UnitText, Text: text} }
 
-// IsOperatorName reports whether v is the name of an operator or a vertex, which is shortened
-// when it is put into words. Its own name says so, as it does in the notes that are already stored.
-func (v Value) IsOperatorName() bool {
-	return v.Unit == UnitText && (v.Name == "vertex" || v.Name == "operator" || v.Name == "place" || v.Name == "subject")
-}
-
 // Count returns a Value for a number of things, which may be rounded. One named
 // "count" also chooses the message's plural form.
 func Count(name string, n int) Value { return Number(name, UnitCount, float64(n)) }

@@ -16,7 +16,7 @@ import (
 // A rule that passes a name to a message in a way that is not shortened fails here.
 func TestLongNamesAreShortenedInEveryReport(t *testing.T) {
 	const column = "order_id, "
-	padding, tooLong := "("+strings.Repeat(column, 500)+")", strings.Repeat(column, 9)
+	padding, tooLong := "("+strings.Repeat(column, 500)+")", strings.Repeat(column, 13)
 	words := render.In(render.English)
 	for _, r := range recorded(t) {
 		s := r.Snapshot
@@ -34,7 +34,7 @@ func TestLongNamesAreShortenedInEveryReport(t *testing.T) {
 			WriteText(io.Writer, render.Terminal) error
 		}{
 			document,
-			words.Plan(s, rules.Plan(s, diagnose.Settings{}, diagnose.Traffic{Factor: 3})),
+			words.Plan(s, rules.Plan(s, diagnose.Settings{}, 3)),
 			words.Comparison(rules.Compare(observed, observed, diagnose.Settings{}, 0)),
 		} {
 			require.NoError(t, d.WriteText(&text, render.Terminal{}))

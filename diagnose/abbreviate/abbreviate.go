@@ -13,18 +13,26 @@ import (
 )
 
 const (
-	// InSentence is the most columns that a name takes in a sentence.
-	InSentence = 80
+	// InSentence is the most columns that a name takes. It leaves a usual chain of five SQL operators whole.
+	InSentence = 120
+	// InRow is for a sentence that has one line in a list.
+	InRow = 60
 	// InList is for one name among several, and for a menu.
 	InList = 40
 	// Narrowest still has room for the start of a name and its checksum.
 	Narrowest = 12
 
-	arrow = " -> "
+	// cutOperator is the most that an operator keeps once it is cut. More of a list of columns tells nothing.
+	cutOperator = 50
+	arrow       = " -> "
 )
 
-// plannerID is the number that Flink SQL gives an operator. A sink's operators share one, and add their role.
-var plannerID = regexp.MustCompile(`\[\d{1,6}\](: [A-Za-z ]{1,20})?$`)
+var (
+	// plannerID is the number that Flink SQL gives an operator. A sink's operators share one, and add their role.
+	plannerID = regexp.MustCompile(`\[\d{1,6}\](: [A-Za-z ]{1,20})?$`)
+	// ending is what an operator keeps of its end.
+	ending = regexp.MustCompile(plannerID.String() + `|: (Writer|Committer)$`)
+)
 
 // Name shortens a name for a sentence.
 func Name(name string) string { return NameTo(name, InSentence) }
@@ -91,7 +99,8 @@ func operator(name string, limit int) string {
 	if Columns(name) <= limit {
 		return name
 	}
-	id := plannerID.FindString(name)
+	limit = min(limit, cutOperator)
+	id := ending.FindString(name)
 	if len(id) > limit/2 {
 		id = id[:strings.IndexByte(id, ']')+1]
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -48,10 +49,7 @@ func (w Words) format(v diagnose.Value) (string, error) {
 	case diagnose.UnitClock:
 		return time.UnixMilli(int64(v.Number)).In(w.zone).Format("15:04 MST"), nil
 	case diagnose.UnitText:
-		if v.IsOperatorName() {
-			return abbreviate.Name(Clean(v.Text)), nil
-		}
-		return shorten(Clean(v.Text), maxTextValue), nil
+		return w.shortened(v), nil
 	case diagnose.UnitFrame:
 		return shorten(shortFrame(Clean(v.Text)), maxTextValue), nil
 	case diagnose.UnitSubtasks:
@@ -63,6 +61,19 @@ func (w Words) format(v diagnose.Value) (string, error) {
 		return w.say(*v.Note)
 	}
 	return compact(v.Number), fmt.Errorf("value %s has the unknown unit %q", v.Name, v.Unit)
+}
+
+// shortened cuts a text by what its value is called, which also holds for the notes that are already stored.
+func (w Words) shortened(v diagnose.Value) string {
+	text := Clean(v.Text)
+	switch v.Name {
+	case "vertex", "operator", "place", "subject":
+		return abbreviate.NameTo(text, cmp.Or(w.nameColumns, abbreviate.InSentence))
+	case "overrides":
+		// These vertex ids are to be copied.
+		return text
+	}
+	return shorten(text, maxTextValue)
 }
 
 func (w Words) amount(unit diagnose.Unit, v float64) string {

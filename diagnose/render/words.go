@@ -14,6 +14,7 @@ import (
 	"github.com/nicksnyder/go-i18n/v2/i18n/template"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 // Words puts Notes into one language. It is safe for concurrent use.
@@ -22,6 +23,8 @@ type Words struct {
 	zone      *time.Location
 	catalog   *Catalog
 	localizer *i18n.Localizer
+	// nameColumns is the room for an operator's name; 0 is that of a sentence.
+	nameColumns int
 }
 
 // In returns the words of this package's own catalogue, with times in UTC.
@@ -36,6 +39,12 @@ func (c *Catalog) In(lang Lang) Words {
 // WithZone returns words that write times in zone.
 func (w Words) WithZone(zone *time.Location) Words {
 	w.zone = cmp.Or(zone, time.UTC)
+	return w
+}
+
+// InRow returns words for one line of a list, where an operator's name must leave room for the reason.
+func (w Words) InRow() Words {
+	w.nameColumns = abbreviate.InRow
 	return w
 }
 

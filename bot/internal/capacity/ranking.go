@@ -13,6 +13,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 const (
@@ -126,7 +127,7 @@ func rankingMessage(w words.Words, plans []*diagnose.Plan, total int, traffic di
 
 	unknown := []chat.Text{chat.Bold(w.Label("capacity.unknown"))}
 	for _, p := range having(func(p *diagnose.Plan) bool { return !p.Limit.Rate.Known }) {
-		unknown = append(unknown, "• "+chat.Bold(words.JobName(p.Job))+" "+chat.Plain(chat.Clip(w.Say(p.Verdict), longestLine)))
+		unknown = append(unknown, "• "+chat.Bold(words.JobName(p.Job))+" "+chat.Plain(chat.Clip(w.InRow().Say(p.Verdict), longestLine)))
 	}
 	if len(unknown) > 1 {
 		m = m.Add(chat.Lines(unknown...))
@@ -138,7 +139,7 @@ func rankingMessage(w words.Words, plans []*diagnose.Plan, total int, traffic di
 }
 
 func room(w words.Words, p *diagnose.Plan) chat.Text {
-	first := w.Text("capacity.first", diagnose.Text("vertex", p.FirstLimit),
+	first := w.Text("capacity.first", diagnose.Text("vertex", abbreviate.NameTo(p.FirstLimit, abbreviate.InRow)),
 		diagnose.Flag("processors", p.LimitedBy == diagnose.LimitedByProcessors))
 	if !p.Room().Known {
 		return chat.Join(" · ", w.Text("capacity.held-back"), first)

@@ -94,7 +94,7 @@ func standing(w words.Words, job sweep.Job) (emoji, line chat.Text) {
 	case job.Healthy():
 		return words.Emoji(diagnose.Healthy), ""
 	case !job.Reason.IsZero():
-		return words.Emoji(diagnose.Unknown), chat.Plain(chat.Clip(w.Say(job.Reason), longestLine))
+		return words.Emoji(diagnose.Unknown), chat.Plain(chat.Clip(w.InRow().Say(job.Reason), longestLine))
 	}
 	return words.Emoji(diagnose.Unknown), w.Text("top.unjudged")
 }

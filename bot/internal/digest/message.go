@@ -181,7 +181,7 @@ func (e entry) peak(w words.Words) chat.Text {
 }
 
 func summary(w words.Words, t sweep.Trouble) string {
-	return chat.Clip(w.Say(t.Summary), longestLine)
+	return chat.Clip(w.InRow().Say(t.Summary), longestLine)
 }
 
 func theRest(w words.Words, entries []entry, shown int) chat.Text {
@@ -207,7 +207,7 @@ func names(jobs []diagnose.Job) string {
 }
 
 func (b uncheckedGroup) line(w words.Words) chat.Text {
-	reason := diagnose.Text("reason", chat.Clip(w.Say(b.reason), longestLine))
+	reason := diagnose.Text("reason", chat.Clip(w.InRow().Say(b.reason), longestLine))
 	if b.cluster == "" {
 		return w.Text("digest.unchecked-jobs",
 			diagnose.Exact("count", len(b.jobs)), diagnose.Text("jobs", names(b.jobs)), reason)

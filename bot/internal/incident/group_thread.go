@@ -165,7 +165,7 @@ func (m *Manager) groupMessage(w words.Words, id string, s storm, members, open 
 func (m *Manager) groupRow(w words.Words, r *record, people []string) chat.Block {
 	var parts, runbooks []chat.Text
 	if !r.Problem.Besides.IsZero() {
-		besides := diagnose.Text("cause", chat.Clip(w.Say(r.Problem.Besides), maxClause))
+		besides := diagnose.Text("cause", chat.Clip(w.InRow().Say(r.Problem.Besides), maxClause))
 		parts = append(parts, w.Text("group.besides", besides))
 	}
 	if seen := signs(w, r.Troubles); seen != "" {
@@ -185,7 +185,7 @@ func (m *Manager) groupRow(w words.Words, r *record, people []string) chat.Block
 		parts = append(parts, w.Text("incident.muted", diagnose.Time("time", until)))
 	}
 	row := stormRow(w, r, people)
-	latest := chat.Plain(chat.Clip(w.Say(r.last(eventDiagnosed).Cause.Summary), maxClause))
+	latest := chat.Plain(chat.Clip(w.InRow().Say(r.last(eventDiagnosed).Cause.Summary), maxClause))
 	row.Text = chat.Lines(chat.Join("  ", chat.Bold(r.subject()), latest, mentions(people)), chat.Join(" · ", parts...))
 	return row
 }

@@ -177,6 +177,6 @@ func (m *Manager) block(w words.Words, row listed) chat.Block {
 	why := command.Button(w, "why", row.job, row.began.UTC().Format(time.RFC3339)+" to "+until.UTC().Format(time.RFC3339))
 	return chat.Block{Control: &why, Text: chat.Lines(
 		icon+" "+chat.Join(" · ", chat.Bold(words.JobName(row.job)), dates, link),
-		chat.Plain(chat.Clip(w.Title(row.summary), maxClause)),
+		chat.Plain(chat.Clip(w.InRow().Title(row.summary), maxClause)),
 	)}
 }

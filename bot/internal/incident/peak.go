@@ -80,5 +80,5 @@ func (p Peak) Text(w words.Words) chat.Text {
 	add("peak.backpressure", diagnose.UnitShare, p.Backpressure, leastBackpressure)
 	add("peak.lag", diagnose.UnitCount, p.Lag, leastLag)
 	add("peak.checkpoint", diagnose.UnitMillis, p.Checkpoint, 1)
-	return chat.Join(" · ", append(parts, chat.Plain(chat.Clip(w.Say(p.Sign), maxClause)))...)
+	return chat.Join(" · ", append(parts, chat.Plain(chat.Clip(w.InRow().Say(p.Sign), maxClause)))...)
 }

@@ -277,7 +277,7 @@ func threadLimit() []diagnose.Value {
 
 // stormRow is one incident in a list. It mentions people.
 func stormRow(w words.Words, r *record, people []string) chat.Block {
-	summary := chat.Plain(chat.Clip(w.Say(r.summary()), maxClause))
+	summary := chat.Plain(chat.Clip(w.InRow().Say(r.summary()), maxClause))
 	row := chat.Block{Text: chat.Join("  ", chat.Bold(r.subject()), summary, mentions(people))}
 	if r.diagnosable() {
 		row.Control = new(command.Button(w, command.Default, r.Job, ""))
