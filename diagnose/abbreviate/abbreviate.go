@@ -37,17 +37,17 @@ var (
 // Name shortens a name for a sentence.
 func Name(name string) string { return NameTo(name, InSentence) }
 
-// NameTo shortens a name to at most limit columns, which is taken to be Narrowest or more.
+// NameTo shortens a name to at most limit columns, from Narrowest to InSentence.
 // A chain keeps its first operators and its last, and an operator its start and SQL's [id].
 // Unless a whole first operator's [id] tells it from every other, the result ends in a checksum
 // of the full name, such as #3fa9, which is the same at every limit.
 func NameTo(name string, limit int) string {
-	limit = max(limit, Narrowest)
-	if Columns(name) <= limit {
+	limit = min(max(limit, Narrowest), InSentence)
+	if widthOf(name) <= limit {
 		return name
 	}
 	operators := strings.Split(name, arrow)
-	if short := chain(operators, limit); plannerID.MatchString(operators[0]) && strings.HasPrefix(short, operators[0]) {
+	if short := chain(operators, limit); plannerID.MatchString(tail(operators[0])) && strings.HasPrefix(short, operators[0]) {
 		return short
 	}
 	checksum := fmt.Sprintf(" #%04x", crc32.ChecksumIEEE([]byte(name))&0xffff)
@@ -57,9 +57,9 @@ func NameTo(name string, limit int) string {
 // Span names a run of vertices by its first and its last, in the room of one name.
 func Span(first, last string) string {
 	const gap = " … "
-	room := InSentence - Columns(gap)
-	first = NameTo(first, max(room/2, room-Columns(last)))
-	return first + gap + NameTo(last, room-Columns(first))
+	room := InSentence - widthOf(gap)
+	first = NameTo(first, max(room/2, room-widthOf(last)))
+	return first + gap + NameTo(last, room-widthOf(first))
 }
 
 func chain(operators []string, limit int) string {
@@ -77,17 +77,17 @@ func chain(operators []string, limit int) string {
 	if len(operators) > 2 {
 		gap = arrow + "…" + arrow
 	}
-	room := limit - Columns(gap)
-	forLast := min(Columns(last), max(room-Columns(head), room/3))
-	if forLast < min(Columns(last), least) || room-forLast < min(Columns(head), least) {
-		if Columns(head+" …") <= limit {
+	room := limit - widthOf(gap)
+	forLast := min(widthOf(last), max(room-widthOf(head), room/3))
+	if forLast < min(widthOf(last), least) || room-forLast < min(widthOf(head), least) {
+		if widthOf(head+" …") <= limit {
 			return head + " …"
 		}
-		return operator(head, min(limit, Columns(head)-1))
+		return operator(head, min(limit, widthOf(head)-1))
 	}
 	head, last = operator(head, room-forLast), operator(last, forLast)
 	for _, next := range operators[1:max(1, len(operators)-2)] {
-		if Columns(head+arrow+next+last) > room {
+		if widthOf(head+arrow+next+last) > room {
 			break
 		}
 		head += arrow + next
@@ -96,11 +96,11 @@ func chain(operators []string, limit int) string {
 }
 
 func operator(name string, limit int) string {
-	if Columns(name) <= limit {
+	if widthOf(name) <= limit {
 		return name
 	}
 	limit = min(limit, cutOperator)
-	id := ending.FindString(name)
+	id := ending.FindString(tail(name))
 	if len(id) > limit/2 {
 		id = id[:strings.IndexByte(id, ']')+1]
 	}
@@ -116,6 +116,12 @@ func operator(name string, limit int) string {
 		end += size
 	}
 }
+
+// widthOf is Columns for comparing with a limit. It does not read all of a name that is far over any.
+func widthOf(name string) int { return Columns(name[:min(len(name), 8*InSentence)]) }
+
+// tail is as much of a name as can hold its ending.
+func tail(name string) string { return name[max(0, len(name)-40):] }
 
 // Columns is the width of text in a terminal, where a Chinese character takes two.
 func Columns(text string) (n int) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 
+	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
@@ -152,4 +153,11 @@ func (c *canvas) nameLines(name string, width float64, maxLines int, style textS
 		}
 	}
 	return mapped(lines[:min(len(lines), maxLines)], func(line string) string { return c.fit(line, width, style) })
+}
+
+// fitNamed words a message on one line, and gives the name in it the room that the rest leaves.
+func (c *canvas) fitNamed(id string, name diagnose.Value, width float64, style textStyle, more ...diagnose.Value) string {
+	with := func(text string) string { return c.text(id, append(more, diagnose.Text(name.Name, text))...) }
+	short := first(c.nameLines(name.Text, width-c.measure(with("."), style), 1, style))
+	return c.fit(with(short), width, style)
 }

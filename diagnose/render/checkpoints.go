@@ -174,9 +174,9 @@ func (c *canvas) phaseBars(area box, rows []phaseRow, of diagnose.Checkpoint) {
 	}
 	for i, row := range rows {
 		y := area.y + float64(i)*phaseRowHeight
-		label := c.text("picture.one-subtask", diagnose.Text("vertex", row.vertex),
+		label := c.fitNamed("picture.one-subtask", diagnose.Text("vertex", row.vertex), area.w, smallText,
 			diagnose.Exact("subtask", row.Index))
-		c.write(point{area.x, y + 8}, c.fit(label, area.w, smallText), smallText)
+		c.write(point{area.x, y + 8}, label, smallText)
 		bar := box{area.x, y + 18, area.w - totalWidth, 19}
 		if row.Missing {
 			c.rect(bar, missingFill)

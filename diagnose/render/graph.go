@@ -150,9 +150,7 @@ func (c *canvas) graph(g *graphLayout, top float64, bottlenecks []diagnose.Bottl
 
 func (c *canvas) bottleneckTag(on box, operator string) {
 	style := textStyle{size: 13, bold: true, color: white}
-	tagged := func(name string) string { return c.text("picture.graph.bottleneck", diagnose.Text("operator", name)) }
-	label := tagged(first(c.nameLines(operator, on.w-24-c.measure(tagged("…"), style), 1, style)))
-	label = c.fit(label, on.w-24, style)
+	label := c.fitNamed("picture.graph.bottleneck", diagnose.Text("operator", operator), on.w-24, style)
 	tag := box{on.x + 4, on.bottom() - 7, c.measure(label, style) + 16, 20}
 	c.roundRect(tag, 10, alarm)
 	c.write(tag.center(), label, style.aligned(alignCenter))

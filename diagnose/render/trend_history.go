@@ -42,7 +42,7 @@ func (w Words) charts(wanted []*diagnose.Series, marks []Mark, limit int) (chart
 			continue
 		}
 		if slices.ContainsFunc(series.Points, func(p diagnose.Point) bool { return p.Value != 0 }) {
-			title := w.text("picture.trend.measure",
+			title := w.InRow().text("picture.trend.measure",
 				diagnose.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))),
 				diagnose.Text("vertex", series.Vertex))
 			charts = append(charts,
