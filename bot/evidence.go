@@ -10,6 +10,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/why"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 // upkeepsPerPrune makes an hour.
@@ -30,7 +31,7 @@ func (b *app) addEvidence() *evidence.Keeper {
 	keeper := evidence.New(evidence.Options{
 		DB: b.db, Log: b.log,
 		Collect: func(ctx context.Context, job diagnose.Job) error {
-			_, err := b.investigations.Collect(ctx, job, true)
+			_, err := b.investigations.Collect(ctx, job, flink.ForSweep)
 			return err
 		},
 		Key: func(job diagnose.Job) (string, error) {

@@ -45,7 +45,7 @@ func (b *app) addSweeps() error {
 	}
 
 	plans := capacity.New(capacity.Options{
-		Sweeps: sweeps, Retired: b.incidents.Retired, Draw: b.investigations.Draw,
+		Sweeps: sweeps, Retired: b.incidents.Retired, Runner: b.investigations,
 		Window: cmp.Or(b.options.tuning.planWindow, rules.PlanWindow),
 	})
 	comparisons := &compare.Service{Config: b.config, Sweeps: sweeps, Runner: b.investigations}

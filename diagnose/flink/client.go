@@ -24,6 +24,9 @@ import (
 const (
 	// requestTimeout is Flink's own for the internal calls behind a request.
 	requestTimeout = 10 * time.Second
+	// tooSlow is how long a request must have gone unanswered for that to count against Flink.
+	// Any sooner, and it is the caller who ran out of time.
+	tooSlow = requestTimeout / 2
 	// connectTimeout is short, to leave time for the next JobManager.
 	connectTimeout = 3 * time.Second
 	// maxBody is over twice a flame graph of 50,000 frames, the largest answer.
@@ -172,8 +175,11 @@ func (c *Client) unusable(path string, why cause, err error) *Error {
 func (c *Client) takeSlot(ctx context.Context, path string, dump bool) (*slot, *Error) {
 	sl, ok := c.scheduler.acquire(ctx, c, dump)
 	if !ok {
-		err := whyEnded(ctx)
-		return nil, &Error{cluster: c.name, address: c.URL(), path: path, cause: transportCause(err), err: err}
+		err := &Error{cluster: c.name, address: c.URL(), path: path, cause: canceled, err: whyEnded(ctx)}
+		if err.Is(context.DeadlineExceeded) {
+			err.cause = noTimeLeft
+		}
+		return nil, err
 	}
 	if err := c.backoff.admit(path); err != nil {
 		c.scheduler.release(sl)
@@ -215,7 +221,7 @@ func (c *Client) fetch(ctx context.Context, path string) ([]byte, *Error) {
 			failure = err
 		}
 		if ctx.Err() != nil {
-			if err.cause == timeout && err.struggling() {
+			if err.cause == timeout {
 				c.current.CompareAndSwap(first, (i+1)%n)
 			}
 			break
@@ -236,7 +242,10 @@ func (c *Client) request(ctx context.Context, a remote.Address, path string, pat
 	body, err := c.exchange(ctx, a.URL(path), header)
 	took, outcome := time.Since(began), "ok"
 	if err != nil {
-		err.cluster, err.address, err.path, err.took = c.name, a.Base, path, took
+		err.cluster, err.address, err.path = c.name, a.Base, path
+		if err.cause == timeout && took < tooSlow {
+			err.cause = noTimeLeft
+		}
 		err.redact(a.Secrets(header), c.exceptionText)
 		outcome = string(err.cause)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/remote"
@@ -24,6 +23,7 @@ const (
 	unknownHost  cause = "unknown-host"
 	unreachable  cause = "unreachable"
 	timeout      cause = "timeout"
+	noTimeLeft   cause = "no-time-left"
 	hungUp       cause = "hung-up"
 	untrusted    cause = "untrusted"
 	wrongName    cause = "wrong-name"
@@ -59,7 +59,6 @@ type Error struct {
 	cause                  cause
 	// detail is what the server or the network said: one line, masked.
 	detail string
-	took   time.Duration
 	// unsent is set if the client was backing off after an earlier failure.
 	unsent bool
 	err    error
@@ -112,8 +111,7 @@ func (e *Error) serverIsAway() bool {
 // struggling reports whether more requests would add to the server's trouble.
 // A refused connection costs it nothing, and a 500 is one handler's bug.
 func (e *Error) struggling() bool {
-	const slow = 2 * time.Second // any sooner, and it is the caller who ran out of time
-	return e.cause == electing || e.cause == gateway || e.cause == throttled || e.cause == timeout && e.took >= slow
+	return e.cause == electing || e.cause == gateway || e.cause == throttled || e.cause == timeout
 }
 
 func (e *Error) note() diagnose.Note {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// sampleDeadline bounds one sample, however Flink behaves.
+	// sampleDeadline bounds one sample, however Flink behaves. What is unread by then is a gap.
 	sampleDeadline = 30 * time.Second
 	// Metrics that lag their task's clock by more than this predate the last refresh.
 	freshMillis = 12_000
@@ -39,6 +39,7 @@ type Cursor struct {
 // rows or stacks, and rates since the cursor's. The Snapshot has no Window, and
 // so no rates, if the job has restarted or too little time has passed.
 func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*diagnose.Snapshot, error) {
+	caller := ctx
 	ctx, cancel := WithTimeout(ctx, sampleDeadline)
 	defer cancel()
 	job, err := c.freshDetail(ctx, jobID)
@@ -46,7 +47,7 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 		return nil, err
 	}
 	now := cursor.read(ctx, c, job)
-	for tries := 2; tries > 0 && cursor.mixesCaches(job, now); tries-- {
+	for tries := 2; tries > 0 && ctx.Err() == nil && cursor.mixesCaches(job, now); tries-- {
 		_ = ctxtime.Sleep(ctx, settledMillis*time.Millisecond) // a cancelled context fails the next request too
 		job, err = c.freshDetail(ctx, jobID)
 		if err != nil {
@@ -54,12 +55,13 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 		}
 		now = cursor.read(ctx, c, job)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := caller.Err(); err != nil {
 		return nil, err
 	}
 	// Flink 1.x counts rescales as restarts, and only the history tells them apart.
 	if now.restarts.Above(0) && now.restarts != cursor.restarts {
-		cursor.failures, cursor.failuresErr = c.exceptionHistory(ctx, jobID)
+		// This has time of its own, since it is read only once for each restart.
+		cursor.failures, cursor.failuresErr = c.exceptionHistory(caller, jobID)
 	}
 	now.failed(diagnose.DataFailures, "", cursor.failuresErr)
 	if !cursor.cluster.Heap.Known && stateGrows(now.checkpoints) {

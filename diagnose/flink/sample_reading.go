@@ -4,8 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/redact"
@@ -84,23 +85,28 @@ type vertexSample struct {
 	peakBusy, peakBackpressured, skew diagnose.Reading
 }
 
+// readSample reads the peaks of inner vertices last, since a sample can do without them.
 func (c *Client) readSample(ctx context.Context, job *jobDetail, run *sampledRun) *sampleReading {
 	r := &sampleReading{at: job.Now, vertices: make([]vertexSample, len(job.Vertices))}
-	var wg sync.WaitGroup
+	var sources, peaks []func()
 	for i, v := range job.Vertices {
 		r.vertices[i] = vertexSample{
 			status: v.Status, started: v.Started, age: v.Duration, counters: v.Counters, in: v.Counters.Read,
 		}
-		if job.measurable() && v.Status == "RUNNING" && v.Counters.complete() {
-			wg.Go(func() { c.readVertexSample(ctx, r, run, i) })
+		switch read := func() { c.readVertexSample(ctx, r, run, i) }; {
+		case !job.measurable() || v.Status != "RUNNING" || !v.Counters.complete():
+		case len(run.vertices[i].described.Inputs) == 0:
+			sources = append(sources, read)
+		default:
+			peaks = append(peaks, read)
 		}
 	}
-	wg.Go(func() {
+	restarts := func() {
 		values, err := c.metricValues(ctx, jobPath(job.ID)+"/metrics", []string{"numRestarts", "runningTime"})
 		r.failed(diagnose.DataFailures, "", err)
 		r.restarts, r.running = values["numRestarts"].Value.Reading, values["runningTime"].Value.Reading
-	})
-	wg.Go(func() {
+	}
+	checkpoints := func() {
 		var err error
 		r.checkpoints, err = c.checkpointSummary(ctx, job.ID, job.Now)
 		r.failed(diagnose.DataCheckpoints, "", err)
@@ -108,8 +114,13 @@ func (c *Client) readSample(ctx context.Context, job *jobDetail, run *sampledRun
 			col := &collection{Client: c, jobID: job.ID}
 			r.failed(diagnose.DataPhases, "", col.readCheckpoint(ctx, latest, false))
 		}
-	})
-	wg.Wait()
+	}
+	var group errgroup.Group
+	group.SetLimit(maxSweeping)
+	for _, step := range slices.Concat([]func(){restarts, checkpoints}, sources, peaks) {
+		group.Go(func() error { step(); return nil })
+	}
+	_ = group.Wait() // each step notes its own gap
 	return r
 }
 

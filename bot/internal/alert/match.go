@@ -15,6 +15,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/incident"
 	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/prometheus"
 )
 
@@ -59,9 +60,15 @@ func (rc *Receiver) findJobs(ctx context.Context, notices []notice, timeout time
 	if len(targets) == 0 {
 		return nil
 	}
-	listing, cancelListing := context.WithTimeout(ctx, timeout)
-	defer cancelListing()
+	// A listing has a long timeout of its own, which leaves out its wait for a turn.
+	listing := ctx
+	if timeout < longTimeout {
+		var cancel context.CancelFunc
+		listing, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
 	s := rc.newSearch(rc.Fleet.Jobs(listing, nil))
+	ctx, _ = flink.WithPriority(ctx, flink.ForAlert)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return s.findAll(ctx, targets)

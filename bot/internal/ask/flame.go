@@ -83,7 +83,7 @@ func (h *Handler) flame(ctx context.Context, c *command.Call) error {
 	look := func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		return client.Collect(ctx, c.Job.ID, flink.CollectOptions{Quick: true})
 	}
-	snapshot, err := h.runner.Ask(ctx, c.Job, "look", look)
+	snapshot, err := h.runner.Ask(ctx, investigate.Question{Job: c.Job, Key: "look", Caller: c}, look)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (h *Handler) drawFlame(
 		}
 		return &diagnose.Snapshot{Profiles: []diagnose.Profile{*profile}}, nil
 	}
-	sampled, err := h.runner.Ask(ctx, c.Job, key, sample)
+	sampled, err := h.runner.Ask(ctx, investigate.Question{Job: c.Job, Key: key, Caller: c}, sample)
 	if err != nil {
 		return err
 	}

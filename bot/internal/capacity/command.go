@@ -10,6 +10,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -45,14 +46,14 @@ func (s *Service) run(ctx context.Context, c *command.Call) error {
 	}
 	if c.Job.ID == "" {
 		c.Hint(ctx, c.Words.Text("capacity.ranking"))
-		m, err := s.Ranking(ctx, c.Words, c.Channel.Sees, traffic)
+		m, err := s.rank(ctx, c.Words, c.Channel.Sees, traffic, flink.ForPerson)
 		if err != nil {
 			return err
 		}
 		return c.Post(ctx, m)
 	}
 	c.Hint(ctx, c.Words.Text("capacity.observing", words.Job(c.Job), diagnose.Duration("window", s.Window)))
-	p, err := s.plan(ctx, c.Job, traffic)
+	p, err := s.plan(ctx, investigate.Question{Job: c.Job, Caller: c}, traffic)
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (s *Service) run(ctx context.Context, c *command.Call) error {
 	for _, section := range document.Sections() {
 		replies = append(replies, sectionMessage(c.Words, section))
 	}
-	files, warning := investigate.Files(s.Draw(c.Words, func(painter render.Painter) []render.Picture {
+	files, warning := investigate.Files(s.Runner.Draw(c.Words, func(painter render.Painter) []render.Picture {
 		return painter.Plan(p.snapshot, p.Plan)
 	})...)
 	m := planMessage(c.Words, document).Aside(warning).With(command.Button(c.Words, command.Default, c.Job, ""))

@@ -5,23 +5,22 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
+	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 const (
 	// Only so many of the busiest jobs, and of the idlest, are planned, however large the fleet.
 	shortlisted = 8
-	// Half of the plans are left for questions about one job.
-	rankedAtOnce = plansAtOnce / 2
-	longestLine  = 220
+	longestLine = 220
 )
 
 // candidate is what sweeps alone show of a job's room.
@@ -67,8 +66,15 @@ func (s *Service) shortlist(ctx context.Context, wanted func(diagnose.Job) bool)
 }
 
 // Ranking lists the wanted jobs with the least room, and those with the most to give back.
+// It is for a digest, and gives way to people.
 func (s *Service) Ranking(
 	ctx context.Context, w words.Words, wanted func(diagnose.Job) bool, traffic diagnose.Traffic,
+) (chat.Message, error) {
+	return s.rank(ctx, w, wanted, traffic, flink.ForSweep)
+}
+
+func (s *Service) rank(
+	ctx context.Context, w words.Words, wanted func(diagnose.Job) bool, traffic diagnose.Traffic, priority flink.Priority,
 ) (chat.Message, error) {
 	jobs, total := s.shortlist(ctx, wanted)
 	if total == 0 && s.Sweeps.Config().Sweep.Schedule.Off() {
@@ -77,20 +83,18 @@ func (s *Service) Ranking(
 		return w.Message(w.Text("digest.no-jobs")), ctx.Err()
 	}
 	plans := make([]*diagnose.Plan, len(jobs))
-	var group errgroup.Group
-	group.SetLimit(rankedAtOnce)
+	var planning sync.WaitGroup
 	for i, job := range jobs {
-		group.Go(func() error {
-			p, err := s.plan(ctx, job, traffic)
+		planning.Go(func() {
+			p, err := s.plan(ctx, investigate.Question{Job: job, Priority: priority}, traffic)
 			if err != nil {
 				reason, _ := command.Explain(err)
 				p.Plan = &diagnose.Plan{Job: job, Verdict: reason}
 			}
 			plans[i] = p.Plan
-			return nil
 		})
 	}
-	_ = group.Wait() // Each plan keeps its own error.
+	planning.Wait()
 	slices.SortFunc(plans, func(a, b *diagnose.Plan) int {
 		return cmp.Or(diagnose.LessRoom(a, b), cmp.Compare(a.Job.Name, b.Job.Name))
 	})

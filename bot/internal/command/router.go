@@ -32,10 +32,11 @@ import (
 const Default = "diagnose"
 
 const (
-	maxCalls = 500
-	// A call may wait in the queue and for Slack's pacing, but must leave time to
-	// report its failure before the response URL expires at 30 minutes.
-	callTimeout = 20 * time.Minute
+	// maxCalls is twice what the queue holds, so that a full one leaves room for other commands.
+	maxCalls = 2000
+	// callTimeout outlasts a full queue and Slack's pacing of its answers. Once the response
+	// URL has expired, after 30 minutes, private replies go by the Web API.
+	callTimeout = 3 * time.Hour
 )
 
 // Options is what a Router needs.

@@ -72,7 +72,7 @@ func (s *Service) observe(ctx context.Context, c *command.Call, settings diagnos
 	look := func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {
 		return client.Collect(ctx, c.Job.ID, flink.CollectOptions{Window: window})
 	}
-	snapshot, err := s.Runner.Ask(ctx, c.Job, "compare", look)
+	snapshot, err := s.Runner.Ask(ctx, investigate.Question{Job: c.Job, Key: "compare", Caller: c, Long: true}, look)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *Service) observe(ctx context.Context, c *command.Call, settings diagnos
 // stand without them, so a failure only leaves the flame graph out.
 func (s *Service) addStacks(ctx context.Context, job, earlier diagnose.Job, v *diagnose.VertexComparison) bool {
 	ask := func(key string, do func(context.Context, *flink.Client) (*diagnose.Snapshot, error)) *diagnose.Snapshot {
-		snapshot, _ := s.Runner.Ask(ctx, job, key, do)
+		snapshot, _ := s.Runner.Ask(ctx, investigate.Question{Job: job, Key: key}, do)
 		return snapshot
 	}
 	look := ask("look", func(ctx context.Context, client *flink.Client) (*diagnose.Snapshot, error) {

@@ -16,9 +16,11 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/baseline"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
+	"github.com/flink-bp/flink-bp/bot/internal/queue"
 	"github.com/flink-bp/flink-bp/bot/internal/sweep"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/store"
 )
 
@@ -56,8 +58,18 @@ func withRig(t *testing.T, test func(*rig)) {
 }
 
 func (r *rig) start(db *store.DB) {
+	collections := queue.New[any](queue.Default)
 	r.Keeper = New(Options{
-		DB: db, Log: slog.New(slog.DiscardHandler), Collect: r.diagnose,
+		DB: db, Log: slog.New(slog.DiscardHandler),
+		Collect: func(ctx context.Context, job diagnose.Job) error {
+			ticket, _ := collections.Join(queue.Work[any]{
+				Key: job.Name, Cluster: job.Cluster, Priority: flink.ForSweep,
+				Do: func(ctx context.Context, _ func(any)) (any, error) { return nil, r.diagnose(ctx, job) },
+			})
+			defer ticket.Leave()
+			_, err := ticket.Result(ctx)
+			return err
+		},
 		Key: func(job diagnose.Job) (string, error) { return job.Name, nil },
 	})
 	ctx, cancel := context.WithCancel(r.t.Context())
@@ -183,7 +195,7 @@ func TestAFailedCollectionIsTriedAgainWithinTheLimits(t *testing.T) {
 }
 
 func TestAStormIsWorkedOffSlowlyAndNewTroubleGoesFirst(t *testing.T) {
-	for clusters, want := range map[int]int{1: 1, 50: collectingAtOnce} {
+	for clusters, want := range map[int]int{1: 1, 50: 2} {
 		t.Run(fmt.Sprint(clusters, " clusters"), func(t *testing.T) {
 			withRig(t, func(r *rig) {
 				var storm []sweep.Job
@@ -205,6 +217,22 @@ func TestAStormIsWorkedOffSlowlyAndNewTroubleGoesFirst(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAJobThatRecoversBeforeItsTurnLeavesTheQueue(t *testing.T) {
+	withRig(t, func(r *rig) {
+		var troubled, recovered []sweep.Job
+		for n := range 20 {
+			j := job("backpressure/bottleneck")
+			j.Key, j.Job.Name = fmt.Sprint("job-", n), fmt.Sprint("job-", n)
+			troubled = append(troubled, j)
+			j.Status, j.Troubles = sweep.Clear, nil
+			recovered = append(recovered, j)
+		}
+		r.sweeps(time.Minute, troubled...)
+		r.sweeps(time.Hour, recovered...)
+		assert.InDelta(t, float64(time.Minute/collectingTime), r.collections, 2)
+	})
 }
 
 func TestOtherDiagnosesAreKeptIfTheyAddSomething(t *testing.T) {

@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// The Keeper's own collections take this many places in the queue, and only one on a cluster.
-	collectingAtOnce = 2
 	// A job gets perHour snapshots. Once it has had perDay, it gets one an hour.
 	perHour, perDay = 6, 24
 	// A diagnosis that finds what the last snapshot had is stored again only after this long.
@@ -36,7 +34,7 @@ const (
 type Options struct {
 	DB  *store.DB
 	Log *slog.Logger
-	// Collect diagnoses a job in the background, or joins a diagnosis that is under way.
+	// Collect diagnoses a job when its turn comes in the queue, or joins a diagnosis that is under way.
 	// Whoever runs it must pass the result to Collected.
 	Collect func(context.Context, diagnose.Job) error
 	// Key returns the key of a job's history.
@@ -51,8 +49,6 @@ type Keeper struct {
 
 	mu   sync.Mutex
 	jobs map[string]*watched
-	// collecting has the clusters on which the Keeper is waiting for a collection.
-	collecting map[string]bool
 }
 
 // watched is a job that has been in trouble within the last day.
@@ -71,11 +67,13 @@ type watched struct {
 	found string
 	// failed is when sweeps last saw a new failure.
 	failed time.Time
+	// cancel is set while the Keeper waits for a collection.
+	cancel context.CancelFunc
 }
 
 // New returns a Keeper that collects nothing until Run.
 func New(o Options) *Keeper {
-	return &Keeper{Options: o, wake: make(chan struct{}, 1), jobs: map[string]*watched{}, collecting: map[string]bool{}}
+	return &Keeper{Options: o, wake: make(chan struct{}, 1), jobs: map[string]*watched{}}
 }
 
 // Swept notes which jobs need a snapshot, and stores the first failures of a run of restarts.
@@ -85,7 +83,7 @@ func (k *Keeper) Swept(c sweep.Cluster) {
 	k.mu.Lock()
 	for _, job := range c.Jobs {
 		signs := signsOf(job)
-		if k.jobs[job.Key] == nil && len(signs) == 0 && len(job.Failures) == 0 {
+		if job.Waiting || k.jobs[job.Key] == nil && len(signs) == 0 && len(job.Failures) == 0 {
 			continue
 		}
 		w := k.watch(job.Key, job.Job)
@@ -99,6 +97,9 @@ func (k *Keeper) Swept(c sweep.Cluster) {
 			w.troubled(job, signs, now)
 		} else if job.Status == sweep.Clear || job.Gone() {
 			w.wanted = time.Time{}
+			if w.cancel != nil {
+				w.cancel()
+			}
 			w.signs = slices.DeleteFunc(w.signs, func(sign string) bool {
 				return !strings.HasSuffix(sign, saturatedSign) || !job.Figures.Busy.AtLeast(relaxed)
 			})
@@ -231,27 +232,21 @@ func (k *Keeper) Run(ctx context.Context) {
 			return
 		case <-k.wake:
 		}
-		for w, job := k.next(); w != nil; w, job = k.next() {
-			running.Go(func() { k.collect(ctx, w, job) })
-		}
+		k.startDue(ctx, &running)
 	}
 }
 
-// next reserves a place for the job whose trouble is newest: in a storm, that is the one least like the rest.
-func (k *Keeper) next() (newest *watched, job diagnose.Job) {
+func (k *Keeper) startDue(ctx context.Context, running *sync.WaitGroup) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, w := range k.jobs {
-		due := !w.wanted.IsZero() && !k.collecting[w.job.Cluster] && w.hasRoom(time.Now())
-		if due && (newest == nil || w.wanted.After(newest.wanted)) {
-			newest = w
+		if !w.wanted.IsZero() && w.cancel == nil && w.hasRoom(time.Now()) {
+			ctx, cancel := context.WithCancel(ctx)
+			job := w.job
+			w.cancel = cancel
+			running.Go(func() { k.collect(ctx, w, job) })
 		}
 	}
-	if newest == nil || len(k.collecting) == collectingAtOnce {
-		return nil, job
-	}
-	k.collecting[newest.job.Cluster] = true
-	return newest, newest.job
 }
 
 func (k *Keeper) collect(ctx context.Context, w *watched, job diagnose.Job) {
@@ -265,7 +260,8 @@ func (k *Keeper) collect(ctx context.Context, w *watched, job diagnose.Job) {
 	if !w.wanted.IsZero() && !w.wanted.After(began) {
 		w.signs, w.wanted, w.taken = nil, time.Time{}, append(w.taken, began)
 	}
-	delete(k.collecting, job.Cluster)
+	w.cancel()
+	w.cancel = nil
 	k.signal()
 }
 

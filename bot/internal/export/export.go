@@ -16,6 +16,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/why"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -105,7 +106,7 @@ func (s Service) page(ctx context.Context, c *command.Call, about subject) (page
 	}
 	c.Hint(ctx, w.Text("export.collecting", words.Job(about.job)))
 	latest, _ := s.Investigations.Lineage.Current(about.job)
-	now, err := s.Investigations.Collect(ctx, cmp.Or(latest.Job, about.job), false)
+	now, err := s.Investigations.Collect(ctx, cmp.Or(latest.Job, about.job), flink.ForPerson)
 	if err != nil {
 		reason, _ := command.Explain(err)
 		page.Notices = append(page.Notices, w.Label("export.not-now", diagnose.Nested("reason", reason)))

@@ -16,8 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/singleflight"
-
 	"github.com/flink-bp/flink-bp/bot/internal/config"
 	"github.com/flink-bp/flink-bp/bot/internal/discovery"
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -61,8 +59,11 @@ type Cluster struct {
 	fleet *Fleet
 	// config changes when only its credentials or public URL do, so that the
 	// client keeps its connections and what it knows of the cluster.
-	config  atomic.Pointer[config.Cluster]
-	listing singleflight.Group
+	config atomic.Pointer[config.Cluster]
+
+	mu sync.Mutex
+	// listing is nil unless one is under way.
+	listing *listRequest
 }
 
 // New returns the fleet of the configured clusters. It sends nothing yet.

@@ -68,21 +68,55 @@ func (e *ResolveError) Unwrap() []error {
 // who asked gets it. Call it before any use of the fleet.
 func (f *Fleet) OnListing(listed func(context.Context, *Cluster, []diagnose.Job)) { f.listed = listed }
 
+// listRequest is one request for a cluster's jobs, shared by all who ask meanwhile.
+type listRequest struct {
+	// overdue is closed once Flink has had listPatience to answer. Our own waiting does not count.
+	overdue, done chan struct{}
+	jobs          []diagnose.Job
+	err           error
+}
+
+func (c *Cluster) requestJobs() *listRequest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.listing != nil {
+		return c.listing
+	}
+	r := &listRequest{overdue: make(chan struct{}), done: make(chan struct{})}
+	c.listing = r
+	go func() {
+		// It has a person's priority, since one may come to share it.
+		timed, cancel := flink.WithTimeout(context.Background(), listPatience)
+		defer cancel()
+		stop := context.AfterFunc(timed, func() { close(r.overdue) })
+		r.jobs, r.err = c.Client.Jobs(context.WithoutCancel(timed))
+		stop()
+		if r.err == nil && c.fleet.listed != nil {
+			c.fleet.listed(context.Background(), c, r.jobs)
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.listing = nil
+		close(r.done)
+	}()
+	return r
+}
+
 // Jobs lists the cluster's jobs. Simultaneous callers share one request, and the
 // slice, which they must not change.
-func (c *Cluster) Jobs(ctx context.Context) ([]diagnose.Job, error) {
-	shared := c.listing.DoChan("", func() (any, error) {
-		// A person may come to share the request, whoever began it.
-		ctx, _ := flink.WithPriority(context.WithoutCancel(ctx), flink.ForPerson)
-		jobs, err := c.Client.Jobs(ctx)
-		if err == nil && c.fleet.listed != nil {
-			c.fleet.listed(ctx, c, jobs)
-		}
-		return jobs, err
-	})
+func (c *Cluster) Jobs(ctx context.Context) ([]diagnose.Job, error) { return c.jobs(ctx, true) }
+
+func (c *Cluster) jobs(ctx context.Context, patient bool) ([]diagnose.Job, error) {
+	r := c.requestJobs()
+	overdue := r.overdue
+	if patient {
+		overdue = nil
+	}
 	select {
-	case r := <-shared:
-		return r.Val.([]diagnose.Job), r.Err
+	case <-r.done:
+		return r.jobs, r.err
+	case <-overdue:
+		return nil, context.DeadlineExceeded
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -91,9 +125,7 @@ func (c *Cluster) Jobs(ctx context.Context) ([]diagnose.Job, error) {
 // Jobs lists the jobs in view, asking all clusters at once. One that takes over
 // three seconds is listed as failed.
 func (f *Fleet) Jobs(ctx context.Context, view View) Listing {
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
-	defer cancel()
-	listing := list(ctx, f.inView(view), view, func([]diagnose.Job) {})
+	listing := list(ctx, f.inView(view), view, false, func([]diagnose.Job) {})
 	listing.Failed = f.failuresIn(view, listing.Failed)
 	return listing
 }
@@ -106,7 +138,7 @@ func (f *Fleet) Resolve(ctx context.Context, query string, view View) (diagnose.
 	defer cancel()
 	clusters := f.inView(view)
 	var hurry *time.Timer
-	listing := list(ctx, clusters, view, func(jobs []diagnose.Job) {
+	listing := list(ctx, clusters, view, true, func(jobs []diagnose.Job) {
 		if hurry != nil {
 			return
 		}
@@ -157,7 +189,7 @@ func (hiddenError) Error() string       { return "some clusters could not be sea
 func (hiddenError) Note() diagnose.Note { return diagnose.NewNote("flink.hidden") }
 
 // list asks the clusters at once, and shows each one's jobs to arrived as they come.
-func list(ctx context.Context, clusters []*Cluster, view View, arrived func([]diagnose.Job)) Listing {
+func list(ctx context.Context, clusters []*Cluster, view View, patient bool, arrived func([]diagnose.Job)) Listing {
 	type answer struct {
 		cluster string
 		jobs    []diagnose.Job
@@ -166,7 +198,7 @@ func list(ctx context.Context, clusters []*Cluster, view View, arrived func([]di
 	answers := make(chan answer, len(clusters))
 	for _, c := range clusters {
 		go func() {
-			jobs, err := c.Jobs(ctx)
+			jobs, err := c.jobs(ctx, patient)
 			answers <- answer{c.Name, jobs, err}
 		}()
 	}

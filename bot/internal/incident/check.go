@@ -8,6 +8,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/bot/internal/investigate"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 const (
@@ -50,7 +51,7 @@ func (t *thread) check(ctx context.Context) bool {
 func (t *thread) diagnoseAgain(ctx context.Context, needsConfirming bool) {
 	e, err := t.collect(ctx)
 	if errors.Is(err, errJobGone) && t.r.has(vanished) {
-		e, err = t.Investigations.Collect(ctx, t.r.Job, true)
+		e, err = t.Investigations.Collect(ctx, t.r.Job, flink.ForAlert)
 	}
 	t.change(func(r *record) {
 		now := time.Now()
@@ -155,5 +156,5 @@ func (t *thread) collect(ctx context.Context) (*investigate.Evidence, error) {
 		return nil, err
 	}
 	t.change(func(r *record) { t.move(r, run) })
-	return t.Investigations.Collect(ctx, run, true)
+	return t.Investigations.Collect(ctx, run, flink.ForAlert)
 }

@@ -40,6 +40,13 @@ func (m *Manager) reached(c sweep.Cluster, now time.Time) {
 			continue
 		}
 		r := m.find(job.Job, now)
+		if job.Waiting {
+			// Its status is no news, and must not count towards a recovery again.
+			if r != nil {
+				r.Seen, reported[r] = now, true
+			}
+			continue
+		}
 		bad := job.Status == sweep.Troubled || job.Status == sweep.Vanished
 		if r == nil && bad {
 			r = m.begin(job.Job, now)

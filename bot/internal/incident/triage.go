@@ -3,6 +3,8 @@ package incident
 import (
 	"context"
 	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 // Triage is a diagnosis that comes before the thread, because it decides which thread:
@@ -85,7 +87,7 @@ func triageID(r *record) string { return "triage/" + r.ID }
 // triage is a step that says nothing in Slack. If Flink fails, the incident goes on without a diagnosis.
 func (t *thread) triage(ctx context.Context) (done bool, err error) {
 	t.read()
-	e, _ := t.Investigations.Collect(ctx, t.r.Job, true)
+	e, _ := t.Investigations.Collect(ctx, t.r.Job, flink.ForAlert)
 	t.change(func(r *record) {
 		r.inTriage = false
 		switch now := time.Now(); {

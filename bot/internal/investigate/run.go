@@ -11,6 +11,7 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/queue"
 	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 // Thread says where an investigation is written, and how far it has got. Store
@@ -78,7 +79,11 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	var ticket *queue.Ticket[*Evidence]
 	var err error
 	if req.Collected == nil {
-		ticket, err = r.joinCollection(req.Job, req.Background, req.ForceDumps)
+		priority := flink.ForPerson
+		if req.Background {
+			priority = flink.ForAlert
+		}
+		ticket, err = r.joinCollection(req.Job, priority, req.ForceDumps)
 	}
 	if err == nil {
 		w := r.newWriter(req)
@@ -111,6 +116,7 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], started time.Time) (*Evidence, error) {
 	if ticket != nil {
 		defer ticket.Leave()
+		tellPlace(ctx, w.Caller, w.Job, ticket)
 	}
 	if err := w.open(ctx, w.opening()); err != nil {
 		return nil, err
@@ -118,7 +124,7 @@ func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], sta
 	if ticket == nil {
 		return w.report(ctx, w.Collected, started)
 	}
-	if ticket.Waiting() && !w.private {
+	if ticket.Place() > 0 && !w.private {
 		w.interim(ctx, w.queued())
 	}
 	firstVerdict := sync.OnceFunc(func() { w.runner.reached("first-verdict", started) })

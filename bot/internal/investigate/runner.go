@@ -18,16 +18,13 @@ import (
 	"github.com/flink-bp/flink-bp/bot/internal/fleet"
 	"github.com/flink-bp/flink-bp/bot/internal/lineage"
 	"github.com/flink-bp/flink-bp/bot/internal/queue"
+	"github.com/flink-bp/flink-bp/bot/internal/words"
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 	"github.com/flink-bp/flink-bp/store"
 )
-
-// A collection mostly waits for Flink's metric refresh, so many can overlap. The
-// last in a full queue for one cluster starts within about 90 s.
-var limits = queue.Limits{Running: 16, PerCluster: 8, Waiting: 64}
 
 // Drawing takes a core and tens of megabytes.
 const maxDrawing = 2
@@ -66,7 +63,7 @@ func New(o Options) *Runner {
 	r := &Runner{
 		Options: o, Enrich: func(*diagnose.Snapshot) {}, Suspects: func(diagnose.Job) []string { return nil },
 		Collected: func(*diagnose.Snapshot, *diagnose.Report) {},
-		queue:     queue.New[*Evidence](limits), drawing: make(chan struct{}, maxDrawing),
+		queue:     queue.New[*Evidence](queue.Default), drawing: make(chan struct{}, maxDrawing),
 		outcomes: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "flink_bp_investigations_total",
 			Help: "Investigations, by trigger and by result: " +
@@ -98,8 +95,8 @@ type Evidence struct {
 }
 
 // Collect diagnoses a job without saying anything in Slack.
-func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool) (*Evidence, error) {
-	ticket, err := r.joinCollection(job, background, false)
+func (r *Runner) Collect(ctx context.Context, job diagnose.Job, priority flink.Priority) (*Evidence, error) {
+	ticket, err := r.joinCollection(job, priority, false)
 	if err != nil {
 		return nil, err
 	}
@@ -107,12 +104,14 @@ func (r *Runner) Collect(ctx context.Context, job diagnose.Job, background bool)
 	return ticket.Result(ctx)
 }
 
-func (r *Runner) joinCollection(job diagnose.Job, background, forceDumps bool) (*queue.Ticket[*Evidence], error) {
+func (r *Runner) joinCollection(
+	job diagnose.Job, priority flink.Priority, forceDumps bool,
+) (*queue.Ticket[*Evidence], error) {
 	key := ""
 	if forceDumps {
 		key = DumpsArg
 	}
-	return r.join(job, key, background, func(
+	return r.join(Question{Job: job, Key: key, Priority: priority}, func(
 		ctx context.Context, client *flink.Client, preview func(*Evidence),
 	) (*Evidence, error) {
 		snapshot, err := client.Collect(ctx, job.ID, flink.CollectOptions{
@@ -129,22 +128,31 @@ func (r *Runner) joinCollection(job diagnose.Job, background, forceDumps bool) (
 	})
 }
 
-// Ask runs other work on a job in its turn, for a person who is waiting.
-// Simultaneous callers with the same key share one run.
+// Question is a reading of a job other than a diagnosis.
+type Question struct {
+	Job diagnose.Job
+	// Key is the same for questions about a job that can share one run.
+	Key string
+	// Caller, if set, is told of having to wait.
+	Caller   *command.Call
+	Priority flink.Priority
+	// Long is set for an observation of a minute or so.
+	Long bool
+}
+
+// Ask runs read in its turn. The snapshot is shared, so it must not be changed.
 func (r *Runner) Ask(
-	ctx context.Context, job diagnose.Job, key string,
-	do func(context.Context, *flink.Client) (*diagnose.Snapshot, error),
+	ctx context.Context, q Question, read func(context.Context, *flink.Client) (*diagnose.Snapshot, error),
 ) (*diagnose.Snapshot, error) {
-	ticket, err := r.join(job, key, false, func(
-		ctx context.Context, client *flink.Client, _ func(*Evidence),
-	) (*Evidence, error) {
-		snapshot, err := do(ctx, client)
+	ticket, err := r.join(q, func(ctx context.Context, client *flink.Client, _ func(*Evidence)) (*Evidence, error) {
+		snapshot, err := read(ctx, client)
 		return &Evidence{Snapshot: snapshot}, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer ticket.Leave()
+	tellPlace(ctx, q.Caller, q.Job, ticket)
 	evidence, err := ticket.Result(ctx)
 	if err != nil {
 		return nil, err
@@ -152,13 +160,21 @@ func (r *Runner) Ask(
 	return evidence.Snapshot, nil
 }
 
+// tellPlace says it privately, which needs none of the channel's one post a second.
+func tellPlace(ctx context.Context, c *command.Call, job diagnose.Job, ticket *queue.Ticket[*Evidence]) {
+	if place := ticket.Place(); place > 0 && c != nil {
+		c.Hint(ctx, c.Words.Text("thread.place", words.Job(job), diagnose.Exact("place", place)))
+	}
+}
+
 var errOverloaded = command.Refuse("command.overloaded")
 
-func (r *Runner) join(job diagnose.Job, key string, background bool,
-	do func(context.Context, *flink.Client, func(*Evidence)) (*Evidence, error),
+func (r *Runner) join(
+	q Question, do func(context.Context, *flink.Client, func(*Evidence)) (*Evidence, error),
 ) (*queue.Ticket[*Evidence], error) {
+	job := q.Job
 	ticket, err := r.queue.Join(queue.Work[*Evidence]{
-		Key: job.Cluster + "\x00" + job.ID + "\x00" + key, Cluster: job.Cluster, Background: background,
+		Key: job.Cluster + "\x00" + job.ID + "\x00" + q.Key, Cluster: job.Cluster, Priority: q.Priority, Long: q.Long,
 		Do: func(ctx context.Context, preview func(*Evidence)) (*Evidence, error) {
 			cluster := r.Fleet.Cluster(job.Cluster)
 			if cluster == nil {

@@ -1,34 +1,46 @@
-// Package queue limits how much is asked of Flink at once. Callers who want the
-// same thing share one run of it, and those with a person waiting go first.
+// Package queue limits how many jobs are read from Flink at once. Callers who want
+// the same thing share one run of it, and those with a person waiting go first.
 package queue
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"iter"
-	"runtime/debug"
 	"slices"
 	"sync"
+
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 // ErrFull means that too many people are waiting already.
 var ErrFull = errors.New("too many investigations are waiting")
 
-// Limits bounds a Queue. Background work gets half of Running and PerCluster,
-// so that a command seldom has to wait for it.
+// Room is how much work may run at once.
+type Room struct{ InAll, PerCluster int }
+
+// Limits bounds a Queue. The Room of a priority is for it and those after it
+// together, so that a command seldom has to wait for other work.
 type Limits struct {
-	Running, PerCluster int
-	// Waiting does not count background work, whose callers limit themselves.
+	Short, Long map[flink.Priority]Room
+	// Waiting counts only people's work. The rest has at most one entry for each job.
 	Waiting int
+}
+
+// Default suits collections, which mostly wait for Flink's metric refresh.
+var Default = Limits{
+	Short:   map[flink.Priority]Room{flink.ForPerson: {16, 8}, flink.ForAlert: {8, 4}, flink.ForSweep: {2, 1}},
+	Long:    map[flink.Priority]Room{flink.ForPerson: {16, 8}, flink.ForAlert: {4, 4}},
+	Waiting: 1000,
 }
 
 // Work is something to ask of one cluster.
 type Work[T any] struct {
 	// Key is the same for work that has the same result.
-	Key        string
-	Cluster    string
-	Background bool
+	Key     string
+	Cluster string
+	// Priority orders the queue, and the work's requests to Flink.
+	Priority flink.Priority
+	// Long work observes a job for a minute or so. It has room of its own, and so holds up no diagnosis.
+	Long bool
 	// Do may call preview with early results, each better than the last. Its context
 	// ends when nobody wants the result any more.
 	Do func(ctx context.Context, preview func(T)) (T, error)
@@ -40,50 +52,43 @@ type Queue[T any] struct {
 
 	mu      sync.Mutex
 	running []*Ticket[T]
+	// waiting has the next in line first.
 	waiting []*Ticket[T]
 }
 
 // New returns an empty queue.
 func New[T any](l Limits) *Queue[T] { return &Queue[T]{limits: l} }
 
-// Ticket follows one run of some Work.
-type Ticket[T any] struct {
-	queue   *Queue[T]
-	work    Work[T]
-	holders int
-	cancel  context.CancelFunc
-
-	// previewed is closed and replaced with each preview.
-	previewed chan struct{}
-	previews  int
-	preview   T
-
-	done   chan struct{}
-	result T
-	err    error
-}
-
-// Join starts or queues the work, unless the same is under way. The caller must
-// Leave the ticket.
+// Join starts or queues the work. If the same is under way, it shares that and
+// raises it to the work's priority. The caller must Leave the ticket.
 func (q *Queue[T]) Join(w Work[T]) (*Ticket[T], error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for _, t := range slices.Concat(q.running, q.waiting) {
-		// A run that everyone has left is being cancelled.
-		if t.work.Key == w.Key && t.holders > 0 {
-			t.holders++
-			t.work.Background = t.work.Background && w.Background
-			q.dispatch()
-			return t, nil
-		}
+	defer q.dispatch()
+	// A run that everyone has left is being cancelled.
+	same := func(t *Ticket[T]) bool { return t.work.Key == w.Key && t.holders > 0 }
+	if i := slices.IndexFunc(q.running, same); i >= 0 {
+		t := q.running[i]
+		t.holders++
+		t.work.Priority = min(t.work.Priority, w.Priority)
+		t.raise(w.Priority)
+		return t, nil
 	}
-	t := &Ticket[T]{queue: q, work: w, holders: 1, previewed: make(chan struct{}), done: make(chan struct{})}
-	foreground := func(w Work[T]) bool { return !w.Background }
-	if !w.Background && !q.hasRoom(t) && count(q.waiting, foreground) >= q.limits.Waiting {
+	if i := slices.IndexFunc(q.waiting, same); i >= 0 {
+		t := q.waiting[i]
+		t.holders++
+		if w.Priority < t.work.Priority {
+			t.work.Priority = w.Priority
+			q.waiting = slices.Delete(q.waiting, i, i+1)
+			q.enqueue(t)
+		}
+		return t, nil
+	}
+	if w.Priority == flink.ForPerson && !q.hasRoom(w) && q.waitingUpTo(flink.ForPerson) >= q.limits.Waiting {
 		return nil, ErrFull
 	}
-	q.waiting = append(q.waiting, t)
-	q.dispatch()
+	t := &Ticket[T]{queue: q, work: w, holders: 1, previewed: make(chan struct{}), done: make(chan struct{})}
+	q.enqueue(t)
 	return t, nil
 }
 
@@ -94,123 +99,49 @@ func (q *Queue[T]) Depth() (running, waiting int) {
 	return len(q.running), len(q.waiting)
 }
 
+// enqueue keeps people and alerts in the order of their arrival. Of a sweep's work the
+// newest goes first: in a storm, that is the trouble least like the rest.
+func (q *Queue[T]) enqueue(t *Ticket[T]) {
+	q.waiting = slices.Insert(q.waiting, q.waitingUpTo(min(t.work.Priority, flink.ForAlert)), t)
+}
+
+// waitingUpTo counts the waiting work of priority p and those before it.
+func (q *Queue[T]) waitingUpTo(p flink.Priority) int {
+	if i := slices.IndexFunc(q.waiting, func(t *Ticket[T]) bool { return t.work.Priority > p }); i >= 0 {
+		return i
+	}
+	return len(q.waiting)
+}
+
 func (q *Queue[T]) dispatch() {
-	for _, background := range []bool{false, true} {
-		q.waiting = slices.DeleteFunc(q.waiting, func(t *Ticket[T]) bool {
-			start := t.work.Background == background && q.hasRoom(t)
-			if start {
-				var ctx context.Context
-				ctx, t.cancel = context.WithCancel(context.Background())
-				q.running = append(q.running, t)
-				go t.run(ctx)
-			}
-			return start
-		})
-	}
-}
-
-func (q *Queue[T]) hasRoom(t *Ticket[T]) bool {
-	here := func(w Work[T]) bool { return w.Cluster == t.work.Cluster }
-	if len(q.running) >= q.limits.Running || count(q.running, here) >= q.limits.PerCluster {
-		return false
-	}
-	return !t.work.Background ||
-		count(q.running, func(w Work[T]) bool { return w.Background }) < q.limits.Running/2 &&
-			count(q.running, func(w Work[T]) bool { return w.Background && here(w) }) < q.limits.PerCluster/2
-}
-
-func count[T any](tickets []*Ticket[T], match func(Work[T]) bool) (n int) {
-	for _, t := range tickets {
-		if match(t.work) {
-			n++
+	q.waiting = slices.DeleteFunc(q.waiting, func(t *Ticket[T]) bool {
+		if !q.hasRoom(t.work) {
+			return false
 		}
-	}
-	return n
-}
-
-func (t *Ticket[T]) run(ctx context.Context) {
-	defer func() {
-		// One job's odd data must not take down the bot for all the others.
-		if p := recover(); p != nil {
-			t.err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-		q := t.queue
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		t.cancel()
-		q.running = slices.DeleteFunc(q.running, func(other *Ticket[T]) bool { return other == t })
-		close(t.done)
-		q.dispatch()
-	}()
-	t.result, t.err = t.work.Do(ctx, func(v T) {
-		t.queue.mu.Lock()
-		defer t.queue.mu.Unlock()
-		t.preview = v
-		t.previews++
-		close(t.previewed)
-		t.previewed = make(chan struct{})
+		q.running = append(q.running, t)
+		t.start()
+		return true
 	})
 }
 
-// Waiting reports whether the work has yet to start.
-func (t *Ticket[T]) Waiting() bool {
-	t.queue.mu.Lock()
-	defer t.queue.mu.Unlock()
-	return t.cancel == nil
-}
-
-// Previews yields the early results until the work ends. A caller who is late or
-// slow gets only the latest.
-func (t *Ticket[T]) Previews(ctx context.Context) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for seen := 0; ; {
-			t.queue.mu.Lock()
-			latest, n, previewed := t.preview, t.previews, t.previewed
-			t.queue.mu.Unlock()
-			if t.ended() || n > seen && !yield(latest) {
-				return
-			}
-			seen = n
-			select {
-			case <-previewed:
-			case <-t.done:
-			case <-ctx.Done():
-				return
+func (q *Queue[T]) hasRoom(w Work[T]) bool {
+	rooms := q.limits.Short
+	if w.Long {
+		rooms = q.limits.Long
+	}
+	for p := flink.ForPerson; p <= w.Priority; p++ {
+		var used Room
+		for _, t := range q.running {
+			if t.work.Long == w.Long && t.work.Priority >= p {
+				used.InAll++
+				if t.work.Cluster == w.Cluster {
+					used.PerCluster++
+				}
 			}
 		}
+		if room, limited := rooms[p]; limited && (used.InAll >= room.InAll || used.PerCluster >= room.PerCluster) {
+			return false
+		}
 	}
-}
-
-func (t *Ticket[T]) ended() bool {
-	select {
-	case <-t.done:
-		return true
-	default:
-		return false
-	}
-}
-
-// Result waits for the work to end.
-func (t *Ticket[T]) Result(ctx context.Context) (v T, err error) {
-	select {
-	case <-t.done:
-		return t.result, t.err
-	case <-ctx.Done():
-		return v, ctx.Err()
-	}
-}
-
-// Leave gives the ticket up. Work that nobody holds is dropped or cancelled.
-func (t *Ticket[T]) Leave() {
-	q := t.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	t.holders--
-	if t.holders > 0 {
-		return
-	}
-	if t.cancel != nil {
-		t.cancel()
-	}
-	q.waiting = slices.DeleteFunc(q.waiting, func(other *Ticket[T]) bool { return other == t })
+	return true
 }

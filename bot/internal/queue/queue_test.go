@@ -10,16 +10,26 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 const (
-	command    = false
-	background = true
+	command = flink.ForPerson
+	alert   = flink.ForAlert
+	sweep   = flink.ForSweep
 )
 
+// small gives alerts and sweeps half of the room.
+func small(inAll, perCluster, waiting int) Limits {
+	rooms := map[flink.Priority]Room{command: {inAll, perCluster}, alert: {inAll / 2, perCluster / 2}}
+	return Limits{rooms, rooms, waiting}
+}
+
 // join adds work that previews after 1 s and ends after 10 s. Its result is when it started.
-func join(t *testing.T, q *Queue[time.Time], key, cluster string, background bool) *Ticket[time.Time] {
-	ticket, err := q.Join(Work[time.Time]{key, cluster, background, func(ctx context.Context, preview func(time.Time)) (time.Time, error) {
+// It is long if its key begins with L.
+func join(t *testing.T, q *Queue[time.Time], key, cluster string, p flink.Priority) *Ticket[time.Time] {
+	ticket, err := q.Join(Work[time.Time]{key, cluster, p, key[0] == 'L', func(ctx context.Context, preview func(time.Time)) (time.Time, error) {
 		started := time.Now()
 		time.Sleep(time.Second)
 		preview(started)
@@ -44,7 +54,7 @@ func startedAfter(t *testing.T, zero time.Time, tickets ...*Ticket[time.Time]) (
 
 func TestCallersShareARunUntilItEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, zero := New[time.Time](Limits{4, 4, 4}), time.Now()
+		q, zero := New[time.Time](small(4, 4, 4)), time.Now()
 		first := join(t, q, "a", "prod", command)
 		time.Sleep(5 * time.Second)
 		second := join(t, q, "a", "prod", command)
@@ -58,9 +68,9 @@ func TestCallersShareARunUntilItEnds(t *testing.T) {
 
 func TestCommandsGoFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, zero := New[time.Time](Limits{2, 2, 4}), time.Now()
+		q, zero := New[time.Time](small(2, 2, 4)), time.Now()
 		var tickets []*Ticket[time.Time]
-		for i, kind := range []bool{background, background, background, command, command} {
+		for i, kind := range []flink.Priority{alert, alert, alert, command, command} {
 			tickets = append(tickets, join(t, q, fmt.Sprint(i), "prod", kind))
 		}
 		join(t, q, "2", "prod", command)
@@ -68,11 +78,50 @@ func TestCommandsGoFirst(t *testing.T) {
 	})
 }
 
+func TestEachIsToldItsPlaceAndTheNewestOfASweepGoesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := New[time.Time](small(2, 2, 4))
+		var tickets []*Ticket[time.Time]
+		for i, p := range []flink.Priority{command, command, sweep, sweep, alert, alert, command, command} {
+			tickets = append(tickets, join(t, q, fmt.Sprint(i), "prod", p))
+		}
+		var places []int
+		for _, ticket := range tickets {
+			places = append(places, ticket.Place())
+		}
+		assert.Equal(t, []int{0, 0, 6, 5, 3, 4, 1, 2}, places)
+		assert.Equal(t, []int{0, 0, 50, 40, 20, 30, 10, 10}, startedAfter(t, time.Now(), tickets...))
+	})
+}
+
+func TestObservationsHoldUpNoDiagnosis(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := New[time.Time](small(1, 1, 4))
+		assert.Equal(t, []int{0, 10, 0}, startedAfter(t, time.Now(),
+			join(t, q, "L1", "prod", command), join(t, q, "L2", "prod", command), join(t, q, "a", "prod", command)))
+	})
+}
+
+func TestEachPreviewIsSeenOnceAndALateCallerGetsTheLatest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ticket, err := New[int](Default).Join(Work[int]{Do: func(_ context.Context, preview func(int)) (int, error) {
+			for n := range 4 {
+				preview(n)
+				time.Sleep(time.Second)
+			}
+			return 0, nil
+		}})
+		require.NoError(t, err)
+		time.Sleep(1500 * time.Millisecond)
+		assert.Equal(t, []int{1, 2, 3}, slices.Collect(ticket.Previews(t.Context())))
+	})
+}
+
 func TestABusyClusterDelaysNoOtherAndAFullQueueRefuses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, zero := New[time.Time](Limits{4, 2, 1}), time.Now()
+		q, zero := New[time.Time](small(4, 2, 1)), time.Now()
 		a, b, c := join(t, q, "a", "prod", command), join(t, q, "b", "prod", command), join(t, q, "c", "prod", command)
-		assert.True(t, c.Waiting())
+		assert.Equal(t, []int{0, 1}, []int{b.Place(), c.Place()})
 		_, err := q.Join(Work[time.Time]{Key: "d", Cluster: "prod"})
 		assert.ErrorIs(t, err, ErrFull)
 		shared, elsewhere := join(t, q, "c", "prod", command), join(t, q, "e", "staging", command)
@@ -82,7 +131,7 @@ func TestABusyClusterDelaysNoOtherAndAFullQueueRefuses(t *testing.T) {
 
 func TestWorkThatNobodyWantsIsCancelled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, zero := New[time.Time](Limits{1, 1, 4}), time.Now()
+		q, zero := New[time.Time](small(1, 1, 4)), time.Now()
 		running, waiting := join(t, q, "a", "prod", command), join(t, q, "b", "prod", command)
 		waiting.Leave()
 		running.Leave()
@@ -93,7 +142,7 @@ func TestWorkThatNobodyWantsIsCancelled(t *testing.T) {
 }
 
 func TestAPanicIsAnError(t *testing.T) {
-	ticket, err := New[int](Limits{1, 1, 1}).Join(Work[int]{Do: func(context.Context, func(int)) (int, error) { panic("odd data") }})
+	ticket, err := New[int](small(1, 1, 1)).Join(Work[int]{Do: func(context.Context, func(int)) (int, error) { panic("odd data") }})
 	require.NoError(t, err)
 	_, err = ticket.Result(t.Context())
 	assert.ErrorContains(t, err, "odd data")

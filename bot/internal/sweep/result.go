@@ -74,6 +74,8 @@ type Job struct {
 	// Learning is set until the job has baselines.
 	Learning bool     `json:"learning,omitempty"`
 	Counters counters `json:"tally"`
+	// Waiting is set if the next sweep fell due before this job's turn. All else is then as of its last sample.
+	Waiting bool `json:"waiting,omitempty"`
 	// Failures are those that this sweep was the first to see, newest first.
 	Failures []diagnose.Failure `json:"-"`
 }
@@ -83,6 +85,8 @@ type counters struct {
 	// First and Last are when the job was seen on its cluster.
 	First time.Time `json:"first"`
 	Last  time.Time `json:"last"`
+	// Sampled is when the last sweep began in which it had its turn.
+	Sampled time.Time `json:"sampled,omitzero"`
 	// Down counts the sweeps in a row that did not find it running, since DownSince.
 	Down      int       `json:"down,omitempty"`
 	DownSince time.Time `json:"down_since,omitzero"`

@@ -100,19 +100,22 @@ func (s *Sweeper) Reload() {
 	}
 }
 
-// Sweep samples all clusters side by side, and waits for them. It passes over
-// a cluster that an earlier sweep is still busy with.
+// Sweep samples all clusters side by side, and waits for them. Where an earlier sweep is
+// still busy, that one stores what it has and starts again with the jobs that it has not reached.
 func (s *Sweeper) Sweep(ctx context.Context) {
 	var wg sync.WaitGroup
 	for name, w := range s.currentWorkers() {
 		if !w.sweeping.TryLock() {
 			s.metrics.skipped.Inc()
-			s.Log.Warn("the previous sweep is still running; skipping this one", "cluster", name)
+			w.overdue.Store(true)
+			s.Log.Warn("the previous sweep is still running; jobs will be sampled less often", "cluster", name)
 			continue
 		}
 		wg.Go(func() {
 			defer w.sweeping.Unlock()
-			w.sweep(ctx, name)
+			for again := true; again; {
+				again = w.sweep(ctx, name)
+			}
 		})
 	}
 	wg.Wait()

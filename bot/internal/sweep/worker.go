@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,8 +20,7 @@ import (
 	"github.com/flink-bp/flink-bp/store"
 )
 
-// jobsAtOnce keeps a client's four requests busy, and its queue short enough
-// that someone's command does not wait long behind a sweep.
+// jobsAtOnce keeps a sweep's four requests to a cluster busy.
 const jobsAtOnce = 3
 
 // tracksPerWrite bounds what a sweep holds in memory, however many jobs a cluster has.
@@ -32,6 +32,8 @@ type worker struct {
 	// sweeping is held for a whole sweep. It guards cursors, which are by job id.
 	sweeping sync.Mutex
 	cursors  map[string]*flink.Cursor
+	// overdue is set when the next sweep falls due during this one.
+	overdue  atomic.Bool
 	profiler profiler
 	// unfilled has the new jobs of the sweep under way. The filler's lock guards it.
 	unfilled []*diagnose.Snapshot
@@ -59,7 +61,9 @@ func (w *worker) latest() Cluster {
 	return w.result
 }
 
-func (w *worker) sweep(ctx context.Context, name string) {
+// sweep reports whether it stopped early, with jobs still waiting for their turn.
+func (w *worker) sweep(ctx context.Context, name string) (stoppedEarly bool) {
+	w.overdue.Store(false)
 	ctx, _ = flink.WithPriority(ctx, flink.ForSweep)
 	cfg, cluster, began := w.Config(), w.Fleet.Cluster(name), time.Now()
 	w.storing.Lock()
@@ -67,7 +71,7 @@ func (w *worker) sweep(ctx context.Context, name string) {
 	result.Jobs, w.edited = slices.Clone(result.Jobs), map[string]bool{}
 	w.storing.Unlock()
 	for i := range result.Jobs {
-		result.Jobs[i].Failures = nil
+		result.Jobs[i].Failures, result.Jobs[i].Waiting = nil, false
 	}
 	if at := now(); at.After(result.At) {
 		result.At = at
@@ -99,7 +103,7 @@ func (w *worker) sweep(ctx context.Context, name string) {
 		}
 	}
 	if ctx.Err() != nil {
-		return
+		return false
 	}
 	result = w.commit(result, samples, forget, cluster == nil && len(result.Jobs) == 0)
 	w.metrics.duration.Observe(time.Since(began).Seconds())
@@ -110,6 +114,7 @@ func (w *worker) sweep(ctx context.Context, name string) {
 	if len(healthy) > 0 {
 		w.background.Go(func() { w.keepReferences(ctx, cluster.Client, healthy) })
 	}
+	return slices.ContainsFunc(result.Jobs, func(job Job) bool { return job.Waiting })
 }
 
 // discoveryError is set while a cluster may be missing only because its source is down.
@@ -159,7 +164,11 @@ func (w *worker) sampleAll(
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(jobsAtOnce)
-	for _, i := range live {
+	// Those that have waited longest go first, so that a slow cluster's sweeps get round to all.
+	slices.SortStableFunc(live, func(a, b int) int {
+		return result.Jobs[a].Counters.Sampled.Compare(result.Jobs[b].Counters.Sampled)
+	})
+	for n, i := range live {
 		job := &result.Jobs[i]
 		cursor := w.cursors[job.Job.ID]
 		if cursor == nil {
@@ -167,6 +176,11 @@ func (w *worker) sampleAll(
 		}
 		cursors[job.Job.ID] = cursor
 		group.Go(func() error {
+			if n >= jobsAtOnce && w.overdue.Load() {
+				job.Waiting = true
+				return nil
+			}
+			job.Counters.Sampled = result.At
 			s, sample, err := w.sampleOne(ctx, cfg, cluster.Client, job, cursor)
 			if err != nil {
 				job.become(Unchecked, flink.Explain(err), result.At)

@@ -6,6 +6,7 @@ flink.refused: "Nothing is listening at {{.address}} (cluster {{.cluster}}): the
 flink.unknown-host: "The host name in {{.address}} (cluster {{.cluster}}) cannot be resolved. Check its spelling, and that it resolves where flink-bp runs."
 flink.unreachable: "Cluster {{.cluster}} cannot be reached at {{.address}} ({{.detail}}). Check the address, and any firewall or proxy on the way."
 flink.timeout: "Cluster {{.cluster}} did not answer {{.path}} in time. The JobManager may be overloaded or collecting garbage; check its log and try again."
+flink.no-time-left: "flink-bp reached its own time limit before it had read {{.path}} of cluster {{.cluster}}. Try again."
 flink.hung-up: "{{.address}} (cluster {{.cluster}}) closed the connection without answering. The JobManager may be restarting. If this goes on, check that it is the REST port, and whether it needs https or a client certificate."
 flink.untrusted: "The certificate of {{.address}} (cluster {{.cluster}}) is signed by an unknown authority. Set the cluster's tls.ca to that authority's PEM file."
 flink.wrong-name: "The certificate of {{.address}} (cluster {{.cluster}}) is for another name ({{.detail}}). Use that name in the address, or set the cluster's tls.server_name to it."

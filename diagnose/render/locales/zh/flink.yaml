@@ -6,6 +6,7 @@ flink.refused: "{{.address}}（集群 {{.cluster}}）没有服务在监听，连
 flink.unknown-host: "无法解析 {{.address}}（集群 {{.cluster}}）的主机名。请检查拼写，并确认在 flink-bp 所在的机器上可以解析。"
 flink.unreachable: "无法通过 {{.address}} 连接集群 {{.cluster}}（{{.detail}}）。请检查地址以及途经的防火墙或代理。"
 flink.timeout: "集群 {{.cluster}} 未及时响应 {{.path}}。JobManager 可能过载或正在垃圾回收，请查看其日志后重试。"
+flink.no-time-left: "flink-bp 还没读到集群 {{.cluster}} 的 {{.path}}，就到了自身的时限。请重试。"
 flink.hung-up: "{{.address}}（集群 {{.cluster}}）未响应就关闭了连接。JobManager 可能正在重启。若持续如此，请确认这是 REST 端口，以及是否需要 https 或客户端证书。"
 flink.untrusted: "{{.address}}（集群 {{.cluster}}）的证书由未知机构签发。请把该集群的 tls.ca 设为该机构的 PEM 文件。"
 flink.wrong-name: "{{.address}}（集群 {{.cluster}}）的证书属于另一个名称（{{.detail}}）。请在地址中使用该名称，或把该集群的 tls.server_name 设为它。"

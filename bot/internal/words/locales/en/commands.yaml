@@ -44,7 +44,7 @@ command.not-a-command: "That is not one of my commands, so I did nothing. To kee
 command.needs-job: "Which job? Type {{.usage}}"
 command.did-you-mean: "Did you mean this command?"
 command.unknown-button: "This version of the bot does not know that button. Diagnose the job again for new ones."
-command.overloaded: "Too many investigations are waiting, so I did not start this one. Please try again in a minute."
+command.overloaded: "Too many investigations are waiting, so I did not start this one. Please try again in a few minutes."
 command.restarting: "I am restarting and could not finish that. Please try again in a moment."
 command.timed-out: "That took too long and I gave up. Please try again."
 command.failed: "Something went wrong inside the bot. Its log has the details."

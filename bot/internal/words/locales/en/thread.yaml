@@ -2,6 +2,7 @@ message.cut: "The rest does not fit in a Slack message."
 
 thread.opening: "Diagnosis of {{.job}}"
 thread.queued: "{{.job}}: waiting for other investigations to finish"
+thread.place: "{{.job}} is number {{.place}} in the queue. I will answer here when its turn comes, so there is no need to ask again."
 thread.confirming: "Confirming now, which takes about 10 seconds."
 thread.dumping: "Confirming now, then taking thread dumps, which can take a minute or two."
 thread.offer-dumps: "To see which code is slow, set rest.flamegraph.enabled: true on the cluster, which costs little, or press Take thread dumps. {{.cost}}"

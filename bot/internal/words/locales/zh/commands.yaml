@@ -44,7 +44,7 @@ command.not-a-command: "这不是我的命令，所以我没有做任何操作�
 command.needs-job: "要查哪个作业？请输入 {{.usage}}"
 command.did-you-mean: "你是想用这条命令吗？"
 command.unknown-button: "当前版本的机器人不认识这个按钮。重新诊断该作业即可得到新的按钮。"
-command.overloaded: "排队的诊断太多，这一次没有开始。请过一分钟再试。"
+command.overloaded: "排队的诊断太多，这一次没有开始。请过几分钟再试。"
 command.restarting: "我正在重启，没能完成这次操作。请稍后再试。"
 command.timed-out: "耗时太久，已经放弃。请再试一次。"
 command.failed: "机器人内部出错，详情见它的日志。"

@@ -2,6 +2,7 @@ message.cut: "其余内容超出了 Slack 消息的长度限制。"
 
 thread.opening: "{{.job}} 的诊断"
 thread.queued: "{{.job}}：正在等待其他诊断完成"
+thread.place: "{{.job}} 排在第 {{.place}} 位。轮到它时我会在这里答复，不必再问。"
 thread.confirming: "正在确认，大约需要 10 秒。"
 thread.dumping: "正在确认，随后转储线程，可能需要一两分钟。"
 thread.offer-dumps: "要查看哪段代码慢，可在集群上设置 rest.flamegraph.enabled: true（开销很小），或点击“转储线程”。{{.cost}}"
