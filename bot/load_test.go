@@ -77,28 +77,50 @@ func listedJobs(n int) (jobs []*flinktest.Recording) {
 	return jobs
 }
 
-func TestOverloadIsToldToTheUser(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, listedJobs(200)...).start()
-	// Each collection stalls before its first request, which leaves Flink free for listings.
+// stallCollections holds each before its first request, which leaves Flink free for listings.
+func (r *rig) stallCollections() (release func()) {
 	released := make(chan struct{})
-	release := sync.OnceFunc(func() { close(released) })
-	defer release()
 	r.app.investigations.Suspects = func(diagnose.Job) []string {
 		<-released
 		return nil
 	}
+	return sync.OnceFunc(func() { close(released) })
+}
+
+func TestTwoHundredCommandsForTwoHundredJobsAreAllQueuedAndToldTheirPlace(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, listedJobs(200)...).start()
+	release := r.stallCollections()
+	defer release()
 	r.crowd(200, func(i int) (string, string) { return ops, fmt.Sprint("job-", i) })
-	const running, waiting = 8, 64
-	r.slack.Until("every command to have an answer", func() bool {
-		return r.count("Too many investigations") == 200-running-waiting && r.count("waiting for other investigations") == waiting
-	})
+	const waiting = 200 - 8
+	r.slack.Until("every command to have its place", func() bool { return r.count(" in the queue") == waiting })
+	for place := 1; place <= waiting; place++ {
+		assert.Equal(t, 1, r.count(fmt.Sprint("is number ", place, " in the queue")), place)
+	}
 	_, metrics := r.get("/metrics")
 	assert.Contains(t, metrics, fmt.Sprint("flink_bp_queue_depth ", waiting))
 	release()
 	r.stop()
-	assert.Len(t, r.slack.Roots(ops), running+waiting)
-	assert.Zero(t, r.count(working))
+	assert.Len(t, r.slack.Roots(ops), 200)
+	assert.Equal(t, 200, r.count("no diagnosis could be made"), "the cluster only lists these jobs")
+}
+
+func TestQueuedCommandsOfEveryKindAreToldTheirPlaceInTheirLanguage(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, listedJobs(11)...).start()
+	release := r.stallCollections()
+	defer release()
+	r.crowd(8, func(i int) (string, string) { return ops, fmt.Sprint("job-", i) })
+	r.slack.Until("the queue to be busy", func() bool { return len(r.slack.Roots(ops)) == 8 })
+	for _, c := range []struct{ command, told string }{
+		{"job-8", "job-8 is number 1 in the queue"},
+		{"flame job-9", "job-9 is number 2 in the queue"},
+		{"job-10 --lang zh", "job-10 排在第 3 位"},
+	} {
+		r.slack.Command(ops, c.command)
+		r.slack.Until(c.told, func() bool { return r.count(c.told) == 1 })
+	}
 }
 
 // finishedCommands is a log that only counts finished commands.

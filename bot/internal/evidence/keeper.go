@@ -258,7 +258,7 @@ func (k *Keeper) collect(ctx context.Context, w *watched, job diagnose.Job) {
 	defer k.mu.Unlock()
 	// An attempt that stored nothing counts against the job's limit, and the next sweep asks for another.
 	if !w.wanted.IsZero() && !w.wanted.After(began) {
-		w.signs, w.wanted, w.taken = nil, time.Time{}, append(w.taken, began)
+		w.signs, w.wanted, w.taken = nil, time.Time{}, append(w.taken, time.Now())
 	}
 	w.cancel()
 	w.cancel = nil

@@ -23,8 +23,9 @@ import (
 // jobsAtOnce keeps a sweep's four requests to a cluster busy.
 const jobsAtOnce = 3
 
-// tracksPerWrite bounds what a sweep holds in memory, however many jobs a cluster has.
-const tracksPerWrite = 8
+// tracksPerWrite bounds what a sweep holds in memory, however many jobs there are.
+// Clusters share their writes to disk, so the more there are, the fewer each need gather.
+func tracksPerWrite(clusters int) int { return min(max(64/clusters, 1), 8) }
 
 // worker sweeps one cluster.
 type worker struct {
@@ -151,12 +152,13 @@ func (w *worker) sampleAll(
 	cursors := make(map[string]*flink.Cursor, len(live))
 	// Sampling goes on while the disk is written. What fails to be written is left
 	// for the cluster's last write, which reports it.
-	judged := make(chan *sampled, tracksPerWrite)
+	batch := tracksPerWrite(max(len(w.Fleet.Clusters()), 1))
+	judged := make(chan *sampled, batch)
 	var writing sync.WaitGroup
 	writing.Go(func() {
 		for sample := range judged {
 			samples = append(samples, sample)
-			if len(samples)%tracksPerWrite == 0 && w.flush(samples) == nil {
+			if len(samples)%batch == 0 && w.flush(samples) == nil {
 				samples = nil
 			}
 		}
@@ -164,6 +166,7 @@ func (w *worker) sampleAll(
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(jobsAtOnce)
+	wasUnreachable := !w.latest().Unreachable.IsZero()
 	// Those that have waited longest go first, so that a slow cluster's sweeps get round to all.
 	slices.SortStableFunc(live, func(a, b int) int {
 		return result.Jobs[a].Counters.Sampled.Compare(result.Jobs[b].Counters.Sampled)
@@ -178,6 +181,9 @@ func (w *worker) sampleAll(
 		group.Go(func() error {
 			if n >= jobsAtOnce && w.overdue.Load() {
 				job.Waiting = true
+				if wasUnreachable && job.Status == Unchecked {
+					job.become(Pending, diagnose.Note{}, result.At)
+				}
 				return nil
 			}
 			job.Counters.Sampled = result.At
