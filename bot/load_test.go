@@ -114,9 +114,9 @@ func TestQueuedCommandsOfEveryKindAreToldTheirPlaceInTheirLanguage(t *testing.T)
 	r.crowd(8, func(i int) (string, string) { return ops, fmt.Sprint("job-", i) })
 	r.slack.Until("the queue to be busy", func() bool { return len(r.slack.Roots(ops)) == 8 })
 	for _, c := range []struct{ command, told string }{
-		{"job-8", "job-8 is number 1 in the queue"},
-		{"flame job-9", "job-9 is number 2 in the queue"},
-		{"job-10 --lang zh", "job-10 排在第 3 位"},
+		{"job-8", "job-8 (prod) is number 1 in the queue"},
+		{"flame job-9", "job-9 (prod) is number 2 in the queue"},
+		{"job-10 --lang zh", "job-10 (prod) 排在第 3 位"},
 	} {
 		r.slack.Command(ops, c.command)
 		r.slack.Until(c.told, func() bool { return r.count(c.told) == 1 })

@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -10,7 +11,7 @@ import (
 )
 
 const (
-	// sampleDeadline bounds one sample, however Flink behaves. What is unread by then is a gap.
+	// sampleDeadline bounds one reading, however Flink behaves. What is unread by then is a gap.
 	sampleDeadline = 30 * time.Second
 	// Metrics that lag their task's clock by more than this predate the last refresh.
 	freshMillis = 12_000
@@ -39,29 +40,17 @@ type Cursor struct {
 // rows or stacks, and rates since the cursor's. The Snapshot has no Window, and
 // so no rates, if the job has restarted or too little time has passed.
 func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*diagnose.Snapshot, error) {
-	caller := ctx
-	ctx, cancel := WithTimeout(ctx, sampleDeadline)
-	defer cancel()
-	job, err := c.freshDetail(ctx, jobID)
-	if err != nil {
-		return nil, err
-	}
-	now := cursor.read(ctx, c, job)
-	for tries := 2; tries > 0 && ctx.Err() == nil && cursor.mixesCaches(job, now); tries-- {
+	job, now, err := cursor.read(ctx, c, jobID)
+	for tries := 2; err == nil && tries > 0 && cursor.mixesCaches(job, now); tries-- {
 		_ = ctxtime.Sleep(ctx, settledMillis*time.Millisecond) // a cancelled context fails the next request too
-		job, err = c.freshDetail(ctx, jobID)
-		if err != nil {
-			return nil, err
-		}
-		now = cursor.read(ctx, c, job)
+		job, now, err = cursor.read(ctx, c, jobID)
 	}
-	if err := caller.Err(); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	// Flink 1.x counts rescales as restarts, and only the history tells them apart.
 	if now.restarts.Above(0) && now.restarts != cursor.restarts {
-		// This has time of its own, since it is read only once for each restart.
-		cursor.failures, cursor.failuresErr = c.exceptionHistory(caller, jobID)
+		cursor.failures, cursor.failuresErr = c.exceptionHistory(ctx, jobID)
 	}
 	now.failed(diagnose.DataFailures, "", cursor.failuresErr)
 	if !cursor.cluster.Heap.Known && stateGrows(now.checkpoints) {
@@ -80,11 +69,17 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 	return s, nil
 }
 
-func (cur *Cursor) read(ctx context.Context, c *Client, job *jobDetail) *sampleReading {
+func (cur *Cursor) read(ctx context.Context, c *Client, jobID string) (*jobDetail, *sampleReading, error) {
+	ctx, cancel := WithTimeout(ctx, sampleDeadline)
+	defer cancel()
+	job, err := c.freshDetail(ctx, jobID)
+	if err != nil {
+		return nil, nil, err
+	}
 	if !cur.run.describes(job) {
 		*cur = Cursor{run: newSampledRun(job, c.exceptionText)}
 	}
-	return c.readSample(ctx, job, cur.run)
+	return job, c.readSample(ctx, job, cur.run), nil
 }
 
 // freshDetail reads the job, and waits for a refresh only if its metrics are

@@ -34,24 +34,24 @@ func TestASlowClustersSweepsGetRoundToEveryJobAndHoldUpNoOther(t *testing.T) {
 			r.prod.submit(fmt.Sprint("job-", n), vertexNames[1:]...)
 		}
 		r.spare.submit("orders", "sink")
-		r.onSchedule(3)
+		r.onSchedule(2)
 		reached := map[string]bool{}
 		for _, job := range r.cluster().Jobs {
 			reached[job.Key] = !job.Counters.Sampled.IsZero()
 		}
 		r.restartBot()
 		before := r.sweepsOf("prod")
-		r.onSchedule(12)
+		r.onSchedule(13)
 
 		for _, job := range r.swept["prod"][before].Jobs {
-			assert.True(t, reached[job.Key] || !job.Waiting, "%s had no turn before the restart, and is next", job.Key)
+			assert.True(t, job.Waiting || !reached[job.Key], "%s had its turn before the restart", job.Key)
 		}
 		assert.Equal(t, 15, r.sweepsOf("spare"))
 		assert.GreaterOrEqual(t, r.sweepsOf("prod"), 13)
 		for _, result := range r.swept["prod"] {
 			assert.Zero(t, result.Unreachable)
 			for _, job := range result.Jobs {
-				require.Contains(t, []Status{Pending, Clear}, job.Status, "%+v", job)
+				require.Contains(t, []Status{Pending, Clear}, job.Status, "%+v", job.Reason)
 			}
 		}
 		for _, job := range r.cluster().Jobs {

@@ -317,7 +317,7 @@ func TestScheduleAndAStuckCluster(t *testing.T) {
 
 func TestEveryJobOfALargeClusterIsStored(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		for n := range 2*tracksPerWrite + 3 {
+		for n := range 2*tracksPerWrite(2) + 3 {
 			r.prod.submit(fmt.Sprint("shard-", n), "enrich")
 		}
 		r.sweeps(3)
