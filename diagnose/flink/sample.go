@@ -32,7 +32,7 @@ type Cursor struct {
 	// failures is the exception history as of that count, unless failuresErr is set.
 	failures    []diagnose.Failure
 	failuresErr error
-	// cluster is read once, when state first grows.
+	// cluster is read when state grows, and again after a restart, which a change of memory takes.
 	cluster diagnose.Cluster
 }
 
@@ -116,7 +116,7 @@ func (j *jobDetail) provablyFresh() bool {
 func (cur *Cursor) advance(s *diagnose.Snapshot, now *sampleReading) {
 	if cur.restarts.Known && now.restarts.Known && now.restarts.Value != cur.restarts.Value {
 		// Restarting one region resets only some of the counters in a sum.
-		cur.previous, cur.restarted = nil, now.at
+		cur.previous, cur.restarted, cur.cluster = nil, now.at, diagnose.Cluster{}
 	}
 	if now.restarts.Known {
 		cur.restarts = now.restarts
@@ -140,6 +140,7 @@ func (cur *Cursor) advance(s *diagnose.Snapshot, now *sampleReading) {
 		waited := float64(now.at - before.at)
 		switch window := now.windowSince(before); {
 		case now.restartedSince(before):
+			cur.cluster = diagnose.Cluster{}
 		case waited >= staleMillis && now.frozenSince(before):
 			now.note(diagnose.DataMetrics, "", diagnose.NewNote("gap.metrics-stale"))
 			return
