@@ -43,6 +43,8 @@ type sampledVertex struct {
 
 func newSampledRun(job *jobDetail, shown redact.Level) *sampledRun {
 	run, chains := &sampledRun{jobID: job.ID, started: job.Started}, readPlan(job)
+	// A sweep keeps these for every job, so no room is left over.
+	run.vertices = make([]sampledVertex, 0, len(job.Vertices))
 	for _, v := range job.Vertices {
 		m := measurement{chain: chains[v.ID], now: &vertexReading{detail: v}}
 		run.vertices = append(run.vertices, sampledVertex{described: m.describe(shown), head: m.operators[0].Name})
