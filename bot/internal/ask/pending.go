@@ -91,6 +91,13 @@ func (h *Handler) run(
 		if p.Thread.Root != "" {
 			return nil // The root or a private reply has already told the user.
 		}
+		if errors.Is(ctx.Err(), context.Canceled) {
+			// Asking again would only get a second answer.
+			longer, cancel := command.WithGracePeriod(ctx)
+			defer cancel()
+			c.Hint(longer, c.Words.Text("thread.interrupted"))
+			return nil
+		}
 		return err
 	}
 	h.drop(key)
