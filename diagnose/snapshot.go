@@ -121,6 +121,11 @@ type Vertex struct {
 	Peak Load `json:"peak"`
 	// Subtasks is in index order. In a large job only suspects have them.
 	Subtasks []Subtask `json:"subtasks,omitempty"`
+	// Unread is set if there was no time to ask about this vertex. Within a Window it still has a Total,
+	// from the job's counters, and Peak has the mean time shares, which a single subtask may far exceed.
+	Unread bool `json:"unread,omitempty"`
+	// OneReading is set if, within a Window, Peak and Subtasks are one-minute averages as in a first look.
+	OneReading bool `json:"one_reading,omitempty"`
 	// Backlog is set for a source whose connector reports one.
 	Backlog *Backlog `json:"backlog,omitempty"`
 	// Delay is that of a source's reader that is furthest behind, for the connectors known to show it.

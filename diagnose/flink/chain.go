@@ -6,18 +6,22 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 )
 
-// chain is what does not change about a vertex during a collection.
+// chain is what a collection knows of a vertex apart from any one reading.
 type chain struct {
 	inputs    []diagnose.Input
 	operators []diagnose.Operator
 	// feeds is set if another vertex reads this one's output.
 	feeds bool
 	// scopes has each operator's metric prefix; "" if it has none of its own.
-	scopes   []string
-	metrics  []string
-	signals  []string
-	source   sourceMetrics
-	detailed bool
+	scopes  []string
+	metrics []string
+	signals []string
+	source  sourceMetrics
+	// baseline has the parts that the first reading asked for, and suspected is set if it was a suspect there.
+	baseline  parts
+	suspected bool
+	// earlier has its counters at some earlier times, such as the last sweep.
+	earlier []counters
 }
 
 func readPlan(job *jobDetail) map[string]*chain {
@@ -50,7 +54,7 @@ func (c *chain) chooseMetrics(listed map[string]bool) {
 		c.scopes[i] = operatorScope(op.Name, listed)
 		users[c.scopes[i]]++
 	}
-	c.metrics = []string{busyGauge, idleGauge, backpressuredGauge, inGauge, outGauge}
+	c.metrics = slices.Clone(taskGauges)
 	for i, scope := range c.scopes {
 		// Operators of one name overwrite each other's metrics.
 		if scope == "" || users[scope] > 1 {
@@ -71,7 +75,14 @@ func (c *chain) chooseMetrics(listed map[string]bool) {
 	c.metrics = slices.DeleteFunc(c.metrics, func(name string) bool { return !listed[name] })
 }
 
+// listed reports whether the metrics to read have been chosen.
+func (c *chain) listed() bool { return len(c.metrics) > 0 }
+
 func (c *chain) isSource() bool { return len(c.inputs) == 0 }
+
+func (c *chain) isKeyed() bool {
+	return slices.ContainsFunc(c.inputs, func(in diagnose.Input) bool { return in.Ship == "HASH" })
+}
 
 // outputWatermarkMetric is that of the chain's last step, since any step may
 // assign watermarks. A chain that ends in a sink passes none on.

@@ -78,6 +78,7 @@ type Client struct {
 	scheduler *scheduler
 	backoff   backoff
 	dumps     dumpGate
+	swept     sweptJobs
 
 	exceptionText redact.Level
 	forbidDumps   bool

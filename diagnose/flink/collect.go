@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
@@ -33,6 +34,9 @@ type CollectOptions struct {
 	// FirstLook, if set, gets the first look while the collection goes on. It
 	// runs on the collecting goroutine and should return at once.
 	FirstLook func(*diagnose.Snapshot)
+	// Sampled, if set, gets the first look again with the stack samples so far, up to twice,
+	// before Collect returns. It runs on another goroutine, after FirstLook.
+	Sampled func(*diagnose.Snapshot)
 	// Window, if set, is how long to observe, up to LongestWindow. The snapshot's rates cover all
 	// of it, and it keeps each refresh. Stacks are sampled afterwards, of the costliest vertices too.
 	Window time.Duration
@@ -60,6 +64,8 @@ type collection struct {
 	// What to read is settled at the first reading, so that the two compare.
 	chains             map[string]*chain
 	taskManagerMetrics map[string][]string
+	// repeating is set once the first reading is complete.
+	repeating bool
 }
 
 // Collect observes a job across two of Flink's metric refreshes, about 11 s, or across
@@ -99,7 +105,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 	if o.ForceDumps || col.long {
 		// Pauses between the readings would distort the rates, so they come after.
 		if col.long {
-			w, err := col.observe(caller, first, o)
+			w, err := col.observe(caller, col.complete(ctx, first), o)
 			if err != nil {
 				return nil, err
 			}
@@ -108,7 +114,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 			stacks.job, stacks.taskManagers = w.last().job, final.Cluster.TaskManagers
 			o.Profile = append(costliest(final), o.Profile...)
 		} else {
-			final = col.confirm(ctx, first)
+			final = col.confirm(ctx, col.complete(ctx, first))
 		}
 		if o.ForceDumps {
 			stacks.forced, stacks.announce = true, o.BeforeDumps
@@ -122,8 +128,20 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		stacks.sample(ctx, targets)
 	} else {
 		var sampling sync.WaitGroup
-		sampling.Go(func() { stacks.sample(ctx, suspects(look, o.Profile)) })
-		final = col.confirm(ctx, first)
+		var confirmed atomic.Bool
+		stacks.soFar = func(profiles []diagnose.Profile) {
+			if o.Sampled != nil && len(profiles) > 0 && !confirmed.Load() {
+				sampled := *look
+				sampled.Profiles = profiles
+				o.Sampled(&sampled)
+			}
+		}
+		sampling.Go(func() {
+			stacks.sample(ctx, suspects(look, o.Profile))
+			stacks.soFar(slices.Clone(stacks.profiles))
+		})
+		final = col.confirm(ctx, col.complete(ctx, first))
+		confirmed.Store(true)
 		sampling.Wait()
 	}
 	if !col.long && final.Checkpoints != nil && strings.Contains(final.Checkpoints.Backend, "RocksDB") {
@@ -163,7 +181,45 @@ func (col *collection) firstReading(ctx context.Context) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Flink's old copy dates from its last visitor.
+	col.plan(fresh.job)
+	col.remember(stale.job)
 	return col.fromOneCache(ctx, col.readOnTime(ctx, fresh, firstLatePolls), routing)
+}
+
+// complete reads on after the first look, and returns the reading that later ones are compared with.
+func (col *collection) complete(ctx context.Context, r *reading) *reading {
+	readOn := func(r *reading, until time.Time) {
+		allowed := r.seen.Add(readingTime)
+		if len(r.suspects()) > 0 {
+			allowed = r.seen.Add(troubledTime)
+		}
+		if until.After(r.seen) && until.Before(allowed) {
+			allowed = until
+		}
+		col.readOn(ctx, r, allowed)
+		col.catchUpWithRows(ctx, r)
+	}
+	due := r.seen.Add(r.untilNext(col.interval))
+	readOn(r, due)
+	// Answers from two refreshes do not compare. A reading that began late in one fits into the next.
+	straddles := due.After(r.seen) && time.Now().After(due) && r.surveyed == nil
+	if straddles && time.Since(r.seen) < col.interval*3/4 {
+		if fresh, err := col.awaitRefresh(ctx, r.refresh, col.interval, false); err == nil && fresh.job.measurable() {
+			col.remember(r.job)
+			r = col.readOnTime(ctx, fresh, firstLatePolls)
+			readOn(r, time.Time{})
+		}
+	}
+	for _, v := range r.running {
+		v.chain.baseline = v.asked
+	}
+	for _, v := range r.suspects() {
+		v.chain.suspected = true
+	}
+	col.remember(r.job)
+	col.repeating = true
+	return r
 }
 
 // confirm takes the second reading. Failing that, it returns the first look.

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
@@ -34,12 +36,12 @@ type checkpointStats struct {
 	Failure      string          `json:"failure_message"`
 }
 
-func (col *collection) readCheckpoints(ctx context.Context, r *reading) *diagnose.Checkpoints {
-	all, err := col.checkpointSummary(ctx, col.jobID, r.job.Now)
-	if !r.failed(diagnose.DataCheckpoints, "", err) {
-		col.readCheckpointDetails(ctx, r, all)
+func (col *collection) readCheckpoints(ctx context.Context, r *reading, details bool) {
+	var err error
+	r.checkpoints, err = col.checkpointSummary(ctx, col.jobID, r.job.Now)
+	if !r.failed(diagnose.DataCheckpoints, "", err) && details {
+		col.readCheckpointDetails(ctx, r)
 	}
-	return all
 }
 
 // checkpointSummary reads the settings and the recent checkpoints, without their vertices.
@@ -116,7 +118,14 @@ func (c *Client) checkpointSummary(ctx context.Context, jobID string, now int64)
 
 // readCheckpointDetails reads the oldest completed checkpoint by vertex, for
 // growth, and by subtask the latest that completed, failed or is overdue.
-func (col *collection) readCheckpointDetails(ctx context.Context, r *reading, all *diagnose.Checkpoints) {
+func (col *collection) readCheckpointDetails(ctx context.Context, r *reading) {
+	if r.askedPhases || r.checkpoints == nil {
+		return
+	}
+	// A first look may have been given the summary.
+	all := new(*r.checkpoints)
+	all.Recent = slices.Clone(all.Recent)
+	r.checkpoints, r.askedPhases = all, true
 	var round []func(context.Context)
 	var older []*diagnose.Checkpoint
 	seen := map[string]bool{}
@@ -172,14 +181,14 @@ func (col *collection) readCheckpoint(ctx context.Context, c *diagnose.Checkpoin
 	if !phases {
 		return nil
 	}
+	var round errgroup.Group
 	for _, v := range col.phaseVertices(c) {
-		var err error
-		v.Subtasks, err = col.readPhases(ctx, path+"/subtasks/"+url.PathEscape(v.VertexID))
-		if err != nil {
+		round.Go(func() (err error) {
+			v.Subtasks, err = col.readPhases(ctx, path+"/subtasks/"+url.PathEscape(v.VertexID))
 			return err
-		}
+		})
 	}
-	return nil
+	return round.Wait()
 }
 
 // phaseVertices picks the vertices worth reading by subtask: where an unfinished

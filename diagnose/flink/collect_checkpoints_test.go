@@ -26,8 +26,9 @@ func TestTheOldestCheckpointMayBeForgottenMeanwhile(t *testing.T) {
 	for id := range int64(4) {
 		all.Recent = append(all.Recent, diagnose.Checkpoint{ID: id + 1, Status: diagnose.CheckpointCompleted, Triggered: time.UnixMilli(0)})
 	}
-	r := new(reading)
-	col.readCheckpointDetails(t.Context(), r, all)
+	r := &reading{checkpoints: all}
+	col.readCheckpointDetails(t.Context(), r)
+	all = r.checkpoints
 	assert.Empty(t, r.gaps)
 	require.NotNil(t, all.Recent[1].Part("v"))
 	assert.Nil(t, all.Recent[2].Part("v"), "one old checkpoint is enough")

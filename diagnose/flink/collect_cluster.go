@@ -58,7 +58,12 @@ type taskManagerReading struct {
 	cpuTime number
 }
 
-func (col *collection) readTaskManagers(ctx context.Context, r *reading, running []*vertexReading) {
+func (col *collection) readTaskManagers(ctx context.Context, r *reading) {
+	if r.askedTaskManagers {
+		return
+	}
+	r.askedTaskManagers = true
+	running := r.byLoad()
 	if col.taskManagerMetrics == nil {
 		col.taskManagerMetrics = chooseTaskManagers(running)
 	}
@@ -95,7 +100,7 @@ func (col *collection) readTaskManagers(ctx context.Context, r *reading, running
 func runsBusyPeers(id string, running []*vertexReading) bool {
 	return slices.ContainsFunc(running, func(v *vertexReading) bool {
 		there := list.Filter(v.subtasks, func(sub subtaskDetail) bool { return sub.TaskManager == id })
-		return v.aggregates[busyGauge].Max.Value >= suspectBusy*1000 && len(there) >= analysis.FewestCrowded
+		return v.busy() >= suspectBusy && len(there) >= analysis.FewestCrowded
 	})
 }
 

@@ -27,8 +27,13 @@ func (col *collection) readOnTime(ctx context.Context, fresh refresh, polls int)
 			r = col.read(ctx, again)
 		}
 	}
+	col.catchUpWithRows(ctx, r)
+	return r
+}
+
+func (col *collection) catchUpWithRows(ctx context.Context, r *reading) {
 	var round []func(context.Context)
-	for _, v := range r.vertices {
+	for _, v := range r.running {
 		if v.catchUpWithRows() {
 			round = append(round, func(ctx context.Context) {
 				r.failed(diagnose.DataMetrics, v.detail.ID, col.readAggregates(ctx, v))
@@ -36,7 +41,6 @@ func (col *collection) readOnTime(ctx context.Context, fresh refresh, polls int)
 		}
 	}
 	inParallel(ctx, round...)
-	return r
 }
 
 // catchUpWithRows takes the vertex's sums from its subtask rows if a TaskManager

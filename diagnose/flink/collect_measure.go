@@ -235,7 +235,8 @@ func (m measurement) fillSubtasks(v *diagnose.Vertex) {
 	var peak diagnose.Load
 	for i := range v.Subtasks {
 		sub := &v.Subtasks[i]
-		if m.window == 0 && sub.Records.Known {
+		// Lifetime counts would hide a key that has only just become hot.
+		if m.window == 0 && sub.Records.Known && (!m.now.needsRates() || m.now.asked&ratesPart != 0) {
 			// Without the minute's rate, a first look shares the vertex's out by lifetime counts.
 			sub.In = cmp.Or(sub.InMinute, scale(v.Total.In, sub.Records.Value/max(records, 1)))
 		}

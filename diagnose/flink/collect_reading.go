@@ -4,25 +4,31 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
-// Subtask rows are read for the most loaded vertices until either budget is spent.
+// This file decides what one reading asks for, and in which order: what the answer
+// needs first, and the rest as time allows.
+
 const (
+	// A job within both limits is always read whole.
+	smallJobVertices, smallJobSubtasks = 5, 500
+	// Besides the suspects, the most loaded vertices are read by subtask until either budget is spent.
 	maxDetailedVertices = 24
 	maxDetailedSubtasks = 6000
-)
 
-// Task metrics that Flink averages over the last minute.
-const (
-	busyGauge          = "busyTimeMsPerSecond"
-	idleGauge          = "idleTimeMsPerSecond"
-	backpressuredGauge = "backPressuredTimeMsPerSecond"
-	inGauge            = "numRecordsInPerSecond"
-	outGauge           = "numRecordsOutPerSecond"
+	// The first look waits for more than its suspects only if those took under half of lookTime.
+	lookTime = time.Second
+	// The first reading goes on for troubledTime, or for readingTime if it has no suspect yet.
+	// Later ones, which repeat it, have readingTime.
+	troubledTime = 3 * time.Second
+	readingTime  = 6 * time.Second
 )
 
 // reading is everything read under one refresh of the metrics.
@@ -32,172 +38,252 @@ type reading struct {
 	// seen is when the refresh was seen, on our own clock.
 	seen time.Time
 	// surveyed has when each JobManager's refresh began, if several answer at one address.
-	surveyed     []int64
-	vertices     map[string]*vertexReading
+	surveyed []int64
+	vertices map[string]*vertexReading
+	// running are the vertices that can have metrics, in the job's order.
+	running      []*vertexReading
 	taskManagers []taskManagerReading
 	checkpoints  *diagnose.Checkpoints
 	failures     *diagnose.Failures
+	// These are set once the TaskManagers, and the checkpoints' details, have been asked for.
+	askedTaskManagers, askedPhases bool
 }
 
-type vertexReading struct {
-	detail     vertexDetail
-	aggregates map[string]metric
-	subtasks   []subtaskDetail
-	gauges     backpressureDetail
-	// perSubtask is keyed "<index>.<metric>".
-	perSubtask map[string]metric
-	// minuteRates and hops are keyed in the same way.
-	minuteRates, hops map[string]metric
-	signals           map[string]metric
-	starting          []diagnose.StartingSubtask
+// plan reads the job's graph, unless it has been.
+func (col *collection) plan(job *jobDetail) {
+	if col.chains == nil {
+		col.chains = readPlan(job)
+		col.recallSweep(job)
+	}
 }
 
-func (col *collection) read(ctx context.Context, fresh refresh) *reading {
+func (col *collection) newReading(fresh refresh) *reading {
 	r := &reading{refresh: fresh, seen: time.Now(), vertices: map[string]*vertexReading{}}
-	isFirst := col.chains == nil
-	if isFirst {
-		col.chains = readPlan(fresh.job)
-	}
-	var running []*vertexReading
-	for _, v := range fresh.job.Vertices {
-		r.vertices[v.ID] = &vertexReading{detail: v}
-		if fresh.job.measurable() && v.Status == "RUNNING" && col.chains[v.ID] != nil {
-			running = append(running, r.vertices[v.ID])
+	col.plan(fresh.job)
+	for _, detail := range fresh.job.Vertices {
+		v := &vertexReading{detail: detail, chain: col.chains[detail.ID]}
+		r.vertices[detail.ID] = v
+		if fresh.job.measurable() && detail.Status == "RUNNING" && v.chain != nil {
+			r.running = append(r.running, v)
 		}
 	}
-
-	var round []func(context.Context)
-	for _, v := range running {
-		round = append(round, func(ctx context.Context) {
-			r.failed(diagnose.DataMetrics, v.detail.ID, col.readAggregates(ctx, v))
-		})
-	}
-	inParallel(ctx, round...)
-	if isFirst {
-		col.chooseDetailed(running)
-	}
-
-	round = col.startingSteps(r)
-	for _, v := range running {
-		round = append(round, func(ctx context.Context) { col.readSignals(ctx, v) })
-		if col.chains[v.detail.ID].detailed {
-			round = append(round, col.subtaskSteps(r, v)...)
+	for _, v := range r.running {
+		for _, input := range v.chain.inputs {
+			if from := r.vertices[input.From]; from != nil && from.chain != nil && from.detail.Status == "RUNNING" {
+				v.feeders, from.consumers = append(v.feeders, from), append(from.consumers, v)
+			}
 		}
 	}
-	inParallel(ctx, round...)
-
-	inParallel(ctx,
-		func(ctx context.Context) { col.readTaskManagers(ctx, r, running) },
-		func(ctx context.Context) { r.checkpoints = col.readCheckpoints(ctx, r) },
-		func(ctx context.Context) { r.failures = col.readFailures(ctx, r) },
-	)
 	return r
 }
 
-func (col *collection) readAggregates(ctx context.Context, v *vertexReading) (err error) {
-	path := vertexPath(col.jobID, v.detail.ID) + "/subtasks/metrics"
-	c := col.chains[v.detail.ID]
-	if len(c.metrics) == 0 {
-		listed, err := col.metricNames(ctx, path)
-		if err != nil {
-			return err
-		}
-		c.chooseMetrics(listed)
-		c.signals = c.chooseSignals(listed)
-	}
-	v.aggregates, err = col.metricValues(ctx, path, c.metrics)
-	return err
-}
-
-// chooseDetailed puts the busy vertices first, then their backpressured victims.
-func (col *collection) chooseDetailed(running []*vertexReading) {
-	suspicion := func(v *vertexReading) float64 {
-		return max(v.aggregates[busyGauge].Max.Value, v.aggregates[backpressuredGauge].Max.Value/2)
-	}
-	slices.SortStableFunc(running, func(a, b *vertexReading) int { return cmp.Compare(suspicion(b), suspicion(a)) })
+func (r *reading) isSmall() bool {
 	subtasks := 0
-	for _, v := range running[:min(len(running), maxDetailedVertices)] {
-		if subtasks >= maxDetailedSubtasks {
-			return
-		}
+	for _, v := range r.running {
 		subtasks += v.detail.Parallelism
-		col.chains[v.detail.ID].detailed = true
 	}
+	return len(r.running) <= smallJobVertices && subtasks <= smallJobSubtasks
 }
 
-func (col *collection) subtaskSteps(r *reading, v *vertexReading) []func(context.Context) {
-	id := v.detail.ID
-	path := vertexPath(col.jobID, id)
-	return []func(context.Context){
-		func(ctx context.Context) {
-			var err error
-			v.subtasks, err = col.subtaskRows(ctx, col.jobID, id)
-			r.failed(diagnose.DataSubtasks, id, err)
-		},
-		func(ctx context.Context) {
-			// With two readings the counters can stand in for these.
-			if col.get(ctx, path+"/backpressure", &v.gauges) != nil {
-				v.gauges = backpressureDetail{}
-			}
-		},
-		func(ctx context.Context) {
-			r.failed(diagnose.DataWatermarks, id, col.readPerSubtask(ctx, v))
-		},
-		func(ctx context.Context) { col.readSuspect(ctx, v) },
+// read takes a reading. The first stops at what a first look needs, and readOn completes it.
+func (col *collection) read(ctx context.Context, fresh refresh) *reading {
+	r := col.newReading(fresh)
+	whole := r.isSmall() || col.repeating
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		inParallel(ctx, append(col.startingSteps(r),
+			func(ctx context.Context) { r.failures = col.readFailures(ctx, r) },
+			func(ctx context.Context) { col.readCheckpoints(ctx, r, whole) },
+		)...)
+	})
+	col.search(ctx, r, col.repeating)
+	if whole {
+		col.readRest(ctx, r, r.seen.Add(readingTime))
+	} else {
+		col.run(ctx, r, r.lookSteps())
 	}
+	beside.Wait()
+	if !whole && time.Since(r.seen) < lookTime/2 {
+		col.readOn(ctx, r, r.seen.Add(lookTime))
+	}
+	return r
 }
 
-// readSuspect adds what steadies the judgement of a busy vertex. The rules can do
-// without it, so a failure is no gap.
-func (col *collection) readSuspect(ctx context.Context, v *vertexReading) {
-	const maxHopMetrics = 300
-	path, c := vertexPath(col.jobID, v.detail.ID)+"/metrics", col.chains[v.detail.ID]
-	if v.aggregates[busyGauge].Max.Value < suspectBusy*1000 || c.isSource() {
+// readOn adds to a first reading what later ones will be compared with.
+func (col *collection) readOn(ctx context.Context, r *reading, until time.Time) {
+	var beside sync.WaitGroup
+	if time.Now().Before(until) {
+		beside.Go(func() { inParallel(ctx, func(ctx context.Context) { col.readCheckpointDetails(ctx, r) }) })
+	}
+	col.search(ctx, r, true)
+	col.readRest(ctx, r, until)
+	beside.Wait()
+}
+
+func (col *collection) readRest(ctx context.Context, r *reading, until time.Time) {
+	if r.isSmall() || col.long {
+		col.run(ctx, r, col.wanted(r.aggregateSteps()))
+		col.run(ctx, r, append(col.wanted(r.detailSteps()), r.suspectSteps()...))
+		col.readTaskManagers(ctx, r)
 		return
 	}
-	if v.detail.Parallelism > 1 {
-		v.minuteRates, _ = col.metricValues(ctx, path, forSubtasks(v.detail.Parallelism, inGauge))
-	}
-	if names := forSubtasks(v.detail.Parallelism, c.hopMetrics()...); len(names) <= maxHopMetrics {
-		v.hops, _ = col.metricValues(ctx, path, names)
-	}
+	col.run(ctx, r, r.suspectSteps())
+	col.readTaskManagers(ctx, r)
+	col.runUntil(ctx, r, until, col.wanted(r.aggregateSteps()))
+	// Those may have shown other suspects.
+	col.run(ctx, r, r.suspectSteps())
+	col.runUntil(ctx, r, until, col.wanted(r.detailSteps()))
 }
 
-func (col *collection) readPerSubtask(ctx context.Context, v *vertexReading) (err error) {
-	path, c := vertexPath(col.jobID, v.detail.ID), col.chains[v.detail.ID]
-	names := forSubtasks(v.detail.Parallelism, c.outputWatermarkMetric(), c.sourceMetric(), c.source.delay)
-	names = append(names, forSubtasks(v.detail.Parallelism, c.fetchMetrics(v.detail.Parallelism)...)...)
-	v.perSubtask, err = col.metricValues(ctx, path+"/metrics", names)
-	if err != nil || c.isSource() {
-		return err
-	}
-	var watermarks []metric
-	err = col.get(ctx, path+"/watermarks", &watermarks)
-	for _, m := range watermarks {
-		v.perSubtask[m.ID] = m
-	}
-	return err
+// step asks for some parts of a vertex.
+type step struct {
+	*vertexReading
+	want parts
 }
 
-func (c *Client) subtaskRows(ctx context.Context, jobID, vertexID string) ([]subtaskDetail, error) {
-	var answer struct {
-		Subtasks []subtaskDetail `json:"subtasks"`
+func stepsFor(vertices []*vertexReading, want parts) (steps []step) {
+	for _, v := range vertices {
+		steps = append(steps, step{v, want})
 	}
-	if err := c.get(ctx, vertexPath(jobID, vertexID), &answer); err != nil {
-		return nil, err
-	}
-	slices.SortFunc(answer.Subtasks, func(a, b subtaskDetail) int { return a.Index - b.Index })
-	return answer.Subtasks, nil
+	return steps
 }
 
-// forSubtasks names each subtask's copy of the metrics, leaving out empty names.
-func forSubtasks(parallelism int, metrics ...string) (names []string) {
-	for _, name := range metrics {
-		for i := 0; i < parallelism && name != ""; i++ {
-			names = append(names, subtaskMetric(i, name))
+// wanted leaves out of a later reading what the first has nothing to compare with.
+func (col *collection) wanted(steps []step) []step {
+	if col.repeating {
+		for i, s := range steps {
+			if s.chain.baseline&rowsPart == 0 {
+				s.want &^= ratesPart
+			}
+			steps[i].want = s.want & (s.chain.baseline | ratesPart)
 		}
 	}
-	return names
+	return steps
 }
 
-func subtaskMetric(index int, name string) string { return strconv.Itoa(index) + "." + name }
+// lookSteps read the suspects far enough to tell skew from slowness, and the lag of a few sources.
+func (r *reading) lookSteps() (steps []step) {
+	// Each subtask's rate takes a request for every hundred subtasks.
+	const mostRates = 1000
+	subtasks := 0
+	for _, v := range r.suspects() {
+		steps = append(steps, step{v, aggregatesPart | rowsPart})
+		if subtasks < mostRates {
+			steps = append(steps, step{v, ratesPart})
+		}
+		subtasks += v.detail.Parallelism
+	}
+	if sources := r.sources(); len(sources) <= maxInFlight {
+		steps = append(steps, stepsFor(sources, aggregatesPart)...)
+	}
+	return steps
+}
+
+// suspectSteps read all that the rules use of a bottleneck: its subtasks, those that it holds
+// back, and the job's lag and connectors. Without a suspect, the most loaded vertex stands for the job.
+func (r *reading) suspectSteps() (steps []step) {
+	suspects := r.suspects()
+	for _, v := range suspects {
+		want := aggregatesPart | rowsPart | ratesPart
+		// Its watermarks can wait, unless they come with the counts of a source's readers.
+		if v.chain.isSource() || v.detail.Parallelism <= smallJobSubtasks {
+			want |= perSubtaskPart
+		}
+		steps = append(steps, step{v, want})
+		steps = append(steps, stepsFor(firstOf(mostBackpressured(v.feeders), 2), aggregatesPart|rowsPart)...)
+	}
+	if len(suspects) == 0 {
+		steps = stepsFor(firstOf(r.byLoad(), 1), aggregatesPart|rowsPart)
+	}
+	sinks := list.Filter(r.running, func(v *vertexReading) bool { return !v.chain.feeds })
+	ends := slices.Concat(firstOf(mostBackpressured(r.sources()), maxInFlight), firstOf(sinks, maxInFlight))
+	return append(steps, stepsFor(ends, aggregatesPart)...)
+}
+
+// aggregateSteps begin with the sources and the sinks, whose metrics show lag and connectors.
+func (r *reading) aggregateSteps() []step {
+	rank := func(v *vertexReading) int {
+		return slices.Index([]bool{v.chain.isSource(), !v.chain.feeds, v.chain.isKeyed(), true}, true)
+	}
+	vertices := slices.Clone(r.running)
+	slices.SortStableFunc(vertices, func(a, b *vertexReading) int { return rank(a) - rank(b) })
+	return stepsFor(vertices, aggregatesPart)
+}
+
+// detailSteps read by subtask the vertices that an earlier reading did, or else the most loaded.
+func (r *reading) detailSteps() (steps []step) {
+	const all = aggregatesPart | rowsPart | ratesPart | perSubtaskPart
+	subtasks := 0
+	for _, v := range r.byLoad() {
+		if v.chain.baseline&rowsPart != 0 || len(steps) < maxDetailedVertices && subtasks < maxDetailedSubtasks {
+			steps, subtasks = append(steps, step{v, all}), subtasks+v.detail.Parallelism
+		}
+	}
+	return steps
+}
+
+// byLoad puts the busy vertices first, then their backpressured victims.
+func (r *reading) byLoad() []*vertexReading {
+	return highestFirst(r.running, func(v *vertexReading) float64 { return max(v.busy(), v.backpressured()/2) })
+}
+
+func (r *reading) sources() []*vertexReading {
+	return list.Filter(r.running, func(v *vertexReading) bool { return v.chain.isSource() })
+}
+
+func mostBackpressured(vertices []*vertexReading) []*vertexReading {
+	return highestFirst(vertices, (*vertexReading).backpressured)
+}
+
+func highestFirst(vertices []*vertexReading, by func(*vertexReading) float64) []*vertexReading {
+	vertices = slices.Clone(vertices)
+	slices.SortStableFunc(vertices, func(a, b *vertexReading) int { return cmp.Compare(by(b), by(a)) })
+	return vertices
+}
+
+func firstOf[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+// run takes the steps as one round.
+func (col *collection) run(ctx context.Context, r *reading, steps []step) {
+	var round []func(context.Context)
+	for _, s := range merged(steps) {
+		round = append(round, func(ctx context.Context) { col.readParts(ctx, r, s) })
+	}
+	inParallel(ctx, round...)
+}
+
+// runUntil takes the steps in order, and begins none after until. That is on the wall
+// clock, like Flink's refreshes, so a collection that shares its cluster reads less.
+func (col *collection) runUntil(ctx context.Context, r *reading, until time.Time, steps []step) {
+	// This many requests keep every slot in use, and take two rounds to finish.
+	const ahead = 2 * maxInFlight
+	ctx, cancel := WithTimeout(ctx, stepDeadline)
+	defer cancel()
+	room := semaphore.NewWeighted(ahead)
+	var wg sync.WaitGroup
+	for _, s := range merged(steps) {
+		requests := int64(min(s.requests(), ahead))
+		if room.Acquire(ctx, requests) != nil || !time.Now().Before(until) {
+			break
+		}
+		wg.Go(func() {
+			defer room.Release(requests)
+			col.readParts(ctx, r, s)
+		})
+	}
+	wg.Wait()
+}
+
+// merged has one step for each vertex, without the parts that have been asked for.
+func merged(steps []step) (left []step) {
+	at := map[*vertexReading]int{}
+	for _, s := range steps {
+		s.want &^= s.asked
+		if i, ok := at[s.vertexReading]; ok {
+			left[i].want |= s.want
+		} else if s.want != 0 {
+			at[s.vertexReading], left = len(left), append(left, s)
+		}
+	}
+	return left
+}

@@ -20,7 +20,7 @@ var lateCounters = []string{"numLateRecordsDropped", "leftNumLateRecordsDropped"
 
 // chooseSignals returns the names of those that the vertex has.
 func (c *chain) chooseSignals(listed map[string]bool) (names []string) {
-	if slices.ContainsFunc(c.inputs, func(in diagnose.Input) bool { return in.Ship == "HASH" }) {
+	if c.isKeyed() {
 		names = append(names, firedTimersCounter, inputQueueGauge)
 	}
 	for _, scope := range c.scopes {
@@ -36,8 +36,7 @@ func (c *chain) chooseSignals(listed map[string]bool) (names []string) {
 // readSignals asks apart from the load, which Flink would withhold too if one of these names had
 // gone. After a failure they are unknown, and the rules that need them say so.
 func (col *collection) readSignals(ctx context.Context, v *vertexReading) {
-	path := vertexPath(col.jobID, v.detail.ID) + "/subtasks/metrics"
-	v.signals, _ = col.metricValues(ctx, path, col.chains[v.detail.ID].signals)
+	v.signals, _ = col.metricValues(ctx, col.aggregatesPath(v), v.chain.signals)
 }
 
 func (m measurement) fillSignals(v *diagnose.Vertex) {

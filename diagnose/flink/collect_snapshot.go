@@ -41,12 +41,21 @@ func (col *collection) snapshot(before, now *reading) *diagnose.Snapshot {
 		v := m.describe(col.exceptionText)
 		if reason := m.unusable(); reason == "" {
 			m.fill(&v)
+			m.fillLacking(&v)
 		} else if job.State == "RUNNING" && detail.Status != "FINISHED" {
 			gaps.note(diagnose.DataMetrics, v.ID, diagnose.NewNote(reason))
+			if !col.long && (reason == "gap.metrics-stale" || reason == "gap.metrics-incomplete") {
+				m.keepFirstLook(&v, before)
+			}
 		}
 		s.Vertices = append(s.Vertices, v)
 	}
 	s.Cluster.TaskManagers = measureTaskManagers(before, now, s.Window)
-	s.Gaps = sortGaps(gaps.gaps)
+	noteUnread(&gaps, before, now)
+	s.Gaps = gaps.gaps
+	if before != nil && !col.long {
+		keepFirstSummaries(s, before)
+	}
+	s.Gaps = sortGaps(s.Gaps)
 	return s
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/url"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Flink answers 404 to a request line over 4096 bytes. The rest is left for the
@@ -34,12 +36,18 @@ func (c *Client) metricNames(ctx context.Context, path string) (map[string]bool,
 // metricValues reads the named metrics, in as many requests as their length
 // needs. An aggregating endpoint answers nothing if one name is unknown to it.
 func (c *Client) metricValues(ctx context.Context, path string, names []string) (map[string]metric, error) {
+	queries := batchNames(names)
+	answers := make([][]metric, len(queries))
+	var round errgroup.Group
+	round.SetLimit(maxInFlight)
+	for i, query := range queries {
+		round.Go(func() error { return c.get(ctx, path+"?get="+query, &answers[i]) })
+	}
+	if err := round.Wait(); err != nil {
+		return nil, err
+	}
 	values := make(map[string]metric, len(names))
-	for _, query := range batchNames(names) {
-		var answer []metric
-		if err := c.get(ctx, path+"?get="+query, &answer); err != nil {
-			return nil, err
-		}
+	for _, answer := range answers {
 		for _, m := range answer {
 			values[m.ID] = m
 		}

@@ -26,7 +26,10 @@ type sampler struct {
 	// forced and announce are CollectOptions.ForceDumps and BeforeDumps.
 	forced   bool
 	announce func(cost diagnose.Note)
+	// soFar, if set, is given the samples halfway through a full set of thread dumps.
+	soFar func([]diagnose.Profile)
 
+	// profilesMu also guards the samples of threads that are being dumped.
 	profilesMu sync.Mutex
 	profiles   []diagnose.Profile
 }

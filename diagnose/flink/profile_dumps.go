@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 )
 
 // A thread dump pauses a whole TaskManager, so their number is limited. See also dumpBudget.
@@ -67,24 +68,52 @@ func (s *sampler) dumpThreads(ctx context.Context, targets []target, n int, spre
 	for host, onHost := range byHost {
 		wg.Go(func() { s.dumpHost(ctx, host, onHost, n, spread/time.Duration(n)) })
 	}
+	dumping, done := context.WithCancel(ctx)
+	var preview sync.WaitGroup
+	preview.Go(func() {
+		if s.soFar != nil && n == fullDumps && ctxtime.Sleep(dumping, s.window/2) == nil {
+			s.soFar(s.profilesSoFar(targets, threads))
+		}
+	})
 	wg.Wait()
+	done()
+	preview.Wait()
 
 	for i, t := range targets {
-		all, others := new(callTree), new(otherThreads)
+		if p := t.profileOf(threads[i]); p.Root.Samples() >= usableDumps {
+			s.add(p)
+			continue
+		}
 		var why error = &noStacksError{diagnose.NewNote("gap.thread-not-found")}
 		for _, th := range threads[i] {
-			all.absorb(th.tree)
-			others.absorb(&th.others)
 			why = cmp.Or(th.err, why)
 		}
-		if all.onCPU+all.offCPU >= usableDumps {
-			p := t.profile(diagnose.FromThreadDumps, all)
-			others.addTo(&p)
-			s.add(p)
-		} else {
-			s.note(diagnose.DataStacks, t.vertexID, whyNoStacks(why))
+		s.note(diagnose.DataStacks, t.vertexID, whyNoStacks(why))
+	}
+}
+
+func (t target) profileOf(threads []*thread) diagnose.Profile {
+	all, others := new(callTree), new(otherThreads)
+	for _, th := range threads {
+		all.absorb(th.tree)
+		others.absorb(&th.others)
+	}
+	p := t.profile(diagnose.FromThreadDumps, all)
+	others.addTo(&p)
+	return p
+}
+
+// profilesSoFar adds to the finished profiles those of the targets that have enough dumps to name a cause.
+func (s *sampler) profilesSoFar(targets []target, threads [][]*thread) []diagnose.Profile {
+	s.profilesMu.Lock()
+	defer s.profilesMu.Unlock()
+	profiles := slices.Clone(s.profiles)
+	for i, t := range targets {
+		if p := t.profileOf(threads[i]); p.Root.Samples() >= fewestDumps {
+			profiles = append(profiles, p)
 		}
 	}
+	return profiles
 }
 
 func (s *sampler) threadOf(t target, row subtaskDetail) *thread {
@@ -125,8 +154,10 @@ func (s *sampler) dumpHost(ctx context.Context, host string, threads []*thread, 
 				}
 			}
 			if own, ok := s.pickOwn(ctx, th, named); ok {
+				s.profilesMu.Lock()
 				th.tree.addStack(own)
 				th.others.follow(own, all)
+				s.profilesMu.Unlock()
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
@@ -34,15 +35,31 @@ type refresh struct {
 
 // probe asks for the job's details, which also starts a refresh if one is due.
 func (c *Client) probe(ctx context.Context, jobID string) (refresh, error) {
-	r := refresh{job: new(jobDetail)}
-	if err := c.get(ctx, jobPath(jobID), r.job); err != nil {
-		return r, err
+	job, err := c.details(ctx, jobID)
+	if err != nil {
+		return refresh{job: job}, err
 	}
-	if r.job.ID == "" || r.job.State == "" {
-		return r, c.unusable(jobPath(jobID), unexpected, nil)
+	return refresh{job, c.refreshBegan(ctx, job)}, nil
+}
+
+// probeAgain is probe in one round, for a job whose vertices are known.
+func (c *Client) probeAgain(ctx context.Context, known *jobDetail) (r refresh, err error) {
+	var beside sync.WaitGroup
+	beside.Go(func() { r.began = c.refreshBegan(ctx, known) })
+	r.job, err = c.details(ctx, known.ID)
+	beside.Wait()
+	return r, err
+}
+
+func (c *Client) details(ctx context.Context, jobID string) (*jobDetail, error) {
+	job := new(jobDetail)
+	if err := c.get(ctx, jobPath(jobID), job); err != nil {
+		return job, err
 	}
-	r.began = c.refreshBegan(ctx, r.job)
-	return r, nil
+	if job.ID == "" || job.State == "" {
+		return job, c.unusable(jobPath(jobID), unexpected, nil)
+	}
+	return job, nil
 }
 
 // refreshBegan returns when the last refresh of the job's metrics began, or 0. Only
@@ -65,7 +82,7 @@ func (c *Client) refreshBegan(ctx context.Context, job *jobDetail) int64 {
 // it is clear that they will not. With reuse, a settled refresh that someone
 // else started will do.
 func (c *Client) awaitRefresh(ctx context.Context, old refresh, interval time.Duration, reuse bool) (refresh, error) {
-	last := old
+	last, asked := old, time.Now()
 	for range maxPolls {
 		if !last.job.measurable() {
 			break
@@ -74,10 +91,11 @@ func (c *Client) awaitRefresh(ctx context.Context, old refresh, interval time.Du
 		if last.job.complete() && settled && (reuse || last.began > old.began && !last.job.hasClocks()) {
 			break
 		}
-		if err := ctxtime.Sleep(ctx, min(interval/100, longestPoll)); err != nil {
+		if err := ctxtime.Sleep(ctx, min(interval/100, longestPoll)-time.Since(asked)); err != nil {
 			return last, err
 		}
-		next, err := c.probe(ctx, old.job.ID)
+		asked = time.Now()
+		next, err := c.probeAgain(ctx, last.job)
 		if err != nil {
 			return last, err
 		}

@@ -65,6 +65,7 @@ func (c *Client) Sample(ctx context.Context, jobID string, cursor *Cursor) (*dia
 		Failures:    &diagnose.Failures{Restarts: now.restarts, Recent: cursor.failures},
 	}
 	cursor.advance(s, now)
+	c.swept.keep(jobID, cursor.previous)
 	s.Gaps = sortGaps(now.gaps)
 	return s, nil
 }

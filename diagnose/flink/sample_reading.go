@@ -81,6 +81,8 @@ type vertexSample struct {
 	// delay is in milliseconds, and lagRate the records per second that it is taken to stand for.
 	delay   diagnose.Reading
 	lagRate float64
+	// scope is the prefix of a source's own metrics.
+	scope string
 	// unlisted is set if the JobManager had no metrics at all for a source.
 	unlisted bool
 	// These come from Flink's one-minute averages; skew is the peak input over the mean.
@@ -171,7 +173,7 @@ func (c *Client) readSource(
 	sample.in, sample.pending = number{}, values[vertex.scope+"pendingRecords"].Sum.Reading
 	sample.delay = values[vertex.delay].Max.Reading
 	if vertex.scope != "" {
-		sample.in = values[vertex.scope+"numRecordsOut"].Sum
+		sample.in, sample.scope = values[vertex.scope+"numRecordsOut"].Sum, vertex.scope
 	}
 	// A refresh may have arrived since the job's details, and time per record
 	// needs both from the same one.

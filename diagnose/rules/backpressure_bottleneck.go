@@ -52,7 +52,8 @@ func isUnexplained(v *analysis.Node) bool {
 func reportUnexplained(p *pass, v *analysis.Node) {
 	f := p.report(v, diagnose.Warning, "summary.unexplained", vertexValue(v))
 	f.evidence("evidence.unexplained", diagnose.Share("share", v.Total.Backpressured.Value))
-	if slices.ContainsFunc(v.Downstream(), func(u *analysis.Node) bool { return !u.Measured() }) {
+	feedsUnread := slices.ContainsFunc(v.Out, func(e analysis.Edge) bool { return e.To.Unread })
+	if feedsUnread || slices.ContainsFunc(v.Downstream(), func(u *analysis.Node) bool { return !u.Measured() }) {
 		f.Summary = diagnose.NewNote("summary.unseen", vertexValue(v))
 	} else {
 		f.advise("advice.unexplained")

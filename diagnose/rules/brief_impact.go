@@ -65,6 +65,9 @@ func (t *trouble) lagImpact() diagnose.Note {
 		return t.behind(slices.MaxFunc(lagging, func(a, b *analysis.Node) int {
 			return cmp.Compare(t.TimeBehind(a).Value, t.TimeBehind(b).Value)
 		}), figures.LagRecords)
+	case slices.ContainsFunc(sources, t.LagUnread):
+		return diagnose.NewNote("impact.lag-unread", diagnose.Share("share", figures.Backpressure.Value),
+			diagnose.Flag("backpressured", figures.Backpressure.Above(analysis.LevelOK)))
 	case figures.Backpressure.Above(analysis.LevelOK):
 		return diagnose.NewNote("impact.backpressured", diagnose.Share("share", figures.Backpressure.Value),
 			diagnose.Flag("unseen", unseen))

@@ -35,6 +35,9 @@ func (f *finding) expect(b *analysis.Bottleneck, e effect) {
 		next, busy = b.Node, stays
 	}
 	expected, nextLimit := e.capacity, diagnose.NewNote("forecast.no-next")
+	if slices.ContainsFunc(f.job.Ordered, lacksPeaks) {
+		nextLimit = diagnose.NewNote("forecast.next-unknown")
+	}
 	if next != nil {
 		fc.NextVertexID, fc.NextAt = next.ID, diagnose.Measured(now/busy)
 		expected = min(expected, fc.NextAt.Value)

@@ -69,8 +69,15 @@ func backpressureLines(j *analysis.Job) (lines []diagnose.Note) {
 		}
 	}
 	lines = lastLines(lines)
-	if len(lines) == 0 {
+	switch lacking := len(list.Filter(j.Ordered, lacksPeaks)); {
+	case len(lines) == 0 && lacking == 0:
 		lines = noBackpressure(busiest)
+	case len(lines) == 0:
+		lines = oneLine("analysis.no-backpressure-seen", coverage(j, lacking)...)
+	}
+	if unread := list.Filter(j.Ordered, func(v *analysis.Node) bool { return v.Unread }); len(unread) > 0 {
+		lines = append(lines, diagnose.NewNote("analysis.unread", diagnose.Count("count", len(unread)),
+			diagnose.Flag("means", j.Window > 0)))
 	}
 	if !reason.IsZero() {
 		lines = append(lines, diagnose.NewNote("analysis.partly", diagnose.Nested("reason", reason)))
@@ -79,6 +86,13 @@ func backpressureLines(j *analysis.Job) (lines []diagnose.Note) {
 		lines = append(lines, diagnose.NewNote("analysis.no-flame-graph", diagnose.Nested("reason", gap)))
 	}
 	return append(lines, lagTrendLines(j)...)
+}
+
+func lacksPeaks(v *analysis.Node) bool { return !v.HasPeaks() && v.State != "FINISHED" }
+
+// coverage says how many of the job's vertices a check covered.
+func coverage(j *analysis.Job, unchecked int) []diagnose.Value {
+	return []diagnose.Value{diagnose.Exact("checked", len(j.Ordered)-unchecked), diagnose.Exact("total", len(j.Ordered))}
 }
 
 func lagTrendLines(j *analysis.Job) (lines []diagnose.Note) {
@@ -120,7 +134,7 @@ func skewLines(j *analysis.Job) (lines []diagnose.Note) {
 	}
 	var harmless []diagnose.Note
 	compared := list.Filter(j.Ordered, func(v *analysis.Node) bool {
-		return len(v.Active) > 1 && v.Total.In.AtLeast(1)
+		return len(v.Active) > 1 && v.HasRates() && v.Total.In.AtLeast(1)
 	})
 	for _, v := range compared {
 		fullest := slices.MaxFunc(v.Active, func(a, b diagnose.Subtask) int {
@@ -143,17 +157,30 @@ func skewLines(j *analysis.Job) (lines []diagnose.Note) {
 				diagnose.Share("busy", fullest.Busy.Value), diagnose.Flag("full", fullest.Busy.AtLeast(j.Limit(analysis.Saturated)))))
 		}
 	}
+	unchecked := list.Filter(j.Ordered, func(v *analysis.Node) bool { return !j.SkewChecked(v) })
+	suspect := list.First(unchecked, func(v *analysis.Node) bool { return v.Bottleneck != nil })
 	switch {
 	case len(lines) > 0:
 		return lastLines(lines)
+	case suspect != nil:
+		return oneLine("analysis.skew-unchecked", vertexValue(suspect))
 	case len(harmless) > 0:
 		return harmless[:1]
+	case len(compared) > 0 && len(unchecked) > 0:
+		return append(oneLine("analysis.no-skew-seen", coverage(j, len(unchecked))...), evenLoad(compared))
 	case len(compared) > 0:
 		return append(oneLine("analysis.no-skew"), evenLoad(compared))
 	case !j.Gap(diagnose.DataSubtasks).IsZero():
 		return notChecked(j.Gap(diagnose.DataSubtasks))
+	case slices.ContainsFunc(j.Ordered, lacksRates):
+		return notChecked(diagnose.NewNote("reason.no-rates"))
 	}
 	return oneLine("analysis.nothing-to-compare")
+}
+
+// lacksRates reports whether v may have several subtasks with traffic, whose inputs are unknown.
+func lacksRates(v *analysis.Node) bool {
+	return v.Parallelism > 1 && v.State != "FINISHED" && !v.HasRates() && !v.Total.In.Below(1)
 }
 
 func checkpointLines(j *analysis.Job) (lines []diagnose.Note) {

@@ -40,6 +40,23 @@ final class BranchJobs {
                 .sinkTo(new Warehouse<>(params.integer("write", 0))).name("ledger");
     }
 
+    /** A trunk of ten steps and five branches of ten, each step a vertex. One of them looks something up. */
+    static void manySteps(StreamExecutionEnvironment env, Params params) {
+        DataStream<Event> trunk = steps(Feed.read(env, params, "orders"), "prepare", params);
+        for (String branch : new String[] {"billing", "fraud", "search", "stock", "audit"}) {
+            steps(trunk, branch, params).sinkTo(new Warehouse<>(0)).name(branch);
+        }
+    }
+
+    private static DataStream<Event> steps(DataStream<Event> events, String name, Params params) {
+        for (int i = 1; i <= 10; i++) {
+            String step = name + "-" + i;
+            boolean looksUp = step.equals(params.text("lookup", "stock-7"));
+            events = events.rebalance().map(looksUp ? new Steps.Lookup(params.integer("cost", 10)) : new Steps.Pass()).name(step);
+        }
+        return events;
+    }
+
     private static final class Match implements CoMapFunction<Event, Event, Event> {
         @Override public Event map1(Event order) { return order; }
         @Override public Event map2(Event payment) { return payment; }

@@ -19,6 +19,7 @@ public final class Main {
                 Map.entry("union", BranchJobs::union),
                 Map.entry("two-inputs", BranchJobs::twoInputs),
                 Map.entry("two-pipelines", BranchJobs::twoPipelines),
+                Map.entry("many-steps", BranchJobs::manySteps),
                 Map.entry("stages", OrdersJob::stages),
                 Map.entry("table", PublishingJobs::table),
                 Map.entry("database", PublishingJobs::database),

@@ -167,7 +167,7 @@ func (j *Job) readCosts(b *Bottleneck, d *Distribution, fed []diagnose.Subtask) 
 	steadyCost := func(sub diagnose.Subtask) float64 { return steadyBusy(sub) / max(sub.In.Value, MinRate) }
 	peers := list.Filter(fed, func(sub diagnose.Subtask) bool { return sub.Busy.Known && sub.In.Value >= d.HotRate/10 })
 	// A first look may have only lifetime shares, which cannot be set against busy time.
-	if len(peers) == 0 || j.Window == 0 && !peers[0].InMinute.Known {
+	if len(peers) == 0 || (j.Window == 0 || b.OneReading) && !peers[0].InMinute.Known {
 		return
 	}
 	d.HotCost, d.UsualCost = MedianCost(b.Saturated), list.Median(peers, steadyCost)

@@ -37,7 +37,7 @@ func (j *Job) missing(data diagnose.Data) (reason diagnose.Note, wholly bool) {
 			return j.gapOr(data, "reason.no-subtasks"), false
 		}
 		if anyBottleneck(func(b *Bottleneck) bool { return !b.Saturated[0].In.Known }) {
-			return diagnose.NewNote("reason.no-data"), false
+			return j.gapOr(data, "reason.no-data"), false
 		}
 	case diagnose.DataStacks:
 		if j.Window == 0 && len(j.Profiles) == 0 {
@@ -58,6 +58,9 @@ func (j *Job) missing(data diagnose.Data) (reason diagnose.Note, wholly bool) {
 		}
 	case diagnose.DataBacklog:
 		for _, v := range j.Ordered {
+			if j.LagUnread(v) {
+				return j.gapAt(data, v), false
+			}
 			if v.IsSource() && v.Lag == nil && v.State != "FINISHED" {
 				return diagnose.NewNote("reason.no-backlog", diagnose.Text("vertex", v.Name)), false
 			}
@@ -90,11 +93,16 @@ func (j *Job) missingMetrics() (reason diagnose.Note, wholly bool) {
 	if !j.MetricsUnreliable.IsZero() {
 		return j.MetricsUnreliable, true
 	}
-	unmeasured := list.Filter(j.Ordered, func(v *Node) bool { return !v.Measured() && v.State != "FINISHED" })
-	if len(unmeasured) == 0 && len(j.Ordered) > 0 {
+	hiding := list.Filter(j.Ordered, j.mayHideTrouble)
+	if len(hiding) == 0 && len(j.Ordered) > 0 {
 		return diagnose.Note{}, false
 	}
-	return j.gapOr(diagnose.DataMetrics, "gap.metrics-incomplete"), len(unmeasured) == len(j.Ordered)
+	why := "gap.metrics-incomplete"
+	if len(hiding) > 0 && hiding[0].Unread {
+		why = "gap.not-read"
+	}
+	wholly = !slices.ContainsFunc(j.Ordered, func(v *Node) bool { return v.Measured() || v.State == "FINISHED" })
+	return j.gapOr(diagnose.DataMetrics, why), wholly
 }
 
 func (j *Job) missingCheckpoints(data diagnose.Data) (reason diagnose.Note, wholly bool) {

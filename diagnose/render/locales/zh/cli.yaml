@@ -1,6 +1,7 @@
 cli.saved: "报告和 {{.count}} 张图表已保存到 {{.dir}}。"
 cli.reading: "正在读取 {{.job}}（{{.cluster}}）"
 cli.first-look: "初步判断：{{.verdict}}"
+cli.hot-line: "目前的堆栈采样：{{.where}}"
 cli.sampling: "正在用最新的计数器和线程栈采样确认"
 cli.interrupted: "报告生成前已中断。"
 cli.no-such-job: "没有与“{{.query}}”匹配的作业。{{if .near}}最接近的是：{{else}}请提供 Flink Web UI 中显示的作业名、作业 ID 或作业链接。{{end}}"

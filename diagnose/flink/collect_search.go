@@ -1,0 +1,198 @@
+package flink
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
+)
+
+// This file finds a large job's suspects without reading every vertex. A bottleneck
+// backpressures all that feeds it, back to a source, so it lies just below the last vertex that is
+// backpressured. One request gives a vertex's gauges, and a round of them narrows the search ninefold.
+
+const (
+	maxSearchRounds = 16
+	// maxSearchedSources is how many sources are asked for backpressure, however long that takes.
+	maxSearchedSources = 64
+	// saturatedBusy is how busy a suspect must be to end the search.
+	saturatedBusy = 0.9
+)
+
+// search reads gauges until it has found a bottleneck, or with all, every one that it can.
+func (col *collection) search(ctx context.Context, r *reading, all bool) {
+	if len(r.running) <= maxInFlight || col.long && all {
+		col.run(ctx, r, r.aggregateSteps())
+		return
+	}
+	ctx, cancel := WithTimeout(ctx, stepDeadline)
+	defer cancel()
+	hinted := col.hints(r)
+	for range maxSearchRounds {
+		last := r.lastBackpressured()
+		next := hinted
+		if all || !slices.ContainsFunc(last, feedsSaturated) {
+			next = slices.Concat(hinted, r.feedersOfBusy(), below(last))
+			// Later readings have the counters of the whole window for hints.
+			if !col.repeating && (all || len(last) == 0) {
+				next = append(next, r.sourcesToAsk()...)
+			}
+		}
+		steps := firstOf(merged(stepsFor(next, gaugesPart)), maxInFlight)
+		if len(steps) == 0 || ctx.Err() != nil {
+			return
+		}
+		for i, s := range steps {
+			steps[i].want |= s.chain.baseline & aggregatesPart
+		}
+		col.run(ctx, r, steps)
+	}
+}
+
+func isBackpressured(v *vertexReading) bool { return v.backpressured() > analysis.LevelOK }
+
+func isUnread(v *vertexReading) bool { return v.asked == 0 }
+
+func feedsSaturated(v *vertexReading) bool {
+	return slices.ContainsFunc(v.consumers, func(next *vertexReading) bool { return next.busy() >= saturatedBusy })
+}
+
+// lastBackpressured lists the backpressured vertices below which no other is known to be.
+func (r *reading) lastBackpressured() []*vertexReading {
+	held, above := list.Filter(r.running, isBackpressured), map[*vertexReading]bool{}
+	for queue := slices.Clone(held); len(queue) > 0; queue = queue[1:] {
+		for _, feeder := range queue[0].feeders {
+			if !above[feeder] {
+				above[feeder], queue = true, append(queue, feeder)
+			}
+		}
+	}
+	return mostBackpressured(list.Filter(held, func(v *vertexReading) bool { return !above[v] }))
+}
+
+// below lists the unread vertices that could hold the given ones back: their
+// consumers, and then a sample of those further down.
+func below(held []*vertexReading) []*vertexReading {
+	var reached []*vertexReading
+	seen := map[*vertexReading]bool{}
+	add := func(v *vertexReading) {
+		for _, next := range v.consumers {
+			if isUnread(next) && !seen[next] {
+				seen[next], reached = true, append(reached, next)
+			}
+		}
+	}
+	for _, v := range held {
+		add(v)
+	}
+	direct := len(reached)
+	for i := 0; i < len(reached); i++ {
+		add(reached[i])
+	}
+	return slices.Concat(reached[:direct], evenSample(reached[direct:], maxInFlight-direct))
+}
+
+// evenSample picks n vertices that divide the list into equal parts.
+func evenSample(vertices []*vertexReading, n int) (sample []*vertexReading) {
+	if len(vertices) <= n {
+		return vertices
+	}
+	for i := range n {
+		sample = append(sample, vertices[(i+1)*len(vertices)/(n+1)])
+	}
+	return sample
+}
+
+// feedersOfBusy lists the feeders that would show whether a busy vertex holds the job back.
+func (r *reading) feedersOfBusy() (feeders []*vertexReading) {
+	for _, v := range r.running {
+		if v.busy() >= suspectBusy && !isBackpressured(v) && !slices.ContainsFunc(v.feeders, isBackpressured) {
+			feeders = append(feeders, v.feeders...)
+		}
+	}
+	return feeders
+}
+
+// sourcesToAsk spreads over the unread sources, since neighbours often feed the same vertex.
+func (r *reading) sourcesToAsk() []*vertexReading {
+	sources := r.sources()
+	unread := list.Filter(sources, isUnread)
+	return evenSample(unread, min(maxInFlight, maxSearchedSources-len(sources)+len(unread)))
+}
+
+// hints lists where the counters of the job's details point, each vertex with its most
+// backpressured feeder. They are means, and may cover days, so they only say what to read first.
+func (col *collection) hints(r *reading) (hinted []*vertexReading) {
+	const mostHints = 3
+	busy, held := map[*vertexReading]float64{}, map[*vertexReading]float64{}
+	for _, v := range r.running {
+		busy[v], held[v] = col.recentShares(v.detail)
+	}
+	heldFeeder := func(v *vertexReading) []*vertexReading {
+		feeders := list.Filter(v.feeders, func(feeder *vertexReading) bool { return held[feeder] > analysis.LevelOK })
+		return firstOf(highestFirst(feeders, func(feeder *vertexReading) float64 { return held[feeder] }), 1)
+	}
+	likelihood := map[*vertexReading]float64{}
+	for _, v := range r.running {
+		if held[v] <= analysis.LevelOK {
+			likelihood[v] = busy[v] + float64(len(heldFeeder(v)))
+		}
+		if v.chain.suspected {
+			hinted = append(hinted, v)
+		}
+	}
+	likely := list.Filter(r.running, func(v *vertexReading) bool { return likelihood[v] >= suspectBusy })
+	for _, v := range firstOf(highestFirst(likely, func(v *vertexReading) float64 { return likelihood[v] }), mostHints) {
+		hinted = append(append(hinted, v), heldFeeder(v)...)
+	}
+	return hinted
+}
+
+// recentShares is a vertex's mean shares of time since the latest earlier counters, or else since its start.
+func (col *collection) recentShares(v vertexDetail) (busy, backpressured float64) {
+	// An open wait is booked only every 5 s.
+	const shortest = 5000
+	now, since, span := v.Counters, counters{}, v.Counters.clock().Value
+	for _, earlier := range col.chains[v.ID].earlier {
+		passed := now.clock().Value - earlier.clock().Value
+		if earlier.clock().Known && passed >= shortest*float64(v.Parallelism) && passed < span {
+			since, span = earlier, passed
+		}
+	}
+	span = math.Max(span, 1)
+	return (now.Busy.Value - since.Busy.Value) / span, (now.Backpressured.Value - since.Backpressured.Value) / span
+}
+
+// remember keeps the counters in a job's details for later hints.
+func (col *collection) remember(job *jobDetail) {
+	const kept = 2
+	for _, v := range job.Vertices {
+		if c := col.chains[v.ID]; c != nil {
+			c.earlier = list.Last(append(c.earlier, v.Counters), kept)
+		}
+	}
+}
+
+// suspects lists the vertices that most likely limit the job, by the gauges read so far.
+func (r *reading) suspects() []*vertexReading {
+	holdsBack := map[*vertexReading]float64{}
+	for _, v := range r.lastBackpressured() {
+		for _, next := range v.consumers {
+			holdsBack[next] = 1
+		}
+	}
+	found := list.Filter(r.running, func(v *vertexReading) bool { return v.busy() >= suspectBusy })
+	if !slices.ContainsFunc(found, func(v *vertexReading) bool { return holdsBack[v] > 0 }) {
+		// Subtasks that take turns at being overloaded are not busy on average.
+		found = append(found, list.Filter(r.running, func(v *vertexReading) bool { return holdsBack[v] > 0 && !isUnread(v) })...)
+	}
+	found = highestFirst(found, func(v *vertexReading) float64 { return holdsBack[v] + v.busy() })
+	// Only stacks show how busy a legacy source's chain is.
+	legacy := list.Filter(r.sources(), func(v *vertexReading) bool {
+		held := v.aggregates[backpressuredGauge].Avg
+		return !v.aggregates[busyGauge].Max.Known && held.Below(1000*analysis.LevelLow) && len(v.chain.operators) > 1
+	})
+	return slices.Concat(firstOf(found, maxSuspects), firstOf(legacy, maxSuspects))
+}
