@@ -75,17 +75,19 @@ func TestLiveSlashCommandToFlameGraph(t *testing.T) {
 	assert.Regexp(t, `skew/hot-key is (gone|no longer found)|keeps up again`, recheck.Text)
 	assert.Zero(t, r.count(working))
 
-	for _, m := range r.slack.Messages() {
-		for _, f := range m.Files {
-			require.NoError(t, os.WriteFile(filepath.Join(t.ArtifactDir(), m.TS+"-"+f.Name), f.Data, 0o600))
-		}
-	}
+	saveThread(t, r, "threads")
 }
 
-// BenchmarkLiveCommand times a command from cold against Flink's own floor, with
-// 100 ms added to every request to Slack. It reports the worst of its rounds.
+// BenchmarkLiveCommand times commands from cold against Flink's own floor, with 100 ms added
+// to every request to Slack: for a job of two vertices, and for one of 61 beside it. It reports the
+// worst of its rounds, and leaves the threads and their pictures among its artifacts.
 func BenchmarkLiveCommand(b *testing.B) {
-	r, lab, _ := serveLive(b, "station")
+	b.Run("flame-graph", func(b *testing.B) { benchmarkCommands(b) })
+	b.Run("thread-dumps", func(b *testing.B) { benchmarkCommands(b, "--no-flame-graph") })
+}
+
+func benchmarkCommands(b *testing.B, labFlags ...string) {
+	r, lab, _ := serveLive(b, append(labFlags, "station", "many-steps")...)
 	r.slack.Observe(func(_ string, done bool) {
 		if !done {
 			time.Sleep(100 * time.Millisecond)
@@ -96,26 +98,53 @@ func BenchmarkLiveCommand(b *testing.B) {
 	worst := map[string]float64{}
 	for b.Loop() {
 		time.Sleep(cold)
-		floor := twoRefreshes(b, lab.URL+"/jobs/"+lab.Jobs["station"])
-		time.Sleep(cold)
-		start := time.Now()
-		ack := r.slack.Command(ops, "station").Acked
-		pictures, versions := r.slack.WaitFiles(), r.slack.Roots(ops)[0].Versions
-		require.Len(b, versions, 3)
-		require.Equal(b, "flame-graph.png", pictures.Files[0].Name)
-		complete := pictures.Versions[0].At.Sub(start)
-		for unit, v := range map[string]float64{
-			"ack-ms": ack.Seconds() * 1000, "first-verdict-s": versions[1].At.Sub(start).Seconds(),
-			"confirmed-s": versions[2].At.Sub(start).Seconds(), "flame-graph-s": complete.Seconds(),
-			"floor-s": floor.Seconds(), "flame-graph/floor": complete.Seconds() / floor.Seconds(),
+		floor := twoRefreshes(b, lab.URL+"/jobs/"+lab.Jobs["station"]).Seconds()
+		worst["floor-s"] = max(worst["floor-s"], floor)
+		for _, job := range []struct{ name, size, cause, line string }{
+			{"station", "small", "hot key", "StationJob$Describe.map"},
+			{"many-steps", "large", "stock-7", "Steps$Lookup.map"},
 		} {
-			worst[unit] = max(worst[unit], v)
+			time.Sleep(cold)
+			start := time.Now()
+			ack := r.slack.Command(ops, job.name).Acked
+			pictures, versions := r.slack.WaitFiles(), r.slack.Roots(ops)[0].Versions
+			saveThread(b, r, job.name)
+			// The title, the first look, the hot line and the report.
+			require.Len(b, versions, 4)
+			for _, v := range versions[2:] {
+				require.Contains(b, v.Text, job.cause)
+				require.Contains(b, v.Text, job.line)
+			}
+			require.Equal(b, "flame-graph.png", pictures.Files[0].Name)
+			after := func(at time.Time) float64 { return at.Sub(start).Seconds() }
+			for unit, v := range map[string]float64{
+				"ack-ms": ack.Seconds() * 1000, "first-verdict-s": after(versions[1].At),
+				"hot-line/floor": after(versions[2].At) / floor, "confirmed/floor": after(versions[3].At) / floor,
+				"flame-graph/floor": after(pictures.Versions[0].At) / floor,
+			} {
+				worst[job.size+"-"+unit] = max(worst[job.size+"-"+unit], v)
+			}
+			r.slack.Forget()
 		}
-		r.slack.Forget()
 	}
+	b.ReportMetric(0, "ns/op")
 	for unit, v := range worst {
 		b.ReportMetric(v, unit)
 	}
+}
+
+// saveThread writes every version of every message, and the pictures.
+func saveThread(t testing.TB, r *rig, name string) {
+	var text strings.Builder
+	for _, m := range r.slack.Messages() {
+		for _, v := range m.Versions {
+			fmt.Fprintf(&text, "--- %s\n%s\n", v.At.Format(time.StampMilli), v.Text)
+		}
+		for _, f := range m.Files {
+			require.NoError(t, os.WriteFile(filepath.Join(t.ArtifactDir(), name+"-"+m.TS+"-"+f.Name), f.Data, 0o600))
+		}
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(t.ArtifactDir(), name+".txt"), []byte(text.String()), 0o600))
 }
 
 // twoRefreshes polls a job until its counters have been refreshed twice, which is

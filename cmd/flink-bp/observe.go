@@ -76,6 +76,15 @@ func (f observeFlags) observe(
 			stop = con.working("cli.sampling")
 		}
 	}
+	o.Sampled = func(sampled *diagnose.Snapshot) bool {
+		report := rules.WithHotLine(sampled, target.Settings)
+		if report != nil {
+			stop()
+			con.tell("cli.hot-line", diagnose.Nested("where", report.Brief.Where))
+			stop = con.working("cli.confirming")
+		}
+		return report != nil
+	}
 	o.Progress = f.progress(func(values ...diagnose.Value) {
 		stop()
 		stop = con.working("cli.observed", values...)

@@ -34,9 +34,9 @@ type CollectOptions struct {
 	// FirstLook, if set, gets the first look while the collection goes on. It
 	// runs on the collecting goroutine and should return at once.
 	FirstLook func(*diagnose.Snapshot)
-	// Sampled, if set, gets the first look again with the stack samples so far, up to twice,
-	// before Collect returns. It runs on another goroutine, after FirstLook.
-	Sampled func(*diagnose.Snapshot)
+	// Sampled, if set, gets the first look again with the stack samples so far, while the second
+	// reading is awaited. Unless it has enough, it may get more. It runs on another goroutine.
+	Sampled func(*diagnose.Snapshot) (enough bool)
 	// Window, if set, is how long to observe, up to LongestWindow. The snapshot's rates cover all
 	// of it, and it keeps each refresh. Stacks are sampled afterwards, of the costliest vertices too.
 	Window time.Duration
@@ -127,22 +127,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 		}
 		stacks.sample(ctx, targets)
 	} else {
-		var sampling sync.WaitGroup
-		var confirmed atomic.Bool
-		stacks.soFar = func(profiles []diagnose.Profile) {
-			if o.Sampled != nil && len(profiles) > 0 && !confirmed.Load() {
-				sampled := *look
-				sampled.Profiles = profiles
-				o.Sampled(&sampled)
-			}
-		}
-		sampling.Go(func() {
-			stacks.sample(ctx, suspects(look, o.Profile))
-			stacks.soFar(slices.Clone(stacks.profiles))
-		})
-		final = col.confirm(ctx, col.complete(ctx, first))
-		confirmed.Store(true)
-		sampling.Wait()
+		final = col.confirmWhileSampling(ctx, first, look, stacks, o)
 	}
 	if !col.long && final.Checkpoints != nil && strings.Contains(final.Checkpoints.Backend, "RocksDB") {
 		col.addSizes(ctx, &final.Cluster)
@@ -154,6 +139,30 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 	final.Profiles = stacks.profiles
 	final.Gaps = sortGaps(append(final.Gaps, stacks.gaps...))
 	return final, nil
+}
+
+func (col *collection) confirmWhileSampling(
+	ctx context.Context, first *reading, look *diagnose.Snapshot, stacks *sampler, o CollectOptions,
+) *diagnose.Snapshot {
+	var enough atomic.Bool
+	// Where Flink refreshes its metrics faster than this, the second reading comes before the stacks.
+	const shortestInterval = 2 * time.Second
+	enough.Store(o.Sampled == nil || col.interval < shortestInterval)
+	stacks.soFar = func(profiles []diagnose.Profile) {
+		sampled := *look
+		sampled.Profiles = profiles
+		if len(profiles) > 0 && !enough.Load() && o.Sampled(&sampled) {
+			enough.Store(true)
+		}
+	}
+	var sampling sync.WaitGroup
+	defer sampling.Wait()
+	defer enough.Store(true)
+	sampling.Go(func() {
+		stacks.sample(ctx, suspects(look, o.Profile))
+		stacks.soFar(slices.Clone(stacks.profiles))
+	})
+	return col.confirm(ctx, col.complete(ctx, first))
 }
 
 func (col *collection) firstReading(ctx context.Context) (*reading, error) {

@@ -70,23 +70,34 @@ func (col *collection) readTaskManagers(ctx context.Context, r *reading) {
 	ids := slices.Sorted(maps.Keys(col.taskManagerMetrics))
 	r.taskManagers = make([]taskManagerReading, len(ids))
 	names := make([][]string, len(ids))
+	// A cluster's TaskManagers nearly always have the same collectors, so one listing does for a large job's.
+	var shared []string
+	if !r.isSmall() && len(ids) > 1 && col.taskManagerMetrics[ids[0]] == nil {
+		inParallel(ctx, func(ctx context.Context) {
+			shared, _ = col.jvmMetricNames(ctx, taskManagerPath(ids[0])+"/metrics") // each then lists its own
+		})
+	}
 	var round []func(context.Context)
 	for i, id := range ids {
 		r.taskManagers[i].id, names[i] = id, col.taskManagerMetrics[id]
 		round = append(round, func(ctx context.Context) {
 			path := taskManagerPath(id) + "/metrics"
 			var err error
-			if names[i] == nil {
-				names[i], err = col.jvmMetricNames(ctx, path)
+			t, known := &r.taskManagers[i], names[i] != nil
+			if !known {
+				names[i] = shared
 			}
-			if err == nil {
-				r.taskManagers[i].metrics, err = col.metricValues(ctx, path, names[i])
+			t.metrics, err = col.metricValues(ctx, path, names[i])
+			if !known && !t.gcMillis().Known {
+				if names[i], err = col.jvmMetricNames(ctx, path); err == nil {
+					t.metrics, err = col.metricValues(ctx, path, names[i])
+				}
 			}
 			r.failed(diagnose.DataTaskManagers, "", err)
 			if col.long || runsBusyPeers(id, running) {
 				// Without it, the share of the machine's CPU stands in.
 				values, _ := col.metricValues(ctx, path, []string{cpuTimeMetric})
-				r.taskManagers[i].cpuTime = values[cpuTimeMetric].Value
+				t.cpuTime = values[cpuTimeMetric].Value
 			}
 		})
 	}

@@ -60,15 +60,13 @@ func (v *vertexReading) catchUpWithRows() bool {
 
 // awaitLate reports whether the reading lacks a TaskManager that has answered since.
 func (col *collection) awaitLate(ctx context.Context, r *reading, polls int) bool {
-	late := slices.IndexFunc(r.job.Vertices, func(v vertexDetail) bool { return r.hasLate(r.vertices[v.ID].subtasks) })
+	late := slices.IndexFunc(r.running, func(v *vertexReading) bool { return r.hasLate(v.subtasks, v.rowsAt) })
 	for ; late >= 0 && polls > 0 && ctxtime.Sleep(ctx, min(col.interval/40, longestLatePoll)) == nil; polls-- {
-		rows, err := col.subtaskRows(ctx, col.jobID, r.job.Vertices[late].ID)
+		rows, err := col.subtaskRows(ctx, col.jobID, r.running[late].detail.ID)
 		if err != nil {
 			return false
 		}
-		now := r.refresh
-		now.began -= time.Since(r.seen).Milliseconds() // the rows' ages have run on
-		if !now.hasLate(rows) {
+		if !r.hasLate(rows, time.Now()) {
 			return true
 		}
 	}
@@ -76,11 +74,12 @@ func (col *collection) awaitLate(ctx context.Context, r *reading, polls int) boo
 }
 
 // hasLate reports whether some task's counters are older than this refresh, going by
-// the task's own clock.
-func (r refresh) hasLate(rows []subtaskDetail) bool {
+// the task's own clock. at is when the rows came, since their ages have run on until then.
+func (r *reading) hasLate(rows []subtaskDetail, at time.Time) bool {
+	sinceRefresh := r.job.Now - r.began + at.Sub(r.seen).Milliseconds()
 	return r.began > 0 && slices.ContainsFunc(rows, func(row subtaskDetail) bool {
 		clock := row.Counters.clock()
 		return row.Status == "RUNNING" && clock.Known &&
-			row.Spent.Running.Value-clock.Value > float64(r.job.Now-r.began+lateMillis)
+			row.Spent.Running.Value-clock.Value > float64(sinceRefresh+lateMillis)
 	})
 }

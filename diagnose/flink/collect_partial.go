@@ -65,7 +65,7 @@ func takeSubtasks(v *diagnose.Vertex, from diagnose.Vertex) {
 // keepFirstLook measures a vertex whose metrics did not come a second time as the first look did.
 func (m measurement) keepFirstLook(v *diagnose.Vertex, first *reading) {
 	look := measurement{chain: m.chain, now: m.before}
-	if m.before != nil && !isUnread(m.before) && look.unusable() == "" && !first.hasLate(m.before.subtasks) {
+	if m.before != nil && !isUnread(m.before) && look.unusable() == "" && !first.hasLate(m.before.subtasks, m.before.rowsAt) {
 		look.fill(v)
 		v.OneReading = true
 	}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -51,7 +52,9 @@ type vertexReading struct {
 
 	aggregates map[string]metric
 	subtasks   []subtaskDetail
-	gauges     backpressureDetail
+	// rowsAt is when subtasks came.
+	rowsAt time.Time
+	gauges backpressureDetail
 	// perSubtask is keyed "<index>.<metric>".
 	perSubtask map[string]metric
 	// minuteRates and hops are keyed in the same way.
@@ -109,6 +112,7 @@ func (col *collection) readParts(ctx context.Context, r *reading, s step) {
 		when(rowsPart, func(ctx context.Context) {
 			var err error
 			v.subtasks, err = col.subtaskRows(ctx, col.jobID, id)
+			v.rowsAt = time.Now()
 			r.failed(diagnose.DataSubtasks, id, err)
 		}),
 		when(rowsPart, func(ctx context.Context) {

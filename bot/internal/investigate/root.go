@@ -9,6 +9,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 	"github.com/flink-bp/flink-bp/diagnose/render"
+	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
 // working marks every root that is waiting for another edit.
@@ -28,7 +29,20 @@ func (w *writer) firstLook(e *Evidence) chat.Message {
 	if w.ForceDumps {
 		return w.credit(m, notices, w.Words.Text("thread.dumping"))
 	}
+	if len(e.Snapshot.Profiles) > 0 {
+		return w.credit(m, notices, w.Words.Text("thread.confirming-cause"))
+	}
 	return w.credit(m, notices, w.Words.Text("thread.confirming"))
+}
+
+// previewHotLine shows the first look again if its stacks name a line of code, and reports whether they do.
+func (r *Runner) previewHotLine(sampled *diagnose.Snapshot, preview func(*Evidence)) bool {
+	e := r.diagnose(sampled)
+	e.Report = rules.WithHotLine(e.Snapshot, r.Config().SettingsFor(sampled.Job))
+	if e.Report != nil {
+		preview(e)
+	}
+	return e.Report != nil
 }
 
 func (w *writer) verdict(e *Evidence) chat.Message {

@@ -131,6 +131,10 @@ func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], sta
 	for look := range ticket.Previews(ctx) {
 		w.interim(ctx, w.firstLook(look))
 		firstVerdict()
+		// A response URL has no use to spare for the hot line, and a single topic does not show it.
+		if w.private || w.Topic != "" {
+			break
+		}
 	}
 	evidence, err := ticket.Result(ctx)
 	if err != nil {

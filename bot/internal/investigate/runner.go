@@ -118,6 +118,7 @@ func (r *Runner) joinCollection(
 			Profile:    r.Suspects(job),
 			ForceDumps: forceDumps,
 			FirstLook:  func(look *diagnose.Snapshot) { preview(r.diagnose(look)) },
+			Sampled:    func(sampled *diagnose.Snapshot) bool { return r.previewHotLine(sampled, preview) },
 		})
 		if err != nil {
 			return nil, err

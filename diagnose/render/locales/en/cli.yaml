@@ -4,6 +4,7 @@ cli.saved:
 cli.reading: "Reading {{.job}} ({{.cluster}})"
 cli.first-look: "First look: {{.verdict}}"
 cli.hot-line: "Stacks so far: {{.where}}"
+cli.confirming: "Waiting for the second reading"
 cli.sampling: "Confirming with fresh counters and stack samples"
 cli.interrupted: "Interrupted before the report was ready."
 cli.no-such-job: "No job matches \"{{.query}}\".{{if .near}} The nearest are:{{else}} Give a job's name or id as Flink's web UI shows it, or a link to it.{{end}}"
