@@ -89,6 +89,7 @@ func (r *reading) isSmall() bool {
 func (col *collection) read(ctx context.Context, fresh refresh) *reading {
 	r := col.newReading(fresh)
 	whole := r.isSmall() || col.repeating
+	col.search(ctx, r, col.repeating)
 	var beside sync.WaitGroup
 	beside.Go(func() {
 		inParallel(ctx, append(col.startingSteps(r),
@@ -96,7 +97,6 @@ func (col *collection) read(ctx context.Context, fresh refresh) *reading {
 			func(ctx context.Context) { col.readCheckpoints(ctx, r, whole) },
 		)...)
 	})
-	col.search(ctx, r, col.repeating)
 	if whole {
 		col.readRest(ctx, r, r.seen.Add(readingTime))
 	} else {

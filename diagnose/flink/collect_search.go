@@ -2,7 +2,6 @@ package flink
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
@@ -34,7 +33,7 @@ func (col *collection) search(ctx context.Context, r *reading, all bool) {
 		last := r.lastBackpressured()
 		next := hinted
 		if all || !slices.ContainsFunc(last, feedsSaturated) {
-			next = slices.Concat(hinted, r.feedersOfBusy(), below(last))
+			next = slices.Concat(hinted, r.feedersOfBusy(), r.below(last))
 			// Later readings have the counters of the whole window for hints.
 			if !col.repeating && (all || len(last) == 0) {
 				next = append(next, r.sourcesToAsk()...)
@@ -59,39 +58,45 @@ func feedsSaturated(v *vertexReading) bool {
 	return slices.ContainsFunc(v.consumers, func(next *vertexReading) bool { return next.busy() >= saturatedBusy })
 }
 
-// lastBackpressured lists the backpressured vertices below which no other is known to be.
-func (r *reading) lastBackpressured() []*vertexReading {
-	held, above := list.Filter(r.running, isBackpressured), map[*vertexReading]bool{}
-	for queue := slices.Clone(held); len(queue) > 0; queue = queue[1:] {
-		for _, feeder := range queue[0].feeders {
-			if !above[feeder] {
-				above[feeder], queue = true, append(queue, feeder)
+// reach lists the vertices that one or more steps lead to from the given ones, nearest first.
+func reach(from []*vertexReading, step func(*vertexReading) []*vertexReading) (reached []*vertexReading, has vertexSet) {
+	has = vertexSet{}
+	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
+		for _, next := range step(queue[0]) {
+			if !has[next] {
+				has[next], reached, queue = true, append(reached, next), append(queue, next)
 			}
 		}
 	}
-	return mostBackpressured(list.Filter(held, func(v *vertexReading) bool { return !above[v] }))
+	return reached, has
 }
 
-// below lists the unread vertices that could hold the given ones back: their
-// consumers, and then a sample of those further down.
-func below(held []*vertexReading) []*vertexReading {
-	var reached []*vertexReading
-	seen := map[*vertexReading]bool{}
-	add := func(v *vertexReading) {
-		for _, next := range v.consumers {
-			if isUnread(next) && !seen[next] {
-				seen[next], reached = true, append(reached, next)
-			}
+type vertexSet map[*vertexReading]bool
+
+func (s vertexSet) lacks(v *vertexReading) bool { return !s[v] }
+
+// lastBackpressured lists the backpressured vertices below which no other is known to be.
+func (r *reading) lastBackpressured() []*vertexReading {
+	held := list.Filter(r.running, isBackpressured)
+	_, above := reach(held, func(v *vertexReading) []*vertexReading { return v.feeders })
+	return mostBackpressured(list.Filter(held, above.lacks))
+}
+
+// below lists the unread vertices that could hold the given ones back: their consumers, and a sample
+// of those further down. The sample leaves out what is also fed by a vertex without backpressure.
+func (r *reading) below(held []*vertexReading) (next []*vertexReading) {
+	unreadConsumers := func(v *vertexReading) []*vertexReading { return list.Filter(v.consumers, isUnread) }
+	direct := vertexSet{}
+	for _, v := range held {
+		for _, consumer := range list.Filter(unreadConsumers(v), direct.lacks) {
+			direct[consumer], next = true, append(next, consumer)
 		}
 	}
-	for _, v := range held {
-		add(v)
-	}
-	direct := len(reached)
-	for i := 0; i < len(reached); i++ {
-		add(reached[i])
-	}
-	return slices.Concat(reached[:direct], evenSample(reached[direct:], maxInFlight-direct))
+	free := list.Filter(r.running, func(v *vertexReading) bool { return !isUnread(v) && !isBackpressured(v) })
+	_, unlikely := reach(free, func(v *vertexReading) []*vertexReading { return v.consumers })
+	further, _ := reach(next, unreadConsumers)
+	further = list.Filter(list.Filter(further, direct.lacks), unlikely.lacks)
+	return append(next, evenSample(further, maxInFlight-len(next))...)
 }
 
 // evenSample picks n vertices that divide the list into equal parts.
@@ -115,11 +120,20 @@ func (r *reading) feedersOfBusy() (feeders []*vertexReading) {
 	return feeders
 }
 
-// sourcesToAsk spreads over the unread sources, since neighbours often feed the same vertex.
+// sourcesToAsk begins with one source for each consumer, since a bottleneck backpressures all of its own.
 func (r *reading) sourcesToAsk() []*vertexReading {
 	sources := r.sources()
 	unread := list.Filter(sources, isUnread)
-	return evenSample(unread, min(maxInFlight, maxSearchedSources-len(sources)+len(unread)))
+	feedsUnknown := func(source *vertexReading) bool {
+		return slices.ContainsFunc(source.consumers, func(next *vertexReading) bool {
+			peers := list.Filter(next.feeders, func(v *vertexReading) bool { return v.chain.isSource() })
+			return peers[0] == source && len(list.Filter(peers, isUnread)) == len(peers)
+		})
+	}
+	room := min(maxInFlight, maxSearchedSources-len(sources)+len(unread))
+	first := evenSample(list.Filter(unread, feedsUnknown), room)
+	rest := list.Filter(unread, func(v *vertexReading) bool { return !slices.Contains(first, v) })
+	return slices.Concat(first, evenSample(rest, room-len(first)))
 }
 
 // hints lists where the counters of the job's details point, each vertex with its most
@@ -161,7 +175,7 @@ func (col *collection) recentShares(v vertexDetail) (busy, backpressured float64
 			since, span = earlier, passed
 		}
 	}
-	span = math.Max(span, 1)
+	span = max(span, 1)
 	return (now.Busy.Value - since.Busy.Value) / span, (now.Backpressured.Value - since.Backpressured.Value) / span
 }
 
