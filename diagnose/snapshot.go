@@ -317,6 +317,7 @@ const (
 	DataLateRecords  Data = "late-records"
 	DataLostCommits  Data = "lost-commits"
 	DataBacklog      Data = "backlog"
+	DataConnectors   Data = "connectors"
 	DataLagTrend     Data = "lag-trend"
 	DataPeaks        Data = "peaks"
 	DataHistory      Data = "history"

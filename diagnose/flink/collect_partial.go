@@ -90,8 +90,12 @@ var notRead = diagnose.NewNote("gap.not-read")
 func noteUnread(gaps *gapList, before, now *reading) {
 	lacksWatermarks := false
 	for _, v := range now.running {
-		if v.chain.isSource() && !v.chain.listed() && v.asked&operatorsPart == 0 {
+		unlisted := !v.chain.listed() && v.asked&operatorsPart == 0
+		if unlisted && v.chain.isSource() {
 			gaps.note(diagnose.DataBacklog, v.detail.ID, notRead)
+		}
+		if unlisted && (v.chain.isSource() || !v.chain.feeds) {
+			gaps.note(diagnose.DataConnectors, v.detail.ID, notRead)
 		}
 		if before != nil && before.vertices[v.detail.ID] != nil {
 			lacksWatermarks = lacksWatermarks || v.asked&before.vertices[v.detail.ID].asked&perSubtaskPart == 0

@@ -35,6 +35,11 @@ func (f *finding) whyNot(fix *knowledge.Fix) diagnose.Note {
 			return why
 		}
 	}
+	for _, c := range knowledge.Connectors {
+		if !c.WhyNot(fix.ID).IsZero() && f.job.MayHave(c, f.node) {
+			return diagnose.NewNote("wont.connector-unread")
+		}
+	}
 	if fix.Now == diagnose.Rescale && f.node != nil && keepsChangesInOrder(f.job, f.node.Origin()) {
 		return diagnose.NewNote("wont.parallelism-order")
 	}

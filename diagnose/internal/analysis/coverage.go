@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
 )
 
 // This file says what a Snapshot can rule out. In a large job, not every vertex is read.
@@ -25,6 +26,19 @@ func (j *Job) SkewChecked(v *Node) bool {
 // LagUnread reports whether nobody asked how far behind a source is.
 func (j *Job) LagUnread(v *Node) bool {
 	return v.Lag == nil && !j.gapAt(diagnose.DataBacklog, v).IsZero()
+}
+
+// MayHave reports whether the job could use a connector that only metrics show, in a source or sink
+// whose metrics were not read. Of the sources, only those that feed v count, unless v is nil.
+func (j *Job) MayHave(c *knowledge.Connector, v *Node) bool {
+	// Only the entries of sources name a gauge of delay.
+	isSource, ends := c.Delay != "", j.Ordered
+	if isSource && v != nil {
+		ends = v.Sources()
+	}
+	return len(c.Metrics) > 0 && slices.ContainsFunc(ends, func(end *Node) bool {
+		return (isSource && end.IsSource() || !isSource && len(end.Out) == 0) && !j.gapAt(diagnose.DataConnectors, end).IsZero()
+	})
 }
 
 func (j *Job) gapAt(data diagnose.Data, v *Node) diagnose.Note {

@@ -15,4 +15,5 @@ place.branch: "{{if .sender}}the branch that {{.sender}} sends to (one of {{.ope
 evidence.holder: "The thread that holds the lock: {{.spot}}."
 evidence.helper: "Meanwhile, another thread of the same connector or class on that TaskManager: {{.spot}}."
 wont.parallelism-shared: "More subtasks will not help: they would wait for the same thing."
+wont.connector-unread: "Some fixes are left out: they would harm certain connectors, and not all of this job's sources and sinks were read."
 wont.parallelism-order: "Do not add subtasks before the input is keyed by the primary key. It is dealt out in turn, so the changes of one row would get out of order."

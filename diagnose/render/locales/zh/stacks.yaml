@@ -14,4 +14,5 @@ place.branch: "{{if .sender}}{{.sender}} 所发往的分支（{{.operators}} 之
 evidence.holder: "持锁的线程：{{.spot}}。"
 evidence.helper: "同一时间，该 TaskManager 上属于同一连接器或同一个类的另一个线程：{{.spot}}。"
 wont.parallelism-shared: "增加子任务没有用：它们等的是同一样东西。"
+wont.connector-unread: "部分处理办法没有列出：它们对某些连接器有害，而该作业的 Source 和 Sink 没有全部读取。"
 wont.parallelism-order: "在按主键 keyBy 之前不要增加子任务。它的输入是轮流分发的，同一行的变更会乱序。"
