@@ -196,41 +196,6 @@ func (col *collection) firstReading(ctx context.Context) (*reading, error) {
 	return col.fromOneCache(ctx, col.readOnTime(ctx, fresh, firstLatePolls), routing)
 }
 
-// complete reads on after the first look, and returns the reading that later ones are compared with.
-func (col *collection) complete(ctx context.Context, r *reading) *reading {
-	readOn := func(r *reading, until time.Time) {
-		allowed := r.seen.Add(readingTime)
-		if len(r.suspects()) > 0 {
-			allowed = r.seen.Add(troubledTime)
-		}
-		if until.After(r.seen) && until.Before(allowed) {
-			allowed = until
-		}
-		col.readOn(ctx, r, allowed)
-		col.catchUpWithRows(ctx, r)
-	}
-	due := r.seen.Add(r.untilNext(col.interval))
-	readOn(r, due)
-	// Answers from two refreshes do not compare. A reading that began late in one fits into the next.
-	straddles := due.After(r.seen) && time.Now().After(due) && r.surveyed == nil
-	if straddles && time.Since(r.seen) < col.interval*3/4 {
-		if fresh, err := col.awaitRefresh(ctx, r.refresh, col.interval, false); err == nil && fresh.job.measurable() {
-			col.remember(r.job)
-			r = col.readOnTime(ctx, fresh, firstLatePolls)
-			readOn(r, time.Time{})
-		}
-	}
-	for _, v := range r.running {
-		v.chain.baseline = v.asked
-	}
-	for _, v := range r.suspects() {
-		v.chain.suspected = true
-	}
-	col.remember(r.job)
-	col.repeating = true
-	return r
-}
-
 // confirm takes the second reading. Failing that, it returns the first look.
 func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Snapshot {
 	unconfirmed := func(reason diagnose.Note) *diagnose.Snapshot {
@@ -238,7 +203,8 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 		s.Gaps = append(s.Gaps, diagnose.Gap{Data: diagnose.DataRates, Reason: reason})
 		return s
 	}
-	wait := first.untilNext(col.interval) - time.Since(first.seen)
+	last := cmp.Or(first.ranInto, first)
+	wait := last.untilNext(col.interval) - time.Since(last.seen)
 	if wait > longestWindow {
 		return unconfirmed(diagnose.NewNote("gap.slow-refresh",
 			diagnose.Duration("interval", col.interval)))
@@ -253,7 +219,7 @@ func (col *collection) confirm(ctx context.Context, first *reading) *diagnose.Sn
 	if err := ctxtime.Sleep(ctx, wait); err != nil {
 		return unconfirmed(Explain(err))
 	}
-	fresh, err := col.awaitRefresh(ctx, first.refresh, col.interval, false)
+	fresh, err := col.awaitRefresh(ctx, last.refresh, col.interval, false)
 	if err != nil {
 		return unconfirmed(Explain(err))
 	}

@@ -102,6 +102,7 @@ func (col *collection) readTaskManagers(ctx context.Context, r *reading) {
 		})
 	}
 	inParallel(ctx, round...)
+	r.taskManagersLate = col.overrun(r) > 0
 	for i, id := range ids {
 		col.taskManagerMetrics[id] = names[i]
 	}
@@ -163,6 +164,10 @@ func (t taskManagerReading) gcMillis() (total number) {
 }
 
 func measureTaskManagers(before, now *reading, window diagnose.Millis) (measured []diagnose.TaskManager) {
+	if before != nil && before.ranInto != nil {
+		window -= diagnose.Millis(before.ranInto.began - before.began)
+		before = before.ranInto
+	}
 	for i, t := range now.taskManagers {
 		if len(t.metrics) == 0 {
 			continue
@@ -173,7 +178,7 @@ func measureTaskManagers(before, now *reading, window diagnose.Millis) (measured
 			HeapUsed: t.metrics[heapUsedMetric].Value.Reading,
 			HeapMax:  t.metrics[heapMaxMetric].Value.Reading,
 		}
-		if before != nil {
+		if before != nil && !before.taskManagersLate && !now.taskManagersLate {
 			earlier := before.taskManagers[i]
 			// No JVM stands so still: this TaskManager did not answer the refresh.
 			if maps.Equal(earlier.metrics, t.metrics) {

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -211,6 +212,39 @@ func TestRatesAreRightWheneverInARefreshACollectionBegins(t *testing.T) {
 					assert.InEpsilon(t, 1500*8, in.Value, 0.03, v.Name)
 				}
 			}
+		})
+	}
+}
+
+func TestRatesAreRightWhenReadingsOutlastARefresh(t *testing.T) {
+	for _, ago := range []time.Duration{time.Minute, 3 * time.Second, 5 * time.Second, 8 * time.Second} {
+		inBubble(t, ago.String(), func(t *testing.T) {
+			var jobs []flinktest.SyntheticJob
+			for i := range 12 {
+				jobs = append(jobs, flinktest.SyntheticJob{Vertices: 10, Parallelism: 4, Fault: flinktest.SlowCall, At: i})
+			}
+			flink := flinktest.NewSynthetic(jobs...)
+			flink.FlameGraphs = true
+			c := clientOf(t, flink)
+			_, err := c.Graph(t.Context(), flink.JobID(0))
+			require.NoError(t, err)
+			time.Sleep(ago)
+			var wg sync.WaitGroup
+			for i, job := range jobs {
+				wg.Go(func() {
+					d := diagnoseSynthetic(t, c, flink.JobID(i))
+					assertCause(t, job, d.confirmed)
+					assert.Zero(t, d.final.Gap(diagnose.DataMetrics))
+					for _, v := range d.final.Vertices {
+						assert.InEpsilon(t, 1500*4, v.Total.In.Value, 0.05, v.Name)
+					}
+					assert.InEpsilon(t, 3500*4, d.final.Vertices[0].Backlog.Growth.Value, 0.05)
+					if gc := d.final.Cluster.TaskManagers[0].GC; gc.Known {
+						assert.InEpsilon(t, 0.01, gc.Value, 0.05)
+					}
+				})
+			}
+			wg.Wait()
 		})
 	}
 }

@@ -91,6 +91,26 @@ func (m measurement) vertexElapsed() float64 {
 	return total / running
 }
 
+// aggregatesElapsed is the time between the two readings of the aggregates; NaN if they are of one refresh.
+func (m measurement) aggregatesElapsed() float64 {
+	var elapsed float64
+	for _, name := range taskTotals {
+		before, now := m.before.aggregates[name].Avg, m.now.aggregates[name].Avg
+		if !before.Known || !now.Known || name == busyTotal && (before.Value <= 0 || now.Value <= 0) {
+			return m.vertexElapsed()
+		}
+		elapsed += now.Value - before.Value
+	}
+	// Finished subtasks, whose clocks stand still, pull the mean down.
+	if m.now.detail.Tasks.Finished > 0 {
+		return m.vertexElapsed()
+	}
+	if elapsed < 1000 {
+		return math.NaN()
+	}
+	return elapsed
+}
+
 func (m measurement) restarted() bool {
 	if m.before == nil {
 		return true
@@ -180,7 +200,7 @@ func (m measurement) fillOperators(v *diagnose.Vertex) {
 			v.Backlog = &diagnose.Backlog{Records: pending.Reading}
 			if m.window > 0 && m.before.aggregates[scope+"pendingRecords"].Sum.Known {
 				grown := pending.Value - m.before.aggregates[scope+"pendingRecords"].Sum.Value
-				v.Backlog.Growth = diagnose.Measured(grown * 1000 / m.vertexElapsed())
+				v.Backlog.Growth = diagnose.Measured(grown * 1000 / m.aggregatesElapsed())
 			}
 		}
 	}
@@ -188,10 +208,10 @@ func (m measurement) fillOperators(v *diagnose.Vertex) {
 
 // rate is how fast a counter grows, summed over the subtasks.
 func (m measurement) rate(counter string) diagnose.Reading {
-	if m.window == 0 {
+	if m.window == 0 || !m.now.aggregates[counter].Sum.Known {
 		return scale(m.now.aggregates[counter+"PerSecond"].Sum.Reading, m.meterCorrection())
 	}
-	return scale(growth(m.before.aggregates[counter].Sum, m.now.aggregates[counter].Sum), 1000/m.vertexElapsed())
+	return scale(growth(m.before.aggregates[counter].Sum, m.now.aggregates[counter].Sum), 1000/m.aggregatesElapsed())
 }
 
 func (m measurement) fillSubtasks(v *diagnose.Vertex) {

@@ -39,6 +39,8 @@ type reading struct {
 	seen time.Time
 	// surveyed has when each JobManager's refresh began, if several answer at one address.
 	surveyed []int64
+	// ranInto has a later refresh, if some answers came from that, and the TaskManagers as of it.
+	ranInto  *reading
 	vertices map[string]*vertexReading
 	// running are the vertices that can have metrics, in the job's order.
 	running      []*vertexReading
@@ -47,6 +49,8 @@ type reading struct {
 	failures     *diagnose.Failures
 	// These are set once the TaskManagers, and the checkpoints' details, have been asked for.
 	askedTaskManagers, askedPhases bool
+	// taskManagersLate is set if theirs may be of the next refresh. They have no clock to tell.
+	taskManagersLate bool
 }
 
 // plan reads the job's graph, unless it has been.

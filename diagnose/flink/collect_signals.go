@@ -64,7 +64,7 @@ func (m measurement) counter(name string) diagnose.Counter {
 	now := m.now.signals[name].Sum
 	c := diagnose.Counter{Total: now.Reading}
 	if m.window > 0 {
-		c.Rate = scale(growth(m.before.signals[name].Sum, now), 1000/m.vertexElapsed())
+		c.Rate = scale(growth(m.before.signals[name].Sum, now), 1000/m.aggregatesElapsed())
 	}
 	return c
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
 // This file has the requests about one vertex.
@@ -23,6 +24,9 @@ const (
 
 // taskGauges are those that every task has, so that they need not be listed first.
 var taskGauges = []string{busyGauge, idleGauge, backpressuredGauge, inGauge, outGauge}
+
+// taskTotals add up to a task's age.
+var taskTotals = []string{busyTotal, idleTotal, backpressuredTotal}
 
 // parts is a set of the things that can be read of a vertex.
 type parts uint8
@@ -122,7 +126,7 @@ func (col *collection) readParts(ctx context.Context, r *reading, s step) {
 			}
 		}),
 		func(ctx context.Context) {
-			if s.want&operatorsPart != 0 && r.failed(diagnose.DataMetrics, id, col.listMetrics(ctx, v)) {
+			if s.want&operatorsPart != 0 && r.failed(diagnose.DataMetrics, id, col.listMetrics(ctx, r, v)) {
 				s.want &^= aggregatesPart
 			}
 			inParallel(ctx, hops,
@@ -140,16 +144,21 @@ func (col *collection) aggregatesPath(v *vertexReading) string {
 	return vertexPath(col.jobID, v.detail.ID) + "/subtasks/metrics"
 }
 
-func (col *collection) listMetrics(ctx context.Context, v *vertexReading) error {
+func (col *collection) listMetrics(ctx context.Context, r *reading, v *vertexReading) error {
 	if v.chain.listed() {
 		return nil
 	}
 	listed, err := col.metricNames(ctx, col.aggregatesPath(v))
-	if err == nil {
-		v.chain.chooseMetrics(listed)
-		v.chain.signals = v.chain.chooseSignals(listed)
+	if err != nil {
+		return err
 	}
-	return err
+	v.chain.chooseMetrics(listed)
+	v.chain.signals = v.chain.chooseSignals(listed)
+	// A large job's reading can outlast a refresh, so its answers carry the tasks' own clock.
+	if !r.isSmall() {
+		v.chain.metrics = append(v.chain.metrics, list.Filter(taskTotals, func(name string) bool { return listed[name] })...)
+	}
+	return nil
 }
 
 // readAggregates keeps what the vertex has if nothing comes.
@@ -159,7 +168,7 @@ func (col *collection) readAggregates(ctx context.Context, v *vertexReading) err
 		names = taskGauges
 		// A sweep has found what counts the source's input.
 		if count := v.chain.sourceMetric(); count != "" {
-			names = append(slices.Clone(names), count, count+"PerSecond")
+			names = append(slices.Clone(names), count+"PerSecond")
 		}
 	}
 	values, err := col.metricValues(ctx, col.aggregatesPath(v), names)

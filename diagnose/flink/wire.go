@@ -53,7 +53,7 @@ type vertexDetail struct {
 	Duration         int64    `json:"duration"`
 	Counters         counters `json:"metrics"`
 	// Tasks counts the subtasks in these states.
-	Tasks struct{ Deploying, Initializing int } `json:"tasks"`
+	Tasks struct{ Deploying, Initializing, Finished int } `json:"tasks"`
 }
 
 type planNode struct {
