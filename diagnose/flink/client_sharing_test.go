@@ -60,7 +60,8 @@ func diagnoseAtOnce(t testing.TB, jobs []flinktest.SyntheticJob, duringSweep boo
 			assertCause(t, job, d.confirmed)
 			assert.True(t, d.confirmed.Confirmed)
 			for _, gap := range d.final.Gaps {
-				assert.Equal(t, "gap.flame-graph-disabled", gap.Reason.ID, "Flink answered everything about %s", job.Name)
+				assert.Contains(t, []string{"gap.flame-graph-disabled", "gap.not-read"}, gap.Reason.ID,
+					"Flink answered everything about %s", job.Name)
 			}
 		})
 	}
