@@ -130,6 +130,22 @@ func TestThreadDumpsLeaveSlotsFree(t *testing.T) {
 	})
 }
 
+func TestRunningOutOfTimeNeitherBlamesFlinkNorBeginsAPause(t *testing.T) {
+	sharing(t, func(t *testing.T, _ *countingCluster, c *Client, _ startWork) {
+		ctx, cancel := WithTimeout(t.Context(), 3*time.Second)
+		defer cancel()
+		var wg sync.WaitGroup
+		for i := range 20 {
+			wg.Go(func() {
+				err := c.get(ctx, "/hang"+strings.Repeat("/x", i), new(any))
+				assert.Contains(t, explained(t, err), "flink-bp reached its own time limit")
+			})
+		}
+		wg.Wait()
+		assert.NoError(t, c.get(t.Context(), "/next", new(any)))
+	})
+}
+
 func TestADeadlineCountsOnlyTheWorksOwnRequests(t *testing.T) {
 	// answered sends n requests under a deadline of 3.5 s.
 	answered := func(t *testing.T, c *Client, n int) int {

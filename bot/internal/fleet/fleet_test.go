@@ -69,6 +69,37 @@ func names(f *Fleet) (all []string) {
 	return all
 }
 
+func listJobs(t *testing.T, c *flink.Client) {
+	_, err := c.Jobs(t.Context())
+	assert.NoError(t, err)
+}
+
+func TestAListingThatWaitsBehindOurOwnRequestsDoesNotFail(t *testing.T) {
+	withFleet(t, "clusters: [{name: a, url: orders.2s}]", func(t *testing.T, f *Fleet, _ *hosts) {
+		for range 32 {
+			go listJobs(t, f.Cluster("a").Client)
+		}
+		synctest.Wait()
+		began := time.Now()
+		assert.Empty(t, f.Jobs(t.Context(), nil).Failed)
+		assert.Greater(t, time.Since(began), listPatience)
+	})
+}
+
+func TestAReloadThatTakesANewClientKeepsTheLimitOnRequests(t *testing.T) {
+	withFleet(t, "clusters: [{name: a, url: orders.2s}]", func(t *testing.T, f *Fleet, h *hosts) {
+		old := f.Cluster("a").Client
+		require.NoError(t, f.Reload(parse(t, "clusters: [{name: a, url: orders.2s, thread_dumps: false}]")))
+		require.NotSame(t, old, f.Cluster("a").Client)
+		for range 8 {
+			go listJobs(t, old)
+			go listJobs(t, f.Cluster("a").Client)
+		}
+		synctest.Wait()
+		assert.EqualValues(t, 8, h.requests.Load())
+	})
+}
+
 func TestDeadClusterDelaysNobodyMuch(t *testing.T) {
 	withFleet(t, "clusters: [{name: a, url: orders.0s}, {name: dead, url: lost.1h}, {name: slow, url: clicks.6s}]",
 		func(t *testing.T, f *Fleet, _ *hosts) {

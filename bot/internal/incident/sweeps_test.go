@@ -50,6 +50,21 @@ func TestSustainedTroubleGetsOneThreadUntilItRecovers(t *testing.T) {
 	})
 }
 
+func TestSweepsInWhichAJobWaitsForItsTurnCountNeitherWay(t *testing.T) {
+	timeline(t, "", func(t *testing.T, w *world) {
+		job := w.deploy("orders", "healthy")
+		waiting := func(j sweep.Job) sweep.Job { j.Waiting = true; return j }
+		w.sweeps(1, seen(job, sweep.Troubled, backpressure))
+		assert.Empty(t, w.added(func() { w.sweeps(10, waiting(seen(job, sweep.Troubled, backpressure))) }))
+		for range sweepsUntilRecovered {
+			assert.NotContains(t, w.root(ops).Text, "Resolved")
+			w.sweeps(1, seen(job, sweep.Clear))
+			w.sweeps(5, waiting(seen(job, sweep.Clear)))
+		}
+		assert.Contains(t, w.root(ops).Text, "Resolved")
+	})
+}
+
 func TestFlappingStaysInOneQuietThread(t *testing.T) {
 	timeline(t, "", func(t *testing.T, w *world) {
 		job := w.deploy("orders", "healthy")
