@@ -214,6 +214,31 @@ func TestPeaksAreOfTheInputAndNotOfCatchingUp(t *testing.T) {
 	assert.Nil(t, Peaks(&diagnose.Past{}))
 }
 
+func TestAPeakThatBeginsWithARestartIsNotLeftOut(t *testing.T) {
+	// A sample every 5 minutes: steady, down, held back at its limit of 400 records a second, and steady again.
+	peaksOf := func(down, heldBack int) *diagnose.Peaks {
+		past := &diagnose.Past{Series: []diagnose.Series{{Measure: diagnose.MeasureThroughput}, {Measure: diagnose.MeasureBackpressure}}}
+		for i := range 3 + down + heldBack + 3 {
+			sample := diagnose.Sample{At: testNow.Add(time.Duration(i) * 5 * time.Minute), Down: i >= 3 && i < 3+down}
+			sample.Measured = !sample.Down
+			past.Samples = append(past.Samples, sample)
+			values := []float64{100, 0}
+			if i >= 3 && i < 3+down+heldBack {
+				values = []float64{400, 0.9}
+			}
+			for k, value := range values {
+				if sample.Measured {
+					past.Series[k].Points = append(past.Series[k].Points, diagnose.Point{At: sample.At, Value: value})
+				}
+			}
+		}
+		return Peaks(past)
+	}
+	assert.InDelta(t, 100, peaksOf(1, 2).Input, 0, "a short catch-up")
+	assert.InDelta(t, 100, peaksOf(36, 12).Input, 0, "an hour of it after three hours down")
+	assert.True(t, peaksOf(1, 36).Hidden, "three hours after five minutes down")
+}
+
 func TestNoPlanHurts(t *testing.T) {
 	jobs := labSnapshots(t)
 	forRandomJobs(func(seed uint64) { jobs = append(jobs, randomJob(seed, ""), randomJobWithHistory(seed)) })

@@ -70,18 +70,31 @@ func PeaksOf(past *diagnose.Past) *diagnose.Peaks {
 
 // catchUpsOf marks the samples in which the job had been held back ever since it started or restarted,
 // and the one in which that ended. What a source without a lag in records reads then is not its input.
+// A job with room for a cut catches up in less time than it lost, so what lasts longer may be a peak and is not marked.
 func catchUpsOf(past *diagnose.Past) map[int64]bool {
+	// A restart also loses the time since the last checkpoint.
+	const replayed = 10 * time.Minute
 	pressure, restarts := valuesOf(past, diagnose.MeasureBackpressure, ""), valuesOf(past, diagnose.MeasureRestarts, "")
-	marked, sinceStart := map[int64]bool{}, false
+	// The backlog of the job's first start may be of any size.
+	marked, sinceStart, firstStart := map[int64]bool{}, false, true
+	var previous time.Time
+	var lost, running time.Duration
 	for _, sample := range past.Samples {
 		at := sample.At.UnixMilli()
-		if sample.Down || sample.WarmingUp || restarts[at].Above(0) {
-			sinceStart = true
+		starts := sample.Down || sample.WarmingUp || restarts[at].Above(0)
+		switch {
+		case starts && !sinceStart:
+			sinceStart, lost, running = true, replayed+sample.At.Sub(cmp.Or(previous, sample.At)), 0
+		case sample.Down:
+			lost += sample.At.Sub(previous)
+		case sinceStart:
+			running += sample.At.Sub(previous)
 		}
-		marked[at] = sinceStart
+		marked[at] = sinceStart && (firstStart || running <= lost)
 		if sample.Measured && !sample.WarmingUp && !pressure[at].Above(LevelLow) {
-			sinceStart = false
+			sinceStart, firstStart = false, false
 		}
+		previous = sample.At
 	}
 	return marked
 }
