@@ -1,7 +1,11 @@
 package flink
 
 import (
+	"net/http"
+	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -29,6 +33,31 @@ func TestAWindowKeepsEachRefresh(t *testing.T) {
 			assert.InDelta(t, 0.95, r.Part("v").Total.Busy.Value, 0.01)
 		}
 		assert.Equal(t, s.Window, covered)
+	})
+}
+
+func TestAWindowKeepsFlinksAverages(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		flink := &replica{started: time.Now().Add(-time.Hour)}
+		var mu sync.Mutex
+		c := wiredClient(t, func(r *http.Request) (*http.Response, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			if strings.HasSuffix(r.URL.Path, "/config") && !strings.Contains(r.URL.Path, "/checkpoints") {
+				return answers(http.StatusOK, "[]")(r)
+			}
+			return answers(http.StatusOK, flink.answer(r))(r)
+		})
+		s, err := c.Collect(t.Context(), "ours", CollectOptions{Window: 30 * time.Second})
+		require.NoError(t, err)
+		require.Len(t, s.Refreshes, 3)
+		for _, r := range s.Refreshes {
+			for _, id := range []string{"source", "map"} {
+				assert.InDelta(t, 0.95, r.Part(id).Minute.Busy.Value, 0.001, id)
+				assert.Equal(t, diagnose.Measured(100), r.Part(id).Minute.In, id)
+			}
+		}
+		time.Sleep(time.Minute) // lets a shared profile end
 	})
 }
 

@@ -91,6 +91,7 @@ func metricsAt(age int64, source bool) string {
 	}
 	prefix := map[bool]string{true: "source.", false: "map."}[source]
 	values[prefix+"numRecordsIn"], values[prefix+"numRecordsOut"], values["0."+prefix+"numRecordsOut"] = age/10, age/10, age/10
+	values[inGauge], values[prefix+outGauge] = map[bool]int64{false: 100}[source], 100
 	var entries []string
 	for id, value := range values {
 		entries = append(entries, fmt.Sprintf(`{"id":%q,"value":%d,"sum":%[2]d,"max":%[2]d,"avg":%[2]d}`, id, value))

@@ -17,6 +17,8 @@ const (
 	lateBooking = 5
 	// A subtask with fewer records a second than this has waits that long.
 	sparseRate = 0.5
+	// Flink's one-minute averages round each subtask's busy time up by as much as this.
+	minuteRounding = 0.001
 	// Traffic that has kept this share has not fallen.
 	steadyTraffic = 0.95
 )
@@ -88,7 +90,7 @@ func Pairs(before, after *diagnose.Observation, limit float64) (pairs []Pair) {
 		}
 	}
 	for i := range pairs {
-		pairs[i].judge(limit, after.Period.To.Sub(after.Period.From).Seconds())
+		pairs[i].judge(basisOf(before, after), limit, after.Period.To.Sub(after.Period.From).Seconds())
 	}
 	return pairs
 }
@@ -100,11 +102,18 @@ func chainsOf(o *diagnose.Observation) (chains []diagnose.Chain) {
 	return chains
 }
 
-func workOf(v *diagnose.ObservedVertex) diagnose.Work {
+// basis is what the costs of both sides come from. Counters and averages err in different ways, so they are never mixed.
+type basis struct{ minutes bool }
+
+func basisOf(before, after *diagnose.Observation) basis {
+	return basis{minutes: before.Minutes.Overlap > 0 && after.Minutes.Overlap > 0}
+}
+
+func (b basis) workOf(v *diagnose.ObservedVertex) diagnose.Work {
 	switch {
 	case v == nil:
 		return diagnose.Work{}
-	case v.Minutes.Overlap > 0:
+	case b.minutes:
 		return v.Minutes
 	}
 	return diagnose.Work{Time: v.Time, Records: v.Records}
@@ -118,23 +127,23 @@ func recordsOf(v *diagnose.ObservedVertex) []float64 {
 }
 
 // inputOf has what the sources read, and no time yet.
-func inputOf(o *diagnose.Observation) diagnose.Work {
+func (b basis) inputOf(o *diagnose.Observation) diagnose.Work {
 	w := diagnose.Work{Records: o.Throughput}
-	if o.Minutes.Overlap > 0 {
+	if b.minutes {
 		w = o.Minutes
 	}
 	w.Time = make([]float64, len(w.Records))
 	return w
 }
 
-func (p *Pair) judge(limit, seconds float64) {
-	before, after := workOf(p.Before), workOf(p.After)
+func (p *Pair) judge(b basis, limit, seconds float64) {
+	before, after := b.workOf(p.Before), b.workOf(p.After)
 	p.Cost, p.Throughput = CostChange(before, after), RateChange(recordsOf(p.Before), recordsOf(p.After))
 	if !p.Cost.Before.Known || !p.Cost.After.Known {
 		return
 	}
 	subtasks, negligible := float64(p.After.Parallelism), idleBusy
-	if isSparse(p.After) && min(before.Overlap, after.Overlap) == 0 {
+	if isSparse(p.After) && !b.minutes {
 		negligible += lateBooking / max(seconds, lateBooking)
 	}
 	p.Verdict = judgeCost(before, after, limit, negligible*subtasks)
@@ -157,15 +166,19 @@ func isSparse(v *diagnose.ObservedVertex) bool {
 // JobCost sets the time of all vertices against what the sources read. It shows what no pair
 // does: new vertices, new chains, and more records inside the job for each that comes in.
 func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) CostVerdict {
-	was, is := inputOf(before), inputOf(after)
-	slots, traffic, shift := 0, Mean(is.Records)/Mean(was.Records), 1.0
+	b := basisOf(before, after)
+	was, is := b.inputOf(before), b.inputOf(after)
+	slots, rounding, traffic, shift := 0, 0.0, Mean(is.Records)/Mean(was.Records), 1.0
 	for _, p := range pairs {
 		untimed := p.Before != nil && p.Before.Time == nil || p.After != nil && p.After.Time == nil
 		if v := p.Vertex(); untimed || isSparse(v) && Mean(v.Time) < slightBusy*float64(v.Parallelism) {
 			continue
 		}
-		AddTo(was.Time, workOf(p.Before).Time)
-		AddTo(is.Time, workOf(p.After).Time)
+		AddTo(was.Time, b.workOf(p.Before).Time)
+		AddTo(is.Time, b.workOf(p.After).Time)
+		if b.minutes && p.After != nil {
+			rounding += minuteRounding * float64(p.After.Parallelism)
+		}
 		slots = max(slots, p.Vertex().Parallelism)
 		// All the time may be for the records of the one source whose traffic has grown most.
 		if p.Vertex().Source && p.Throughput.Low.Known {
@@ -175,7 +188,7 @@ func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) C
 	if slots == 0 {
 		return CostVerdict{Result: diagnose.Inconclusive, Doubt: Overhead}
 	}
-	v := judgeCost(was, is, limit*shift, idleBusy*float64(slots))
+	v := judgeCost(was, is, limit*shift, max(idleBusy*float64(slots), rounding))
 	switch {
 	case v.Result != diagnose.Worse && !showsCost(after) && !showsCost(before):
 		v.Result, v.Doubt = diagnose.Inconclusive, Overhead

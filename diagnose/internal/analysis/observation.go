@@ -38,7 +38,9 @@ func (j *Job) Observation() *diagnose.Observation {
 			AddTo(o.Throughput, observed.Records)
 		}
 	}
-	addMinutes(o, readings)
+	if !j.countsWaitsTwice() {
+		addMinutes(o, readings)
+	}
 	j.observeCheckpoints(o)
 	grows := slices.ContainsFunc(running, j.LagGrows)
 	o.CatchingUp = !grows && slices.ContainsFunc(running, j.LagShrinks)
@@ -115,14 +117,20 @@ func (j *Job) observeVertex(v *Node, readings []diagnose.Refresh) diagnose.Obser
 	return o
 }
 
+// countsWaitsTwice is FLINK-35764. It shifts the busy time of a job whose records come in batches by an
+// amount that is steady within a deployment, which a narrow interval would take for a change of cost.
+func (j *Job) countsWaitsTwice() bool { return !j.Version().AtLeast("1.20") || j.Version() == "1.20.0" }
+
 // addMinutes takes the averages whose minute lies within the readings. Unlike the counters, they have every
 // wait booked, so records that come in batches do not make a steady cost seem to scatter.
 func addMinutes(o *diagnose.Observation, readings []diagnose.Refresh) {
 	// One more than FewestReadings, since their scatter shows only in the steps between them.
 	const fewest = FewestReadings + 1
+	// What all the averages include shows in no step, so the first and last may share only one of Flink's 5 s updates.
+	const leastApart = 55 * time.Second
 	whole := list.Filter(readings, func(r diagnose.Refresh) bool { return r.End.Sub(o.Period.From) >= time.Minute })
 	overlap := time.Minute.Seconds() / list.Median(readings, func(r diagnose.Refresh) float64 { return float64(r.Length) / 1000 })
-	if len(whole) < fewest || overlap < 2 {
+	if len(whole) < fewest || overlap < 2 || whole[len(whole)-1].End.Sub(whole[0].End) < leastApart {
 		return
 	}
 	all := make([]diagnose.Work, len(o.Vertices))
