@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,17 @@ type finding struct {
 	Rule     diagnose.RuleID `json:"rule"`
 	VertexID string          `json:"vertex_id,omitempty"`
 	Vertex   string          `json:"vertex,omitempty"`
-	Symptom  bool            `json:"symptom,omitempty"`
+	// Checksum is of the whole name, if Vertex is only its start.
+	Checksum uint32 `json:"checksum,omitempty"`
+	Symptom  bool   `json:"symptom,omitempty"`
+}
+
+func findingOf(f diagnose.Finding) finding {
+	kept := finding{Rule: f.Rule, VertexID: f.VertexID, Vertex: chat.Clip(f.Vertex, maxClause), Symptom: f.CausedBy != ""}
+	if kept.Vertex != f.Vertex {
+		kept.Checksum = crc32.ChecksumIEEE([]byte(f.Vertex))
+	}
+	return kept
 }
 
 func problemOf(report *diagnose.Report) (p problem) {
@@ -44,7 +55,7 @@ func problemOf(report *diagnose.Report) (p problem) {
 		if f.Severity == diagnose.Info || len(p.Findings) == maxFindings {
 			continue
 		}
-		p.Findings = append(p.Findings, finding{f.Rule, f.VertexID, chat.Clip(f.Vertex, maxClause), f.CausedBy != ""})
+		p.Findings = append(p.Findings, findingOf(f))
 		main := p.Findings[0]
 		related := f.VertexID == main.VertexID || f.CausedBy == main.Rule
 		switch {
@@ -108,6 +119,9 @@ func (f finding) same(other finding) bool { return f.Rule == other.Rule && f.sam
 
 // sameVertex allows for a redeploy, which may change a vertex's id and what is chained to it.
 func (f finding) sameVertex(other finding) bool {
+	if f.Checksum != 0 && other.Checksum != 0 {
+		return f.VertexID == other.VertexID || f.Checksum == other.Checksum
+	}
 	return f.VertexID == other.VertexID || strings.Contains(f.Vertex, other.Vertex) ||
 		strings.Contains(other.Vertex, f.Vertex)
 }

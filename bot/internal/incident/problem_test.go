@@ -1,9 +1,12 @@
 package incident
 
 import (
+	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -39,4 +42,21 @@ func TestWhichDiagnosesAreOneProblem(t *testing.T) {
 		assert.Equal(t, c.same, slowDatabase.continuesIn(c.next), name)
 	}
 	assert.Zero(t, found(call, "enrich", "Postgres", diagnose.MoreInput).Origin, "its own traffic is no reason to group it")
+}
+
+func TestLongNamesThatBeginAlikeAreNotOneVertex(t *testing.T) {
+	start := strings.Repeat("order_id, ", 20)
+	at := func(id, end string) problem {
+		return problemOf(&diagnose.Report{Findings: []diagnose.Finding{
+			{Rule: "skew/hot-key", Severity: diagnose.Warning, VertexID: id, Vertex: start + end},
+		}})
+	}
+	assert.False(t, at("a", "price").continuesIn(at("b", "count")))
+	assert.True(t, at("a", "price").continuesIn(at("b", "price")), "a new id")
+	assert.True(t, at("a", "price").continuesIn(at("a", "price -> Sink")), "chained differently")
+
+	var stored problem
+	earlier := `{"findings":[{"rule":"skew/hot-key","vertex_id":"a","vertex":"` + start[:149] + `…"}]}`
+	require.NoError(t, json.Unmarshal([]byte(earlier), &stored))
+	assert.True(t, stored.continuesIn(at("b", "price")), "stored without a checksum")
 }
