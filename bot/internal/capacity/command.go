@@ -3,6 +3,7 @@ package capacity
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
@@ -58,15 +59,12 @@ func (s *Service) run(ctx context.Context, c *command.Call) error {
 		return err
 	}
 	document := c.Words.Plan(p.snapshot, p.Plan)
-	var replies []chat.Message
-	for _, section := range document.Sections() {
-		replies = append(replies, sectionMessage(c.Words, section))
-	}
+	replies, snippets := sectionMessages(c.Words, document.Sections())
 	files, warning := investigate.Files(s.Runner.Draw(c.Words, func(painter render.Painter) []render.Picture {
 		return painter.Plan(p.snapshot, p.Plan)
 	})...)
 	m := planMessage(c.Words, document).Aside(warning).With(command.Button(c.Words, command.Default, c.Job, ""))
-	_, err = c.PostThread(ctx, m, replies, files...)
+	_, err = c.PostThread(ctx, m, replies, append(files, snippets...)...)
 	return err
 }
 
@@ -82,14 +80,23 @@ func planMessage(w words.Words, document *render.PlanDocument) chat.Message {
 	return m.Aside(chat.Plain(strings.Join(root.Notices, " ")))
 }
 
-func sectionMessage(w words.Words, section render.Section) chat.Message {
-	m := w.Message(chat.Bold(section.Title))
-	for _, item := range section.Items {
-		text := "• " + chat.Plain(strings.Join(append([]string{item.Title}, item.Lines...), " "))
-		if item.Snippet.Code != "" {
-			text = chat.Lines(text, chat.Pre(item.Snippet.Code))
+// sectionMessages moves a snippet into a file if Slack would show it in pieces, which cannot be pasted.
+func sectionMessages(w words.Words, sections []render.Section) (messages []chat.Message, files []chat.File) {
+	for _, section := range sections {
+		m := w.Message(chat.Bold(section.Title))
+		for _, item := range section.Items {
+			m = m.Add("• " + chat.Plain(strings.Join(append([]string{item.Title}, item.Lines...), " ")))
+			switch code := item.Snippet.Code; {
+			case code == "":
+			case chat.Pre(code).FitsBlock():
+				m = m.Add(chat.Pre(code))
+			default:
+				name := fmt.Sprintf("snippet-%d.%s", len(files)+1, item.Snippet.Language)
+				files = append(files, chat.File{Name: name, Title: name, Data: []byte(code + "\n")})
+				m = m.Add(w.Text("capacity.in-file", diagnose.Text("file", name)))
+			}
 		}
-		m = m.Add(text)
+		messages = append(messages, m)
 	}
-	return m
+	return messages, files
 }

@@ -96,6 +96,12 @@ func (m Message) sections() (blocks []Block) {
 	return blocks
 }
 
+// FitsBlock reports whether t is shown in one piece.
+func (t Text) FitsBlock() bool {
+	_, rest := split(string(t), maxSection)
+	return rest == ""
+}
+
 // split cuts mrkdwn so that head takes at most limit bytes as JSON: at a line's
 // end if it can, never inside an entity or a link, and with code fences closed.
 func split(text string, limit int) (head, rest string) {
@@ -115,6 +121,8 @@ func split(text string, limit int) (head, rest string) {
 		end = i
 	} else if i := strings.LastIndexByte(text[:end], ' '); i > end/2 {
 		end = i
+	} else if i := strings.LastIndexByte(text[:end], ','); i > end/2 {
+		end = i + 1
 	}
 	for _, pair := range []string{"&;", "<>"} {
 		if i := strings.LastIndexByte(text[:end], pair[0]); i > end/2 && strings.IndexByte(text[i:end], pair[1]) < 0 {

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,4 +34,9 @@ func TestMarkupCannotBeClosedFromInside(t *testing.T) {
 func TestOnlyIDsAreMentioned(t *testing.T) {
 	assert.Equal(t, Text("<@U1A> <!subteam^S1> <#C1> !here&gt;"),
 		Join(" ", Mention("U1A"), Mention("S1"), "", Mention("C1"), Mention("!here>")))
+}
+
+func TestAListWithoutSpacesIsSplitBetweenItsEntries(t *testing.T) {
+	head, _ := split(string(Pre(strings.Repeat("cbc357ccb763df2852fee8c4fc7d55f2:16,", 100))), maxSection)
+	assert.True(t, strings.HasSuffix(head, ":16,\n"+fence), head)
 }
