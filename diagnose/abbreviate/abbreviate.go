@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
@@ -50,8 +51,13 @@ func NameTo(name string, limit int) string {
 	if short := chain(operators, limit); plannerID.MatchString(tail(operators[0])) && strings.HasPrefix(short, operators[0]) {
 		return short
 	}
-	checksum := fmt.Sprintf(" #%04x", crc32.ChecksumIEEE([]byte(name))&0xffff)
+	checksum := " " + Checksum(name)
 	return chain(operators, limit-len(checksum)) + checksum
+}
+
+// Checksum is what a shortened name may end in.
+func Checksum(name string) string {
+	return fmt.Sprintf("#%04x", crc32.ChecksumIEEE([]byte(name))&0xffff)
 }
 
 // Span names a run of vertices by its first and its last, in the room of one name.
@@ -111,10 +117,27 @@ func operator(name string, limit int) string {
 	for room := limit - len(id) - 1; ; {
 		r, size := utf8.DecodeRuneInString(name[end:])
 		if room -= Columns(string(r)); room < 0 {
-			return strings.TrimRight(name[:end], " ") + "…" + id
+			return strings.TrimRight(name[:characterStart(name, end)], " ") + "…" + id
 		}
 		end += size
 	}
+}
+
+// characterStart moves a cut back from within a letter with its accents, a joined emoji or a flag.
+func characterStart(name string, at int) int {
+	const joiner = '\u200d'
+	isFlagHalf := func(r rune) bool { return unicode.Is(unicode.Regional_Indicator, r) }
+	for at > 0 {
+		before, size := utf8.DecodeLastRuneInString(name[:at])
+		after, _ := utf8.DecodeRuneInString(name[at:])
+		isSkinTone := after >= 0x1f3fb && after <= 0x1f3ff
+		within := before == joiner || after == joiner || unicode.IsMark(after) || isSkinTone || isFlagHalf(before) && isFlagHalf(after)
+		if !within {
+			break
+		}
+		at -= size
+	}
+	return at
 }
 
 // widthOf is Columns for comparing with a limit. It does not read all of a name that is far over any.

@@ -48,6 +48,15 @@ func TestNamesThatDifferOnlyInTheMiddleStayApart(t *testing.T) {
 	}
 }
 
+func TestNoCharacterIsCutInTwo(t *testing.T) {
+	for _, character := range []string{"订", "e\u0301", "👩\u200d💻", "👍🏽", "🇨🇳", "❤\ufe0f"} {
+		for limit := Narrowest; limit <= cutOperator; limit++ {
+			kept, _, _ := strings.Cut(NameTo(strings.Repeat("a"+character, 100), limit), "…")
+			assert.Empty(t, strings.Trim(strings.ReplaceAll(kept, character, ""), "a"), "%s in %d", character, limit)
+		}
+	}
+}
+
 func TestASpanKeepsBothEnds(t *testing.T) {
 	assert.Equal(t, "Source … Sink", Span("Source", "Sink"))
 	span := Span(chainOf("Calc[%d]", 40), chainOf("Rank[9%d]", 40))

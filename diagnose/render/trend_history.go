@@ -4,10 +4,14 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 )
 
 // chartsInReport has room for what regressed, the throughput, the lag, the cost and the state.
 const chartsInReport = 5
+
+// nameInChart is the columns that fit between a chart's measure and its latest value.
+const nameInChart = 50
 
 // History draws a job's trends against their baselines, what regressed first.
 func (p Painter) History(title string, h *diagnose.History) Picture {
@@ -42,9 +46,9 @@ func (w Words) charts(wanted []*diagnose.Series, marks []Mark, limit int) (chart
 			continue
 		}
 		if slices.ContainsFunc(series.Points, func(p diagnose.Point) bool { return p.Value != 0 }) {
-			title := w.InRow().text("picture.trend.measure",
+			title := w.text("picture.trend.measure",
 				diagnose.Nested("measure", diagnose.NewNote("measure."+string(series.Measure))),
-				diagnose.Text("vertex", series.Vertex))
+				diagnose.Text("vertex", abbreviate.NameTo(Clean(series.Vertex), nameInChart)))
 			charts = append(charts,
 				Chart{title, series.Measure.Unit(), []Series{{Points: mapped(series.Points, chartPoint)}}, marks})
 		}

@@ -156,7 +156,10 @@ func findVertices(s *diagnose.Snapshot, typed string) []diagnose.Vertex {
 		},
 		func(v diagnose.Vertex) bool { return strings.Contains(command.Word(v.Name), typed) },
 		// A shortened name as it was shown, or its checksum.
-		func(v diagnose.Vertex) bool { return strings.HasSuffix(command.Word(abbreviate.Name(v.Name)), typed) },
+		func(v diagnose.Vertex) bool {
+			name := render.Clean(v.Name)
+			return strings.HasSuffix(typed, abbreviate.Checksum(name)) || strings.HasSuffix(command.Word(abbreviate.Name(name)), typed)
+		},
 		func(v diagnose.Vertex) bool { return len(typed) >= minIDPrefix && strings.HasPrefix(v.ID, typed) },
 	} {
 		matches := slices.DeleteFunc(slices.Clone(s.Vertices), func(v diagnose.Vertex) bool { return !fits(v) })

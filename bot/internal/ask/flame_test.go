@@ -1,13 +1,16 @@
 package ask
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
+	"github.com/flink-bp/flink-bp/bot/internal/command"
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/abbreviate"
 	"github.com/flink-bp/flink-bp/diagnose/render"
 )
 
@@ -46,4 +49,13 @@ func TestRulePagesBecomeSlackText(t *testing.T) {
 	assert.Equal(t, []chat.Text{
 		"*a/b: Title*\nUse `x &lt; y`.", "*Fix*\n• one &amp; two\n```\n# not a heading\nk: v\n```\nDone.",
 	}, pageText(render.Blocks(page)))
+}
+
+func TestAVertexIsFoundByTheChecksumThatAListShows(t *testing.T) {
+	name := "parse -> enrich\nby customer -> format -> warehouse: Writer"
+	s := &diagnose.Snapshot{Vertices: []diagnose.Vertex{{ID: "a", Name: name}, {ID: "b", Name: "Source"}}}
+	shown := abbreviate.NameTo(render.Clean(name), abbreviate.InList)
+	for _, typed := range []string{shown, shown[strings.LastIndexByte(shown, '#'):]} {
+		assert.Equal(t, s.Vertices[:1], findVertices(s, command.Word(typed)), typed)
+	}
 }
