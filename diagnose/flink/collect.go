@@ -135,7 +135,7 @@ func (c *Client) Collect(ctx context.Context, jobID string, o CollectOptions) (*
 	if err := caller.Err(); err != nil {
 		return nil, err
 	}
-	stacks.catchUp(ctx, append(suspects(final, nil), slowStarters(final)...))
+	stacks.catchUp(ctx, lateSuspects(final))
 	final.Profiles = stacks.profiles
 	final.Gaps = sortGaps(append(final.Gaps, stacks.gaps...))
 	return final, nil

@@ -18,7 +18,7 @@ func (col *collection) complete(ctx context.Context, r *reading) *reading {
 	}
 	if col.overrun(r) > 0 {
 		if latest, err := col.awaitRefresh(ctx, r.refresh, col.interval, false); err == nil && latest.began > r.began {
-			r.ranInto = &reading{refresh: latest, seen: time.Now(), running: r.running}
+			r.ranInto = &reading{refresh: latest, seen: latest.job.came, running: r.running}
 			col.readTaskManagers(ctx, r.ranInto)
 		}
 	}

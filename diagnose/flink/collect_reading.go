@@ -22,6 +22,8 @@ const (
 	// Besides the suspects, the most loaded vertices are read by subtask until either budget is spent.
 	maxDetailedVertices = 24
 	maxDetailedSubtasks = 6000
+	// Without a suspect, the trouble may be in any vertex's watermarks, so more are read if there is time.
+	maxSearchedVertices = 100
 
 	// The first look waits for more than its suspects only if those took under half of lookTime.
 	lookTime = time.Second
@@ -62,7 +64,7 @@ func (col *collection) plan(job *jobDetail) {
 }
 
 func (col *collection) newReading(fresh refresh) *reading {
-	r := &reading{refresh: fresh, seen: time.Now(), vertices: map[string]*vertexReading{}}
+	r := &reading{refresh: fresh, seen: fresh.job.came, vertices: map[string]*vertexReading{}}
 	col.plan(fresh.job)
 	for _, detail := range fresh.job.Vertices {
 		v := &vertexReading{detail: detail, chain: col.chains[detail.ID]}
@@ -127,7 +129,7 @@ func (col *collection) readOn(ctx context.Context, r *reading, until time.Time) 
 func (col *collection) readRest(ctx context.Context, r *reading, until time.Time) {
 	if r.isSmall() || col.long {
 		col.run(ctx, r, col.wanted(r.aggregateSteps()))
-		col.run(ctx, r, append(col.wanted(r.detailSteps()), r.suspectSteps()...))
+		col.run(ctx, r, append(col.wanted(r.detailSteps(maxDetailedVertices)), r.suspectSteps()...))
 		col.readTaskManagers(ctx, r)
 		return
 	}
@@ -136,7 +138,11 @@ func (col *collection) readRest(ctx context.Context, r *reading, until time.Time
 	col.runUntil(ctx, r, until, col.wanted(r.aggregateSteps()))
 	// Those may have shown other suspects.
 	col.run(ctx, r, r.suspectSteps())
-	col.runUntil(ctx, r, until, col.wanted(r.detailSteps()))
+	most := maxDetailedVertices
+	if len(r.suspects()) == 0 {
+		most = maxSearchedVertices
+	}
+	col.runUntil(ctx, r, until, col.wanted(r.detailSteps(most)))
 }
 
 // step asks for some parts of a vertex.
@@ -199,6 +205,9 @@ func (r *reading) suspectSteps() (steps []step) {
 	if len(suspects) == 0 {
 		steps = stepsFor(firstOf(r.byLoad(), 1), aggregatesPart|rowsPart)
 	}
+	// A source that shows its lag in event time gives its input rate only reader by reader.
+	heldReaders := list.Filter(r.sources(), func(v *vertexReading) bool { return isBackpressured(v) && v.chain.source.delay != "" })
+	steps = append(steps, stepsFor(firstOf(mostBackpressured(heldReaders), 2), aggregatesPart|rowsPart|perSubtaskPart)...)
 	sinks := list.Filter(r.running, func(v *vertexReading) bool { return !v.chain.feeds })
 	ends := slices.Concat(firstOf(mostBackpressured(r.sources()), maxInFlight), firstOf(sinks, maxInFlight))
 	return append(steps, stepsFor(ends, aggregatesPart)...)
@@ -214,12 +223,12 @@ func (r *reading) aggregateSteps() []step {
 	return stepsFor(vertices, aggregatesPart)
 }
 
-// detailSteps read by subtask the vertices that an earlier reading did, or else the most loaded.
-func (r *reading) detailSteps() (steps []step) {
+// detailSteps read by subtask the vertices that an earlier reading did, and the most loaded up to a number.
+func (r *reading) detailSteps(most int) (steps []step) {
 	const all = aggregatesPart | rowsPart | ratesPart | perSubtaskPart
 	subtasks := 0
 	for _, v := range r.byLoad() {
-		if v.chain.baseline&rowsPart != 0 || len(steps) < maxDetailedVertices && subtasks < maxDetailedSubtasks {
+		if v.chain.baseline&rowsPart != 0 || len(steps) < most && subtasks < maxDetailedSubtasks {
 			steps, subtasks = append(steps, step{v, all}), subtasks+v.detail.Parallelism
 		}
 	}

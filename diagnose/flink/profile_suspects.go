@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 )
 
 const (
@@ -78,6 +79,17 @@ func suspects(s *diagnose.Snapshot, also []string) (targets []target) {
 		}
 	}
 	return targets
+}
+
+// lateSuspects are worth delaying a report for. A subtask that is backpressured is not: a
+// checkpoint passes one after another of those, and their stacks show only the wait.
+func lateSuspects(s *diagnose.Snapshot) []target {
+	waits := func(t target) bool {
+		return slices.ContainsFunc(s.Vertex(t.vertexID).Subtasks, func(sub diagnose.Subtask) bool {
+			return sub.Index == t.subtask && sub.Backpressured.Above(analysis.LevelLow)
+		})
+	}
+	return append(slices.DeleteFunc(suspects(s, nil), waits), slowStarters(s)...)
 }
 
 // holdingCheckpoint returns a subtask that did not acknowledge an unfinished

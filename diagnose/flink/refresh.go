@@ -56,6 +56,7 @@ func (c *Client) details(ctx context.Context, jobID string) (*jobDetail, error) 
 	if err := c.get(ctx, jobPath(jobID), job); err != nil {
 		return job, err
 	}
+	job.came = time.Now()
 	if job.ID == "" || job.State == "" {
 		return job, c.unusable(jobPath(jobID), unexpected, nil)
 	}

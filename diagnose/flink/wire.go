@@ -33,6 +33,8 @@ type jobDetail struct {
 	Plan     struct {
 		Nodes []planNode `json:"nodes"`
 	} `json:"plan"`
+	// came is when a probe got the answer, on our own clock.
+	came time.Time
 }
 
 func (j *jobDetail) describe(cluster string) diagnose.Job {

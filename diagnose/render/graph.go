@@ -26,6 +26,9 @@ func (p Painter) jobGraph(s *diagnose.Snapshot, r *diagnose.Report) Picture {
 		}
 		f.finding = c.text("picture.graph.alt", diagnose.Exact("count", len(s.Vertices)),
 			diagnose.Text("bottleneck", abbreviate.Name(first(r.Bottlenecks).Vertex)))
+		if slices.ContainsFunc(s.Vertices, func(v diagnose.Vertex) bool { return v.Unread }) {
+			f.footnotes = append(f.footnotes, c.text("picture.graph.unread", diagnose.Flag("means", s.Window > 0)))
+		}
 		if g.shown < len(s.Vertices) {
 			f.footnotes = append(f.footnotes,
 				c.text("picture.graph.cropped", diagnose.Exact("shown", g.shown),

@@ -31,6 +31,13 @@ var graphs = []Scenario{
 		Also:   rules{evenLoad},
 	},
 	{
+		Name: "many-steps", About: "61 vertices, of which one is slow",
+		Params: "job=many-steps rate=150 cost=40", Load: oneCore,
+		Faults: []Fault{slow(waiting, "stock-7", lookup, 0, 1)},
+		Also:   rules{evenLoad},
+		May:    rules{"checkpoint/barrier-delay", "checkpoint/back-to-back"},
+	},
+	{
 		Name: "fully-chained", About: "One chain: no backpressure anywhere, and no records between tasks",
 		Params: "job=orders shuffle=none rate=400 cost=10", Core: true, Traffic: true,
 		Faults:   []Fault{slow(waiting, "enrich", lookup, 0, 1)},

@@ -59,7 +59,7 @@ reason.source-flat-out: "{{.vertex}} reads as fast as it can, and does not repor
 reason.source-unseen: "there is no backpressure, but only stack samples can show whether {{.vertex}} keeps up"
 
 gap.too-old: "this Flink is too old to measure: its tasks do not count their busy and backpressured time, as those of Flink 1.16 and newer do"
-gap.not-read: "only part of this job was read, to save time; flink-bp diagnose --window 1m reads more"
+gap.not-read: "only part of this job was read, to save time"
 gap.metrics-off: "the JobManager does not fetch metrics (metrics.fetcher.update-interval is 0)"
 gap.metrics-incomplete: "the JobManager has no metrics from some tasks; check that it reaches each TaskManager's metrics.internal.query-service.port"
 gap.metrics-stale: "the JobManager's metrics from some TaskManagers did not refresh; they may be paused or unreachable"

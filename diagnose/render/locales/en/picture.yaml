@@ -30,6 +30,7 @@ picture.graph.size: "parallelism {{.n}}  ·  {{.rate}}"
 picture.graph.size-short: "×{{.n}}  ·  {{.rate}}"
 picture.graph.bottleneck: "Bottleneck{{if .operator}}: {{.operator}}{{end}}"
 picture.graph.peak: "Shares of time are the highest of any subtask; ? is a figure that Flink does not report."
+picture.graph.unread: "To save time, some vertices {{if .means}}have only the mean of their subtasks{{else}}were not read, and have ? too{{end}}."
 picture.graph.cropped: "Shows the {{.shown}} of {{.total}} vertices that are nearest the heaviest load. Dashes lead to the rest."
 picture.graph.alt:
   one: "The job is one vertex{{if .bottleneck}}, {{.bottleneck}}, which is the bottleneck{{end}}."

@@ -17,7 +17,7 @@ root.headline-no-cluster: "{{.job}}: {{.verdict}}"
 root.health: "Health"
 root.also: "Also"
 
-notice.first-look: "First look, from one reading. Not confirmed by fresh counters or stack samples."
+notice.first-look: "First look, from one reading. Not confirmed by fresh counters."
 notice.synthetic: "Synthetic data: this snapshot was not recorded from Flink."
 notice.measured: "Measured over {{.window}} at {{.time}}{{if .version}} on Flink {{.version}}{{end}}."
 

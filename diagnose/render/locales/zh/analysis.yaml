@@ -58,7 +58,7 @@ reason.source-flat-out: "{{.vertex}} 已在全速读取，且没有上报是否�
 reason.source-unseen: "没有反压，但只有线程栈采样才能判断 {{.vertex}} 是否跟得上"
 
 gap.too-old: "这个 Flink 版本太旧，无法测量：任务从 Flink 1.16 起才累计繁忙和反压的时间"
-gap.not-read: "为节省时间，只读取了该作业的一部分；flink-bp diagnose --window 1m 会读取更多"
+gap.not-read: "为节省时间，只读取了该作业的一部分"
 gap.metrics-off: "JobManager 不拉取指标（metrics.fetcher.update-interval 为 0）"
 gap.metrics-incomplete: "JobManager 缺少部分任务的指标；请确认它能访问各 TaskManager 的 metrics.internal.query-service.port"
 gap.metrics-stale: "JobManager 上部分 TaskManager 的指标没有刷新；它们可能处于停顿或无法访问"

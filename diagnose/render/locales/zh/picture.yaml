@@ -26,6 +26,7 @@ picture.graph.size: "并行度 {{.n}}  ·  {{.rate}}"
 picture.graph.size-short: "×{{.n}}  ·  {{.rate}}"
 picture.graph.bottleneck: "瓶颈{{if .operator}}：{{.operator}}{{end}}"
 picture.graph.peak: "时间占比取各子任务的最大值；? 表示 Flink 未上报该指标。"
+picture.graph.unread: "为节省时间，部分节点{{if .means}}只有各子任务的平均值{{else}}没有读取，同样显示为 ?{{end}}。"
 picture.graph.cropped: "共 {{.total}} 个节点，仅显示负载最重处附近的 {{.shown}} 个，虚线通向其余节点。"
 picture.graph.alt: "作业共 {{.count}} 个节点{{if .bottleneck}}，瓶颈是 {{.bottleneck}}{{end}}。"
 

@@ -15,7 +15,7 @@ root.headline-no-cluster: "{{.job}}：{{.verdict}}"
 root.health: "健康状况"
 root.also: "其他问题"
 
-notice.first-look: "初步判断，只有一次读数，未经最新计数器和线程栈采样确认。"
+notice.first-look: "初步判断，只有一次读数，未经最新计数器确认。"
 notice.synthetic: "合成数据：此快照并非采集自真实的 Flink。"
 notice.measured: "采样于 {{.time}}，历时 {{.window}}{{if .version}}，Flink {{.version}}{{end}}。"
 
