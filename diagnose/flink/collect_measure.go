@@ -208,7 +208,7 @@ func (m measurement) fillOperators(v *diagnose.Vertex) {
 
 // rate is how fast a counter grows, summed over the subtasks.
 func (m measurement) rate(counter string) diagnose.Reading {
-	if m.window == 0 || !m.now.aggregates[counter].Sum.Known {
+	if m.window == 0 || !m.listed() {
 		return scale(m.now.aggregates[counter+"PerSecond"].Sum.Reading, m.meterCorrection())
 	}
 	return scale(growth(m.before.aggregates[counter].Sum, m.now.aggregates[counter].Sum), 1000/m.aggregatesElapsed())
