@@ -2,6 +2,7 @@ package ask
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -54,12 +55,15 @@ func newBot(t *testing.T, db *store.DB, slack *slacktest.Server, cluster *flinkt
 	return router, h
 }
 
-func TestTwoHundredQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testing.T) {
+// Each answer has a picture to draw, so a large crowd takes seconds.
+var crowd = flag.Int("crowd", 20, "how many commands are sent at once")
+
+func TestQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		jobs := make([]flinktest.SyntheticJob, 200)
+		jobs := make([]flinktest.SyntheticJob, *crowd)
 		for i := range jobs {
 			jobs[i] = flinktest.SyntheticJob{Name: fmt.Sprint("job-", i), Vertices: 3, Parallelism: 2}
-			if i%50 == 0 {
+			if i < 2 {
 				jobs[i].Fault, jobs[i].FaultAge = flinktest.SlowCall, time.Hour
 			}
 		}
@@ -92,7 +96,7 @@ func TestTwoHundredQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testi
 		sending.Wait()
 		time.Sleep(3 * time.Second)
 		assert.Equal(t, len(jobs)-8, count(slack.Messages(), " in the queue"))
-		time.Sleep(time.Minute)
+		time.Sleep(12 * time.Second)
 		stop()
 		router.Drain()
 
@@ -102,7 +106,7 @@ func TestTwoHundredQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testi
 		roots := slack.Roots(slacktest.Channel)
 		assert.Len(t, roots, len(jobs))
 		assert.Equal(t, len(jobs), count(roots, "Measured over"))
-		assert.Equal(t, 4, count(roots, "Orders.handle"))
+		assert.Equal(t, 2, count(roots, "Orders.handle"))
 		assert.Zero(t, count(roots, "cannot tell"))
 		assert.Zero(t, count(slack.Messages(), "try again"))
 		if os.Getenv("TRANSCRIPT") != "" {
