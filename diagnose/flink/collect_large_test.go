@@ -125,7 +125,7 @@ func TestTheHotLineComesBeforeTheSecondReading(t *testing.T) {
 }
 
 func TestAFaultAnywhereInALargeJob(t *testing.T) {
-	for seed := range 32 {
+	for seed := range len(shapes) * len(faults) {
 		inBubble(t, fmt.Sprint(seed), func(t *testing.T) {
 			job := drawJob(seed, 100, 16)
 			flink := flinktest.NewSynthetic(job)
