@@ -114,6 +114,28 @@ func TestACommandGoesAheadOfABacklogOfBackgroundPosts(t *testing.T) {
 	})
 }
 
+func TestACrowdOfCommandsSilencesNoAlert(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, slack *slacktest.Server, c *Client) {
+		slack.LimitPosts(channelPosts.burst)
+		var crowd sync.WaitGroup
+		for range 200 {
+			crowd.Go(func() {
+				_, err := c.Post(t.Context(), ops, Say("answer"))
+				assert.NoError(t, err)
+			})
+		}
+		time.Sleep(time.Second)
+		for range 5 {
+			start := time.Now()
+			_, err := c.Background().Post(t.Context(), ops, Say("alert"))
+			require.NoError(t, err)
+			assert.InDelta(t, 6, time.Since(start).Seconds(), 1)
+		}
+		crowd.Wait()
+		assert.Equal(t, 205, slack.Calls(methodPost), "none was refused")
+	})
+}
+
 func TestRetryAfterIsObeyed(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, slack *slacktest.Server, c *Client) {
 		at, err := c.Post(t.Context(), ops, Say("first"))

@@ -29,30 +29,45 @@ var (
 	}
 )
 
+// givesWayTo is how many requests a background one lets pass before it takes a turn.
+const givesWayTo = 4
+
 // gate spaces out the requests that share a limit. Background requests leave a
-// third of the burst unused and wait while any other does, so that a command
+// third of the burst unused and give way to the others, so that a command
 // finds room however long their queue is.
 type gate struct {
 	tokens *rate.Limiter
-	// turn keeps background requests in order.
-	turn chan struct{}
+	// The turns keep each kind in order. Only their holders may reserve a token,
+	// so that neither kind waits for the other's whole queue.
+	turn, backgroundTurn chan struct{}
 }
 
 func (g *gate) wait(ctx context.Context, background bool) error {
-	if !background {
-		return g.tokens.Wait(ctx)
+	turn := g.turn
+	if background {
+		turn = g.backgroundTurn
 	}
 	select {
-	case g.turn <- struct{}{}:
-		defer func() { <-g.turn }()
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	for {
-		short := float64(g.tokens.Burst()/3+1) - g.tokens.Tokens()
-		if short <= 0 {
-			return g.tokens.Wait(ctx)
+	if background {
+		if err := g.giveWay(ctx); err != nil {
+			return err
 		}
+	}
+	return g.tokens.Wait(ctx)
+}
+
+func (g *gate) giveWay(ctx context.Context) error {
+	for left := float64(givesWayTo); ; {
+		short := min(float64(g.tokens.Burst()/3+1)-g.tokens.Tokens(), left)
+		if short <= 0 {
+			return nil
+		}
+		left -= short
 		refill := time.Duration(short / float64(g.tokens.Limit()) * float64(time.Second))
 		if err := ctxtime.Sleep(ctx, refill+time.Millisecond); err != nil {
 			return err
@@ -121,7 +136,10 @@ func (p *pacer) gate(key string, l limit) *gate {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.gates[key] == nil {
-		p.gates[key] = &gate{tokens: rate.NewLimiter(l.perSecond, l.burst), turn: make(chan struct{}, 1)}
+		p.gates[key] = &gate{
+			tokens: rate.NewLimiter(l.perSecond, l.burst),
+			turn:   make(chan struct{}, 1), backgroundTurn: make(chan struct{}, 1),
+		}
 	}
 	return p.gates[key]
 }

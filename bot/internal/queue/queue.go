@@ -7,12 +7,16 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 // ErrFull means that too many people are waiting already.
 var ErrFull = errors.New("too many investigations are waiting")
+
+// alertPatience is how long an alert gives way to commands.
+const alertPatience = 15 * time.Second
 
 // Room is how much work may run at once.
 type Room struct{ InAll, PerCluster int }
@@ -87,7 +91,9 @@ func (q *Queue[T]) Join(w Work[T]) (*Ticket[T], error) {
 	if w.Priority == flink.ForPerson && !q.hasRoom(w) && q.waitingUpTo(flink.ForPerson) >= q.limits.Waiting {
 		return nil, ErrFull
 	}
-	t := &Ticket[T]{queue: q, work: w, holders: 1, previewed: make(chan struct{}), done: make(chan struct{})}
+	t := &Ticket[T]{
+		queue: q, work: w, joined: time.Now(), holders: 1, previewed: make(chan struct{}), done: make(chan struct{}),
+	}
 	q.enqueue(t)
 	return t, nil
 }
@@ -114,8 +120,21 @@ func (q *Queue[T]) waitingUpTo(p flink.Priority) int {
 }
 
 func (q *Queue[T]) dispatch() {
+	q.startIf(q.isOverdue)
+	q.startIf(func(*Ticket[T]) bool { return true })
+}
+
+// isOverdue lets a cluster's alerts through a crowd of commands, one at a time.
+func (q *Queue[T]) isOverdue(t *Ticket[T]) bool {
+	return t.work.Priority == flink.ForAlert && time.Since(t.joined) >= alertPatience &&
+		!slices.ContainsFunc(q.running, func(other *Ticket[T]) bool {
+			return other.work.Priority == flink.ForAlert && other.work.Cluster == t.work.Cluster
+		})
+}
+
+func (q *Queue[T]) startIf(chosen func(*Ticket[T]) bool) {
 	q.waiting = slices.DeleteFunc(q.waiting, func(t *Ticket[T]) bool {
-		if !q.hasRoom(t.work) {
+		if !chosen(t) || !q.hasRoom(t.work) {
 			return false
 		}
 		q.running = append(q.running, t)

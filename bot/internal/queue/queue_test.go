@@ -147,3 +147,17 @@ func TestAPanicIsAnError(t *testing.T) {
 	_, err = ticket.Result(t.Context())
 	assert.ErrorContains(t, err, "odd data")
 }
+
+func TestAlertsGetOnePlaceInACrowdOfCommands(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q, zero := New[time.Time](Default), time.Now()
+		var commands []*Ticket[time.Time]
+		for i := range 200 {
+			commands = append(commands, join(t, q, fmt.Sprint(i), "prod", command))
+		}
+		time.Sleep(time.Second)
+		assert.Equal(t, []int{20, 30, 40}, startedAfter(t, zero,
+			join(t, q, "a", "prod", alert), join(t, q, "b", "prod", alert), join(t, q, "c", "prod", alert)))
+		assert.Equal(t, 250, slices.Max(startedAfter(t, zero, commands...)), "without the alerts it is 240")
+	})
+}

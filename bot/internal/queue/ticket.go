@@ -6,6 +6,7 @@ import (
 	"iter"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
@@ -14,6 +15,7 @@ import (
 type Ticket[T any] struct {
 	queue   *Queue[T]
 	work    Work[T]
+	joined  time.Time
 	holders int
 	// These are set when the work starts.
 	cancel context.CancelFunc
