@@ -1,13 +1,16 @@
 package bot
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
 	"github.com/flink-bp/flink-bp/diagnose/prometheus/prometheustest"
 )
 
@@ -64,4 +67,34 @@ func TestCapacityRanksWhatTheChannelSees(t *testing.T) {
 	assert.Regexp(t, `(?s)for 5x the traffic.*orders.*slots \d+ → \d+`, shown(own))
 	assert.NotContains(t, shown(own), "station")
 	assert.Contains(t, shown(r.click(own[0], "Capacity")), "For 5x")
+}
+
+func TestARankingLeavesRoomForAnotherPlan(t *testing.T) {
+	t.Parallel()
+	jobs := []*flinktest.Recording{recorded(t, "healthy", "orders", 1)}
+	for i := range 8 {
+		jobs = append(jobs, recorded(t, "healthy", fmt.Sprint("job-", i), 1))
+	}
+	r := newRig(t, jobs...).planningAtOnce()
+	var hold atomic.Bool
+	var held atomic.Int32
+	released := make(chan struct{})
+	r.onFlink(func(req *http.Request) (*http.Response, error) {
+		if hold.Load() && req.URL.Path != "/jobs/overview" && !strings.Contains(req.URL.Path, jobs[0].JobID) &&
+			strings.HasPrefix(req.URL.Path, "/jobs/") {
+			held.Add(1)
+			<-released
+		}
+		return nil, nil
+	})
+	r.configure("sweep: {schedule: '@every 1h'}\nchannels: [{id: C0OTHERS, jobs: ['job-*']}]").start()
+	defer close(released)
+	r.eventually("the first sweep", func() bool { return strings.Contains(shown(r.command(ops, "digest")), "9 jobs") })
+
+	hold.Store(true)
+	r.slack.Command("C0OTHERS", "capacity")
+	r.eventually("the ranking to begin", func() bool { return held.Load() >= 4 })
+	r.slack.Command(ops, "capacity orders")
+	r.slack.WaitText("can take")
+	assert.Zero(t, r.count(" in the queue"))
 }

@@ -5,7 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/command"
@@ -20,7 +21,9 @@ import (
 const (
 	// Only so many of the busiest jobs, and of the idlest, are planned, however large the fleet.
 	shortlisted = 8
-	longestLine = 220
+	// Half of a cluster's room in the queue is left for questions about one job.
+	rankedAtOnce = 4
+	longestLine  = 220
 )
 
 // candidate is what sweeps alone show of a job's room.
@@ -83,18 +86,20 @@ func (s *Service) rank(
 		return w.Message(w.Text("digest.no-jobs")), ctx.Err()
 	}
 	plans := make([]*diagnose.Plan, len(jobs))
-	var planning sync.WaitGroup
+	var planning errgroup.Group
+	planning.SetLimit(rankedAtOnce)
 	for i, job := range jobs {
-		planning.Go(func() {
+		planning.Go(func() error {
 			p, err := s.plan(ctx, investigate.Question{Job: job, Priority: priority}, traffic)
 			if err != nil {
 				reason, _ := command.Explain(err)
 				p.Plan = &diagnose.Plan{Job: job, Verdict: reason}
 			}
 			plans[i] = p.Plan
+			return nil
 		})
 	}
-	planning.Wait()
+	_ = planning.Wait() // Each plan keeps its own error.
 	slices.SortFunc(plans, func(a, b *diagnose.Plan) int {
 		return cmp.Or(diagnose.LessRoom(a, b), cmp.Compare(a.Job.Name, b.Job.Name))
 	})
