@@ -3,6 +3,8 @@ package flink
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -75,6 +77,31 @@ func TestManyJobsAtOnceAllGetTheirCauseAndFlinkIsNotBlamed(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				t.Log(diagnoseAtOnce(t, faultyJobs(n), n > 1))
 				time.Sleep(time.Minute) // lets a shared thread dump end
+			})
+		})
+	}
+}
+
+func TestEightCollectionsEndAndFreeTheirSlotsWhenFlinkHangs(t *testing.T) {
+	for _, hanging := range []string{"/", "/taskmanagers", "/metrics"} {
+		synctest.Test(t, func(t *testing.T) {
+			flink, began := flinktest.NewSynthetic(faultyJobs(8)...), time.Now()
+			c := clientOf(t, wire(func(r *http.Request) (*http.Response, error) {
+				if strings.Contains(r.URL.Path, hanging) && time.Since(began) >= 3*time.Second {
+					return hangs(r)
+				}
+				return flink.RoundTrip(r)
+			}))
+			var collecting sync.WaitGroup
+			for i := range 8 {
+				collecting.Go(func() { _, _ = c.Collect(t.Context(), flink.JobID(i), CollectOptions{}) })
+			}
+			collecting.Wait()
+			assert.Less(t, time.Since(began), 3*time.Minute, hanging)
+			time.Sleep(time.Minute) // lets a shared thread dump end
+			c.scheduler.change(func() {
+				assert.Empty(t, c.scheduler.inFlight, hanging)
+				assert.Empty(t, c.scheduler.waiting, hanging)
 			})
 		})
 	}
