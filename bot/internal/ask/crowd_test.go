@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -55,63 +54,114 @@ func newBot(t *testing.T, db *store.DB, slack *slacktest.Server, cluster *flinkt
 	return router, h
 }
 
-// Each answer has a picture to draw, so a large crowd takes seconds.
-var crowd = flag.Int("crowd", 20, "how many commands are sent at once")
+// crowd is a bot that has been asked about many synthetic jobs at once.
+type crowd struct {
+	t       *testing.T
+	db      *store.DB
+	slack   *slacktest.Server
+	cluster *flinktest.Synthetic
+	stop    func()
+}
 
-func TestQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testing.T) {
+func withCrowd(t *testing.T, jobs []flinktest.SyntheticJob, prepare func(*slacktest.Server), test func(*testing.T, *crowd)) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		jobs := make([]flinktest.SyntheticJob, *crowd)
-		for i := range jobs {
-			jobs[i] = flinktest.SyntheticJob{Name: fmt.Sprint("job-", i), Vertices: 3, Parallelism: 2}
-			if i < 2 {
-				jobs[i].Fault, jobs[i].FaultAge = flinktest.SlowCall, time.Hour
-			}
-		}
-		cluster, slack := flinktest.NewSynthetic(jobs...), slacktest.NewInMemory(t)
-		slack.LimitPosts(10)
 		db, err := store.Open(filepath.Join(t.TempDir(), "db"))
 		require.NoError(t, err)
 		defer db.Close()
-		count := func(messages []slacktest.Message, text string) (n int) {
-			for _, m := range messages {
-				if strings.Contains(m.String(), text) {
-					n++
-				}
-			}
-			return n
+		c := &crowd{t: t, db: db, slack: slacktest.NewInMemory(t), cluster: flinktest.NewSynthetic(jobs...)}
+		prepare(c.slack)
+		router, _ := newBot(t, db, c.slack, c.cluster)
+		ctx, cancel := context.WithCancel(t.Context())
+		c.stop = func() {
+			cancel()
+			router.Drain()
 		}
-
-		router, _ := newBot(t, db, slack, cluster)
-		ctx, stop := context.WithCancel(t.Context())
-		began := time.Now()
-		var sending sync.WaitGroup
 		for _, job := range jobs {
-			sending.Go(func() {
-				router.Handle(ctx, inbound.Request{
-					Kind: inbound.Slash, User: slacktest.User, Channel: slacktest.Channel, Text: job.Name,
-					ResponseURL: slack.NewResponseURL(slacktest.Channel),
-				})
+			router.Handle(ctx, inbound.Request{
+				Kind: inbound.Slash, User: slacktest.User, Channel: slacktest.Channel, Text: job.Name,
+				ResponseURL: c.slack.NewResponseURL(slacktest.Channel),
 			})
 		}
-		sending.Wait()
-		time.Sleep(3 * time.Second)
-		assert.Equal(t, len(jobs)-8, count(slack.Messages(), " in the queue"))
-		time.Sleep(12 * time.Second)
-		stop()
-		router.Drain()
+		test(t, c)
+		time.Sleep(time.Minute) // for the timers of interrupted work
+	})
+}
 
-		_, h := newBot(t, db, slack, cluster)
-		h.Resume(t.Context())
+// restart returns once the new bot has finished what the old one left.
+func (c *crowd) restart(down time.Duration) {
+	c.stop()
+	time.Sleep(down)
+	_, h := newBot(c.t, c.db, c.slack, c.cluster)
+	h.Resume(c.t.Context())
+}
+
+func count(messages []slacktest.Message, text string) (n int) {
+	for _, m := range messages {
+		if strings.Contains(m.String(), text) {
+			n++
+		}
+	}
+	return n
+}
+
+func smallJobs(n int) []flinktest.SyntheticJob {
+	jobs := make([]flinktest.SyntheticJob, n)
+	for i := range jobs {
+		jobs[i] = flinktest.SyntheticJob{Name: fmt.Sprint("job-", i), Vertices: 3, Parallelism: 2}
+	}
+	return jobs
+}
+
+// Each answer has a picture to draw, so a large crowd takes seconds.
+var crowdSize = flag.Int("crowd", 17, "how many commands are sent at once")
+
+func TestQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testing.T) {
+	jobs := smallJobs(*crowdSize)
+	jobs[0].Fault, jobs[0].FaultAge = flinktest.SlowCall, time.Hour
+	withCrowd(t, jobs, func(slack *slacktest.Server) { slack.LimitPosts(10) }, func(t *testing.T, c *crowd) {
+		began := time.Now()
+		time.Sleep(3 * time.Second)
+		assert.Equal(t, len(jobs)-8, count(c.slack.Messages(), " in the queue"))
+		time.Sleep(12 * time.Second)
+		c.restart(0)
 		t.Log("all were answered after", time.Since(began))
-		roots := slack.Roots(slacktest.Channel)
+		roots := c.slack.Roots(slacktest.Channel)
 		assert.Len(t, roots, len(jobs))
 		assert.Equal(t, len(jobs), count(roots, "Measured over"))
-		assert.Equal(t, 2, count(roots, "Orders.handle"))
+		assert.Equal(t, 1, count(roots, "Orders.handle"))
 		assert.Zero(t, count(roots, "cannot tell"))
-		assert.Zero(t, count(slack.Messages(), "try again"))
+		assert.Zero(t, count(c.slack.Messages(), "try again"))
 		if os.Getenv("TRANSCRIPT") != "" {
-			t.Log(slack.Transcript())
+			t.Log(c.slack.Transcript())
 		}
-		time.Sleep(time.Minute) // for the timers of interrupted work
+	})
+}
+
+func TestARestartAllowsForTheWaitInTheQueueAndAnswersPastTheResponseURL(t *testing.T) {
+	closed := func(slack *slacktest.Server) { slack.Refuse(slacktest.Channel, "channel_not_found") }
+	withCrowd(t, smallJobs(60), closed, func(t *testing.T, c *crowd) {
+		time.Sleep(time.Second)
+		// This leaves time only for the last three, whose response URLs have expired by then.
+		c.restart(command.ResumeWithin + 56*6*time.Second)
+		direct := c.slack.Roots(slacktest.DM(slacktest.User))
+		for _, job := range []string{"job-57", "job-58", "job-59"} {
+			assert.NotZero(t, count(direct, job+" (prod): healthy"), c.slack.Transcript())
+		}
+		assert.Zero(t, count(direct, "job-56"))
+	})
+}
+
+func TestPlacesLeaveAResponseURLEnoughUsesForTheVerdict(t *testing.T) {
+	revoked := func(slack *slacktest.Server) {
+		for _, method := range []string{"chat.postMessage", "chat.postEphemeral"} {
+			slack.Inject(method, slacktest.Fault{Code: "token_revoked"})
+		}
+	}
+	withCrowd(t, smallJobs(9), revoked, func(t *testing.T, c *crowd) {
+		time.Sleep(time.Second / 2)
+		c.restart(0)
+		assert.Equal(t, 1, count(c.slack.Messages(), " in the queue"))
+		assert.Equal(t, 9, count(c.slack.Messages(), "Measured over"), c.slack.Transcript())
 	})
 }

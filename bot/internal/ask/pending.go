@@ -32,9 +32,10 @@ type pending struct {
 	Before  *investigate.Outcome `json:"before,omitempty"`
 	Thread  investigate.Thread   `json:"thread"`
 	// Answered is set once the root has its verdict.
-	Answered bool      `json:"answered,omitempty"`
-	Asked    time.Time `json:"asked"`
-	Attempts int       `json:"attempts"`
+	Answered bool          `json:"answered,omitempty"`
+	Asked    time.Time     `json:"asked"`
+	Attempts int           `json:"attempts"`
+	Backlog  time.Duration `json:"backlog,omitempty"`
 }
 
 type origin struct {
@@ -55,7 +56,7 @@ func (h *Handler) start(ctx context.Context, c *command.Call, p pending, answere
 	key := rand.Text()
 	h.claim(key)
 	defer h.release(key)
-	p.Asked = time.Now()
+	p.Asked, p.Backlog = time.Now(), c.Backlog
 	return h.run(ctx, c, key, p, answered)
 }
 
@@ -138,13 +139,15 @@ func (h *Handler) resume(ctx context.Context, key string) {
 		User: p.Request.User, ResponseURL: p.Request.ResponseURL, Channel: p.Thread.Channel,
 		Thread: p.Thread.Parent, HasReplies: p.Thread.Root != "",
 	}, p.Lang)
-	if p.Attempts < command.MaxAttempts && time.Since(p.Asked) < command.ResumeWithin && c.Channel.Sees(p.Job) {
+	c.Resumed = true
+	awaited := time.Since(p.Asked) < command.ResumeWithin+p.Backlog
+	if p.Attempts < command.MaxAttempts && awaited && c.Channel.Sees(p.Job) {
 		h.log.Info("resuming an investigation",
 			"cluster", p.Job.Cluster, "job", p.Job.Name, "channel", p.Thread.Channel)
 		_ = h.run(ctx, c, key, p, nil) // It is logged, and the record stays if another try could help.
 		return
 	}
-	if !p.Answered && (p.Thread.Root != "" || time.Since(p.Asked) < command.ResumeWithin) {
+	if !p.Answered && (p.Thread.Root != "" || awaited) {
 		err = h.runner.Abandon(ctx, p.request(c))
 	}
 	if !mayPass(err) || time.Since(p.Asked) > keepFor {

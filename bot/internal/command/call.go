@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"path"
+	"time"
 
 	"github.com/flink-bp/flink-bp/bot/internal/chat"
 	"github.com/flink-bp/flink-bp/bot/internal/config"
@@ -84,6 +85,8 @@ type Call struct {
 	// Resumed is set if a crash cut this call short. A Change may then find its work
 	// done, and must return the announcement all the same.
 	Resumed bool
+	// Backlog is how long the calls before this one may take.
+	Backlog time.Duration
 
 	chat     *chat.Client
 	log      *slog.Logger

@@ -11,9 +11,11 @@ import (
 )
 
 const (
-	// ResumeWithin is how long after a request a restart still takes it up. Later,
-	// nobody is waiting and the response URL is about to expire.
+	// ResumeWithin is how long after a request a restart still takes it up, beyond the
+	// time that those before it may take. Later, nobody is waiting.
 	ResumeWithin = 25 * time.Minute
+	// timePerCall is that of a whole thread at Slack's pace.
+	timePerCall = 6 * time.Second
 	// MaxAttempts limits work that keeps being cut short, since it may be what kills
 	// the bot. It leaves room for a few crashes in a row that have another cause.
 	MaxAttempts = 5
@@ -27,6 +29,7 @@ type entry struct {
 	Request  inbound.Request `json:"request"`
 	Received time.Time       `json:"received"`
 	Attempts int             `json:"attempts"`
+	Backlog  time.Duration   `json:"backlog,omitempty"`
 
 	key string
 }
@@ -42,7 +45,7 @@ func (r *Router) Replay(ctx context.Context) {
 	for _, record := range records {
 		e := record.Value
 		e.key = record.Key
-		if time.Since(e.Received) > ResumeWithin {
+		if time.Since(e.Received) > ResumeWithin+e.Backlog {
 			r.journalRemove(e)
 		} else {
 			r.start(ctx, e)

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -66,6 +67,8 @@ type Router struct {
 	memories []func() []diagnose.Job
 	calls    *prometheus.CounterVec
 
+	// unanswered also counts the requests that are still being stored, as most of a burst are.
+	unanswered atomic.Int64
 	// announcing is held while notices are posted, which keeps them in order.
 	announcing sync.Mutex
 
@@ -113,6 +116,7 @@ func (r *Router) Handle(ctx context.Context, request inbound.Request) {
 
 func (r *Router) start(ctx context.Context, e entry) {
 	e.Attempts++
+	e.Backlog = max(e.Backlog, time.Duration(r.unanswered.Add(1)-1)*timePerCall)
 	r.journalAdd(e)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -161,11 +165,12 @@ func (c *Call) speak(lang render.Lang) {
 func (r *Router) serve(ctx context.Context, e entry, err error) {
 	started, c, name := time.Now(), r.NewCall(e.Request, ""), "none"
 	if err == nil {
-		c.key, c.Resumed = e.key, e.Attempts > 1
+		c.key, c.Resumed, c.Backlog = e.key, e.Attempts > 1, e.Backlog
 		name, err = r.run(ctx, c)
 	}
 	result := c.finish(ctx, err)
 	r.journalRemove(e)
+	r.unanswered.Add(-1)
 	r.calls.WithLabelValues(name, result).Inc()
 	c.log.Info("command", "command", name, "cluster", c.Job.Cluster, "job", c.Job.Name,
 		"result", result, "took", time.Since(started))

@@ -161,9 +161,10 @@ func (r *Runner) Ask(
 	return evidence.Snapshot, nil
 }
 
-// tellPlace says it privately, which needs none of the channel's one post a second.
+// tellPlace says it privately, which needs none of the channel's one post a second. It does
+// not say it again after a restart, since a private answer needs the response URL's other uses.
 func tellPlace(ctx context.Context, c *command.Call, job diagnose.Job, ticket *queue.Ticket[*Evidence]) {
-	if place := ticket.Place(); place > 0 && c != nil {
+	if place := ticket.Place(); place > 0 && c != nil && !c.Resumed {
 		c.Hint(ctx, c.Words.Text("thread.place", words.Job(job), diagnose.Exact("place", place)))
 	}
 }
