@@ -103,7 +103,7 @@ func (t *thread) checkRecovery(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	unmeasured := after == nil || after.Health == diagnose.Unknown
+	unmeasured := after == nil || inconclusive(t.r.Before, after)
 	switch {
 	case t.r.aboutCluster():
 	case unmeasured && how != resolved && how != waived && t.r.Job.State != "FINISHED" &&
@@ -133,6 +133,11 @@ func (t *thread) checkRecovery(ctx context.Context) {
 		}
 		t.close(r, how, time.Now())
 	})
+}
+
+// inconclusive reports whether the earlier problem may have gone unseen.
+func inconclusive(before, after *investigate.Outcome) bool {
+	return after.Health == diagnose.Unknown || !persists(before, after) && after.MayHaveMissed(before.Main())
 }
 
 // persists is false for a job that is left with a lesser problem than it had.

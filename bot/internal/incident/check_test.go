@@ -50,3 +50,24 @@ func TestOnlyALesserProblemThanTheDiagnosedOneAllowsResolution(t *testing.T) {
 	assert.True(t, persists(nil, after))
 	assert.True(t, persists(&investigate.Outcome{Health: diagnose.Healthy}, after))
 }
+
+func TestARecoveryIsNotClaimedFromDataThatWasNotRead(t *testing.T) {
+	for gap, ending := range map[diagnose.Data]string{
+		diagnose.DataLostCommits: "could not confirm a recovery", diagnose.DataWatermarks: "Resolved",
+	} {
+		t.Run(string(gap), func(t *testing.T) {
+			timeline(t, "", func(t *testing.T, w *world) {
+				job := w.behave(w.deploy("orders", "healthy"), "lost-commits")
+				a := alert("NoOutput", job)
+				w.send(a)
+				w.behave(job, "half-busy")
+				w.mu.Lock()
+				w.snapshots[job.Name].Gaps = []diagnose.Gap{{Data: gap, Reason: diagnose.NewNote("gap.not-read")}}
+				w.mu.Unlock()
+				w.send(a.over())
+				w.pass(2 * firstHold)
+				assert.Contains(t, w.root(ops).Text, ending)
+			})
+		})
+	}
+}

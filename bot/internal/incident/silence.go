@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 	"time"
-
-	"github.com/flink-bp/flink-bp/diagnose"
 )
 
 // Alertmanager sends nothing about an alert that ends while it is silenced,
@@ -77,7 +75,7 @@ func (t *thread) checkSilence(ctx context.Context) {
 	heard := t.r.lastHeard()
 	t.silenceCheckAt = time.Now().Add(min(max(time.Since(heard)/2, diagnoseEvery), longestSilencePause))
 	after, err := t.measure(ctx)
-	well := err == nil && after.Health != diagnose.Unknown && !persists(t.r.Before, after)
+	well := err == nil && !inconclusive(t.r.Before, after) && !persists(t.r.Before, after)
 	if !well && !errors.Is(err, errJobGone) {
 		return
 	}

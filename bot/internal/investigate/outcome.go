@@ -32,8 +32,10 @@ type Outcome struct {
 	// Costs are those of the bottleneck and of the busiest vertices.
 	Costs []Cost `json:"costs,omitempty"`
 
-	// movement is not stored: only the later of two outcomes needs it.
+	// These are not stored: only the later of two outcomes needs them.
 	movement backlogMovement
+	// unread are the rules that lacked some of their data.
+	unread []diagnose.RuleID
 }
 
 // Outcome sums the evidence up.
@@ -51,6 +53,7 @@ func (e *Evidence) Outcome() Outcome {
 	if !s.Job.Running() {
 		return o
 	}
+	o.unread = e.unreadRules()
 	o.Throughput = s.Reading(diagnose.MeasureThroughput, nil)
 	for _, v := range s.Vertices {
 		o.Backpressured, o.Busy = higher(o.Backpressured, v.Peak.Backpressured), higher(o.Busy, v.Peak.Busy)
@@ -67,6 +70,23 @@ func (e *Evidence) Outcome() Outcome {
 		}
 	}
 	return o
+}
+
+// unreadRules leaves out those that lack only stacks, which explain trouble that the metrics show.
+func (e *Evidence) unreadRules() (unread []diagnose.RuleID) {
+	for _, skipped := range e.Report.NotChecked {
+		if slices.ContainsFunc(e.Snapshot.Gaps, func(g diagnose.Gap) bool {
+			return g.Reason.ID == skipped.Reason.ID && g.Data != diagnose.DataStacks && g.Data != diagnose.DataFlameGraph
+		}) {
+			unread = append(unread, skipped.Rule)
+		}
+	}
+	return unread
+}
+
+// MayHaveMissed reports whether the rule found nothing, but did not have all of its data.
+func (o Outcome) MayHaveMissed(rule diagnose.RuleID) bool {
+	return !o.has(rule) && slices.Contains(o.unread, rule)
 }
 
 func higher(a, b diagnose.Reading) diagnose.Reading {
@@ -144,6 +164,8 @@ func judge(before, after Outcome, throughput, cost diagnose.Estimate) (icon chat
 		return ":warning:", "recheck.better"
 	case after.has(before.Main()):
 		return ":x:", "recheck.not-fixed"
+	case after.MayHaveMissed(before.Main()):
+		return ":grey_question:", "recheck.unread"
 	case after.Main() == "capacity/catching-up":
 		return ":large_yellow_circle:", "recheck.catching-up"
 	case after.Troubled():

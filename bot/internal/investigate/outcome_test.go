@@ -49,6 +49,23 @@ func TestAFixIsClaimedOnlyWhenItIsSeen(t *testing.T) {
 	}
 }
 
+func TestAFixIsNotClaimedFromDataThatWasNotRead(t *testing.T) {
+	reason := diagnose.NewNote("gap.not-read")
+	after := (&Evidence{
+		Snapshot: &diagnose.Snapshot{
+			Job:      diagnose.Job{ID: "second", State: "RUNNING"},
+			Vertices: []diagnose.Vertex{{Total: diagnose.Load{In: diagnose.Measured(1000)}}},
+			Gaps:     []diagnose.Gap{{Data: diagnose.DataWatermarks, Reason: reason}},
+		},
+		Report: &diagnose.Report{Health: diagnose.Healthy, NotChecked: []diagnose.Skipped{
+			{Rule: "watermark/stalled", Reason: reason},
+			{Rule: "capacity/source-lag", Reason: diagnose.NewNote("reason.no-backlog")},
+		}},
+	}).Outcome()
+	assert.Equal(t, "recheck.unread", verdict(outcome(diagnose.Degraded, 1000, "watermark/stalled"), after))
+	assert.Equal(t, "recheck.fixed", verdict(outcome(diagnose.Degraded, 1000, "capacity/source-lag"), after))
+}
+
 func TestAFinishedSourceDoesNotHideAFallInThroughput(t *testing.T) {
 	synthetic := func(id string, rate float64, report diagnose.Report) Outcome {
 		s := &diagnose.Snapshot{Job: diagnose.Job{ID: id, State: "RUNNING"}, Vertices: []diagnose.Vertex{
