@@ -13,6 +13,8 @@ type Brief struct {
 	Later Note
 	// Also has the summaries of problems that are not part of this one.
 	Also []Note
+	// Unread names what a healthy verdict does not cover, because it was not read everywhere.
+	Unread []Note
 }
 
 // Difference is how the job differs from its usual self.

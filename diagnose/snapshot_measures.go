@@ -1,5 +1,7 @@
 package diagnose
 
+import "slices"
+
 // Reading returns a measure of v, or of the whole job if v is nil. Restarts need
 // two snapshots, so they are always unknown.
 func (s *Snapshot) Reading(m Measure, v *Vertex) Reading {
@@ -36,6 +38,7 @@ const fewestRecordsForRatio = 30
 func (s *Snapshot) vertexReading(m Measure, v *Vertex) Reading {
 	enough := v.Total.In.Known && v.Total.In.Value*s.Window.Seconds() >= fewestRecordsForRatio
 	switch {
+	case (m == MeasureThroughput || m == MeasureCost) && s.hasOnlyOutputOf(v):
 	case m == MeasureThroughput:
 		return v.Total.In
 	case m == MeasureBusy:
@@ -51,6 +54,12 @@ func (s *Snapshot) vertexReading(m Measure, v *Vertex) Reading {
 		return Measured(max(v.Peak.In.Value*float64(v.Parallelism)/v.Total.In.Value, 1))
 	}
 	return Reading{}
+}
+
+// hasOnlyOutputOf reports whether a source's output stands for its input. A filter in its chain would then look like a slowdown.
+func (s *Snapshot) hasOnlyOutputOf(v *Vertex) bool {
+	return len(v.Inputs) == 0 && len(v.Operators) > 1 && !v.Operators[0].Out.Known &&
+		slices.ContainsFunc(s.Gaps, func(g Gap) bool { return g.Data == DataConnectors && g.VertexID == v.ID })
 }
 
 func (s *Snapshot) checkpointReading(m Measure, v *Vertex) Reading {

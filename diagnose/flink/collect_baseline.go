@@ -36,7 +36,7 @@ func (col *collection) complete(ctx context.Context, r *reading) *reading {
 // finish reads on for as long as a first reading may, but not into the next refresh.
 func (col *collection) finish(ctx context.Context, r *reading) {
 	allowed := readingTime
-	if len(r.suspects()) > 0 {
+	if r.isTroubled() {
 		allowed = troubledTime
 	}
 	if left := r.untilNext(col.interval); left > 0 {

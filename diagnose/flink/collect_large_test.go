@@ -18,6 +18,7 @@ import (
 
 	"github.com/flink-bp/flink-bp/diagnose"
 	"github.com/flink-bp/flink-bp/diagnose/flink/flinktest"
+	"github.com/flink-bp/flink-bp/diagnose/render"
 	"github.com/flink-bp/flink-bp/diagnose/rules"
 )
 
@@ -152,6 +153,35 @@ func TestAHealthyLargeJobIsHealthyAndHasItsRates(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAHealthyVerdictSaysWhatWasNotRead(t *testing.T) {
+	diagnoseHealthy := func(t *testing.T, shape flinktest.Shape, delay time.Duration) diagnosis {
+		flink := flinktest.NewSynthetic(flinktest.SyntheticJob{Vertices: 100, Parallelism: 8, Shape: shape})
+		flink.Fastest, flink.Slowest = delay, delay
+		return diagnoseSynthetic(t, clientOf(t, flink), flink.JobID(0))
+	}
+	inBubble(t, "slow", func(t *testing.T) {
+		d := diagnoseHealthy(t, flinktest.FanOut, 300*time.Millisecond)
+		root := render.In(render.English).Document(d.final, d.confirmed).Root()
+		assert.Contains(t, root.Headline, "healthy, as far as it was read")
+		assert.Equal(t, []string{"In part of the job: watermarks, late records, lost commits."}, root.Fields[len(root.Fields)-1].Lines)
+		assert.Contains(t, d.confirmed.NotChecked, diagnose.Skipped{Rule: "sink/lost-commits", Reason: notRead})
+		assert.False(t, rules.Plan(d.final, diagnose.Settings{}, 1).Judged, "an unread vertex may have a hot key")
+	})
+	inBubble(t, "event time comes first", func(t *testing.T) {
+		d := diagnoseHealthy(t, flinktest.Chain, 300*time.Millisecond)
+		source, next := d.final.Vertices[0].Subtasks, d.final.Vertices[1].Subtasks
+		require.NotEmpty(t, source)
+		require.NotEmpty(t, next)
+		assert.True(t, source[0].WatermarkOut.Advances())
+		assert.True(t, next[0].WatermarkIn.Advances())
+	})
+	inBubble(t, "fast", func(t *testing.T) {
+		d := diagnoseHealthy(t, flinktest.FanOut, 5*time.Millisecond)
+		assert.Equal(t, "verdict.healthy", d.confirmed.Verdict.ID)
+		assert.Empty(t, d.confirmed.Brief.Unread)
+	})
 }
 
 func TestRequestsGrowFarSlowerThanTheJob(t *testing.T) {

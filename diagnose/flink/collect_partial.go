@@ -3,6 +3,7 @@ package flink
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/flink-bp/flink-bp/diagnose"
 )
@@ -96,6 +97,12 @@ func noteUnread(gaps *gapList, before, now *reading) {
 		}
 		if unlisted && (v.chain.isSource() || !v.chain.feeds) {
 			gaps.note(diagnose.DataConnectors, v.detail.ID, notRead)
+		}
+		if unlisted && v.chain.isKeyed() {
+			gaps.note(diagnose.DataLateRecords, "", notRead)
+		}
+		if unlisted && (!v.chain.feeds || strings.Contains(v.detail.Name, "Committer")) {
+			gaps.note(diagnose.DataLostCommits, "", notRead)
 		}
 		if before != nil && before.vertices[v.detail.ID] != nil {
 			lacksWatermarks = lacksWatermarks || v.asked&before.vertices[v.detail.ID].asked&perSubtaskPart == 0

@@ -22,12 +22,12 @@ const (
 	// Besides the suspects, the most loaded vertices are read by subtask until either budget is spent.
 	maxDetailedVertices = 24
 	maxDetailedSubtasks = 6000
-	// Without a suspect, the trouble may be in any vertex's watermarks, so more are read if there is time.
+	// Without a bottleneck, the trouble may be in any vertex's watermarks, so more are read if there is time.
 	maxSearchedVertices = 100
 
 	// The first look waits for more than its suspects only if those took under half of lookTime.
 	lookTime = time.Second
-	// The first reading goes on for troubledTime, or for readingTime if it has no suspect yet.
+	// The first reading goes on for troubledTime, or for readingTime if nothing holds the job back.
 	// Later ones, which repeat it, have readingTime.
 	troubledTime = 3 * time.Second
 	readingTime  = 6 * time.Second
@@ -135,11 +135,14 @@ func (col *collection) readRest(ctx context.Context, r *reading, until time.Time
 	}
 	col.run(ctx, r, r.suspectSteps())
 	col.readTaskManagers(ctx, r)
+	if !r.isTroubled() {
+		col.runUntil(ctx, r, until, col.wanted(r.eventTimeSteps()))
+	}
 	col.runUntil(ctx, r, until, col.wanted(r.aggregateSteps()))
 	// Those may have shown other suspects.
 	col.run(ctx, r, r.suspectSteps())
 	most := maxDetailedVertices
-	if len(r.suspects()) == 0 {
+	if !r.isTroubled() {
 		most = maxSearchedVertices
 	}
 	col.runUntil(ctx, r, until, col.wanted(r.detailSteps(most)))
@@ -223,13 +226,26 @@ func (r *reading) aggregateSteps() []step {
 	return stepsFor(vertices, aggregatesPart)
 }
 
+// eventTimeSteps read the watermarks of some sources and of one consumer each, which is where event time stalls.
+func (r *reading) eventTimeSteps() (steps []step) {
+	const mostSubtasks = 2000
+	subtasks := 0
+	for _, source := range firstOf(r.sources(), maxInFlight) {
+		for _, next := range firstOf(source.consumers, 1) {
+			if subtasks += source.detail.Parallelism + next.detail.Parallelism; subtasks <= mostSubtasks {
+				steps = append(steps, step{source, allParts}, step{next, allParts})
+			}
+		}
+	}
+	return steps
+}
+
 // detailSteps read by subtask the vertices that an earlier reading did, and the most loaded up to a number.
 func (r *reading) detailSteps(most int) (steps []step) {
-	const all = aggregatesPart | rowsPart | ratesPart | perSubtaskPart
 	subtasks := 0
 	for _, v := range r.byLoad() {
 		if v.chain.baseline&rowsPart != 0 || len(steps) < most && subtasks < maxDetailedSubtasks {
-			steps, subtasks = append(steps, step{v, all}), subtasks+v.detail.Parallelism
+			steps, subtasks = append(steps, step{v, allParts}), subtasks+v.detail.Parallelism
 		}
 	}
 	return steps

@@ -52,6 +52,11 @@ func (col *collection) search(ctx context.Context, r *reading, all bool) {
 
 func isBackpressured(v *vertexReading) bool { return v.backpressured() > analysis.LevelOK }
 
+// isTroubled reports whether some vertex is saturated or held back. One that is merely busy explains nothing.
+func (r *reading) isTroubled() bool {
+	return slices.ContainsFunc(r.running, func(v *vertexReading) bool { return v.busy() >= saturatedBusy || isBackpressured(v) })
+}
+
 func isUnread(v *vertexReading) bool { return v.asked == 0 }
 
 func feedsSaturated(v *vertexReading) bool {

@@ -44,6 +44,7 @@ const (
 	perSubtaskPart
 
 	aggregatesPart = gaugesPart | operatorsPart
+	allParts       = aggregatesPart | rowsPart | ratesPart | perSubtaskPart
 )
 
 type vertexReading struct {

@@ -14,6 +14,7 @@ type Brief struct {
 	Now     Step       `json:"now,omitzero"`
 	Later   string     `json:"later,omitempty"`
 	Also    []string   `json:"also,omitempty"`
+	Unread  []string   `json:"not_read,omitempty"`
 }
 
 // Difference is a diagnose.Difference in words.
@@ -39,6 +40,7 @@ func (w Words) brief(b diagnose.Brief) Brief {
 	changed, now := b.Changed, b.Now
 	return Brief{
 		Impact: w.Say(b.Impact), Where: w.Say(b.Where), Later: w.Say(b.Later), Also: mapped(b.Also, w.Title),
+		Unread: mapped(b.Unread, w.Say),
 		Changed: Difference{
 			Kind: changed.Kind, Since: changed.Since, VertexID: Clean(changed.VertexID), Measure: changed.Measure,
 			Before: changed.Before, After: changed.After, Text: w.Say(changed.Says),

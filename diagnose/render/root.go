@@ -50,6 +50,9 @@ func (d *Document) Root() Root {
 				add("topic."+string(a.Topic), "", first(a.Lines))
 			}
 		}
+		if len(d.Unread) > 0 {
+			add("root.unread", "", d.words.text("unread.list", diagnose.Text("list", d.words.join(d.Unread))))
+		}
 		return root
 	}
 	add("root.where", "", d.Where)

@@ -29,6 +29,7 @@ func addBrief(report *diagnose.Report, j *analysis.Job, found []*finding) {
 	causes := list.Filter(found, func(f *finding) bool { return f.CausedBy == "" && f.Severity != diagnose.Info })
 	if len(causes) == 0 {
 		if report.Health == diagnose.Healthy && report.Confirmed {
+			admitUnread(report, j)
 			qualifyHealth(report, j)
 		}
 		return

@@ -7,6 +7,18 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 )
 
+// admitUnread keeps "healthy" from covering trouble that causes no backpressure, where its data was not read.
+func admitUnread(report *diagnose.Report, j *analysis.Job) {
+	for _, data := range []diagnose.Data{
+		diagnose.DataBacklog, diagnose.DataWatermarks, diagnose.DataLateRecords, diagnose.DataLostCommits, diagnose.DataPhases,
+	} {
+		if !j.Gap(data).IsZero() {
+			report.Verdict = diagnose.NewNote("verdict.healthy-as-read")
+			report.Brief.Unread = append(report.Brief.Unread, diagnose.NewNote("unread."+string(data)))
+		}
+	}
+}
+
 // qualifyHealth keeps "healthy" from hiding a measure that has got worse and does no harm yet.
 func qualifyHealth(report *diagnose.Report, j *analysis.Job) {
 	t := &trouble{Job: j}

@@ -71,6 +71,9 @@ func whyNoPlan(j *analysis.Job, read float64) diagnose.Note {
 	switch {
 	case j.Batch:
 		return diagnose.NewNote("plan.unknown.batch")
+	// The mean of its subtasks would hide the one that sets a vertex's limit.
+	case slices.ContainsFunc(j.Ordered, func(v *analysis.Node) bool { return v.Unread }):
+		return diagnose.NewNote("gap.not-read")
 	case read < analysis.MinRate && len(j.Bottlenecks) > 0:
 		return diagnose.NewNote("plan.unknown.stuck")
 	case read < analysis.MinRate:

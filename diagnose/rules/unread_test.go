@@ -92,3 +92,13 @@ func TestAFixThatAnUnreadSourceMightForbidIsWithheld(t *testing.T) {
 	assert.False(t, spreads(s))
 	assert.Contains(t, asJSON(t, s.report()), "wont.connector-unread")
 }
+
+func TestWhatAnUnreadSourcePassesOnIsNotTakenForItsInput(t *testing.T) {
+	s := snapshotOf(chainOf(2, "source", "filter").rates(50, 50).busy(0.4, 0.4))
+	v := &s.Vertices[0]
+	require.True(t, s.Reading(diagnose.MeasureCost, v).Known)
+	v.Operators[0].Out = diagnose.Reading{}
+	s.unlisted(v.ID, diagnose.DataConnectors)
+	assert.False(t, s.Reading(diagnose.MeasureCost, v).Known)
+	assert.False(t, s.Reading(diagnose.MeasureThroughput, nil).Known)
+}

@@ -57,21 +57,21 @@ func (j *Job) missing(data diagnose.Data) (reason diagnose.Note, wholly bool) {
 			return j.gapOr(data, "reason.no-data"), true
 		}
 	case diagnose.DataBacklog:
+		if v := list.First(j.Ordered, j.LagUnread); v != nil {
+			return j.gapAt(data, v), false
+		}
 		for _, v := range j.Ordered {
-			if j.LagUnread(v) {
-				return j.gapAt(data, v), false
-			}
 			if v.IsSource() && v.Lag == nil && v.State != "FINISHED" {
 				return diagnose.NewNote("reason.no-backlog", diagnose.Text("vertex", v.Name)), false
 			}
 		}
 	case diagnose.DataLateRecords:
 		if j.hasUncountedWindow() {
-			return diagnose.NewNote("reason.late-uncounted"), false
+			return j.gapOr(data, "reason.late-uncounted"), false
 		}
 	case diagnose.DataLostCommits:
 		if j.hasUncountedCommitter() {
-			return diagnose.NewNote("reason.commits-uncounted"), false
+			return j.gapOr(data, "reason.commits-uncounted"), false
 		}
 	case diagnose.DataHistory:
 		if j.History == nil {
