@@ -2,7 +2,11 @@ package flink
 
 import (
 	"context"
+	"slices"
 	"time"
+
+	"github.com/flink-bp/flink-bp/diagnose"
+	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 )
 
 // complete reads on after the first look, and returns the reading that later ones are compared with.
@@ -22,6 +26,12 @@ func (col *collection) complete(ctx context.Context, r *reading) *reading {
 			col.readTaskManagers(ctx, r.ranInto)
 		}
 	}
+	col.setBaseline(r)
+	return r
+}
+
+// setBaseline has later readings repeat this one.
+func (col *collection) setBaseline(r *reading) {
 	for _, v := range r.running {
 		v.chain.baseline = v.asked
 	}
@@ -30,7 +40,23 @@ func (col *collection) complete(ctx context.Context, r *reading) *reading {
 	}
 	col.remember(r.job)
 	col.repeating = true
-	return r
+}
+
+// hasFreshTrouble reports whether a suspect has only its one-minute averages to be judged by, although
+// the window shows trouble too young to show in those. It takes another window to measure its subtasks.
+func hasFreshTrouble(s *diagnose.Snapshot, second *reading) bool {
+	wasHeld := func(v *vertexReading) bool { return s.Vertex(v.detail.ID).Total.Backpressured.Above(analysis.LevelLow) }
+	explained := func(feeder *vertexReading) bool {
+		return slices.ContainsFunc(feeder.consumers, func(next *vertexReading) bool {
+			return wasHeld(next) || s.Vertex(next.detail.ID).Peak.Busy.AtLeast(saturatedBusy)
+		})
+	}
+	return slices.ContainsFunc(second.suspects(), func(v *vertexReading) bool {
+		seen := s.Vertex(v.detail.ID)
+		holdsBack := slices.ContainsFunc(v.feeders, func(feeder *vertexReading) bool { return wasHeld(feeder) && !explained(feeder) })
+		return v.chain.baseline&rowsPart == 0 && seen.Peak.Busy.Below(saturatedBusy) &&
+			(seen.Total.Busy.AtLeast(saturatedBusy) || holdsBack)
+	})
 }
 
 // finish reads on for as long as a first reading may, but not into the next refresh.

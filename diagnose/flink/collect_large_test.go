@@ -139,6 +139,27 @@ func TestAFaultAnywhereInALargeJob(t *testing.T) {
 	}
 }
 
+// Flink's one-minute averages hardly show such a fault, so the first look does not read its vertex.
+func TestAFaultThatBeganSecondsAgo(t *testing.T) {
+	for _, seed := range []int{7001, 7007, 7010, 7012} {
+		inBubble(t, fmt.Sprint(seed), func(t *testing.T) {
+			job := drawJob(seed, 100, 32)
+			job.FaultAge = 5 * time.Second
+			flink := flinktest.NewSynthetic(job)
+			flink.FlameGraphs = true
+			assertCause(t, job, diagnoseSynthetic(t, clientOf(t, flink), flink.JobID(0)).confirmed)
+		})
+	}
+}
+
+func TestAHealthyJobWithManySourcesIsJudged(t *testing.T) {
+	inBubble(t, "", func(t *testing.T) {
+		job := flinktest.SyntheticJob{Vertices: 200, Parallelism: 4, Shape: flinktest.Join}
+		flink := flinktest.NewSynthetic(job)
+		assertCause(t, job, diagnoseSynthetic(t, clientOf(t, flink), flink.JobID(0)).confirmed)
+	})
+}
+
 func TestAHealthyLargeJobIsHealthyAndHasItsRates(t *testing.T) {
 	for _, shape := range shapes {
 		inBubble(t, string(shape), func(t *testing.T) {

@@ -121,6 +121,10 @@ func (col *collection) readOn(ctx context.Context, r *reading, until time.Time) 
 	if time.Now().Before(until) {
 		beside.Go(func() { inParallel(ctx, func(ctx context.Context) { col.readCheckpointDetails(ctx, r) }) })
 	}
+	// Only its sources can show that nothing holds a job back.
+	if !r.isTroubled() && !col.long {
+		col.runUntil(ctx, r, until, stepsFor(r.sources(), gaugesPart))
+	}
 	col.search(ctx, r, true)
 	col.readRest(ctx, r, until)
 	beside.Wait()

@@ -148,6 +148,9 @@ func (col *collection) hints(r *reading) (hinted []*vertexReading) {
 	busy, held := map[*vertexReading]float64{}, map[*vertexReading]float64{}
 	for _, v := range r.running {
 		busy[v], held[v] = col.recentShares(v.detail)
+		if col.repeating {
+			v.recentBusy = busy[v]
+		}
 	}
 	heldFeeder := func(v *vertexReading) []*vertexReading {
 		feeders := list.Filter(v.feeders, func(feeder *vertexReading) bool { return held[feeder] > analysis.LevelOK })
@@ -202,12 +205,12 @@ func (r *reading) suspects() []*vertexReading {
 			holdsBack[next] = 1
 		}
 	}
-	found := list.Filter(r.running, func(v *vertexReading) bool { return v.busy() >= suspectBusy })
+	found := list.Filter(r.running, func(v *vertexReading) bool { return v.busy() >= suspectBusy || v.recentBusy >= saturatedBusy })
 	if !slices.ContainsFunc(found, func(v *vertexReading) bool { return holdsBack[v] > 0 }) {
 		// Subtasks that take turns at being overloaded are not busy on average.
 		found = append(found, list.Filter(r.running, func(v *vertexReading) bool { return holdsBack[v] > 0 && !isUnread(v) })...)
 	}
-	found = highestFirst(found, func(v *vertexReading) float64 { return holdsBack[v] + v.busy() })
+	found = highestFirst(found, func(v *vertexReading) float64 { return holdsBack[v] + max(v.busy(), v.recentBusy) })
 	// Only stacks show how busy a legacy source's chain is.
 	legacy := list.Filter(r.sources(), func(v *vertexReading) bool {
 		held := v.aggregates[backpressuredGauge].Avg

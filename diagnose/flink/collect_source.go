@@ -13,6 +13,7 @@ import (
 	"github.com/flink-bp/flink-bp/diagnose/ctxtime"
 	"github.com/flink-bp/flink-bp/diagnose/internal/analysis"
 	"github.com/flink-bp/flink-bp/diagnose/internal/knowledge"
+	"github.com/flink-bp/flink-bp/diagnose/internal/list"
 )
 
 const (
@@ -129,13 +130,17 @@ func hasNewLag(v diagnose.Vertex) bool {
 }
 
 // settleInput watches further windows, while there is time, until they show the
-// input rate of every Kafka source that is behind. It returns the last whole one.
+// input rate of every Kafka source that is behind, and the subtasks of fresh trouble. It returns the last whole one.
 func (col *collection) settleInput(ctx context.Context, first, last *reading) *diagnose.Snapshot {
 	// This much must be left after a window, for its reading and for late stack samples.
 	const reserve = 7 * time.Second
 	s, readings := col.snapshot(first, last), []*reading{first, last}
 	col.fillPartitionInput(s, readings)
-	for analysis.NeedsAnotherWindow(s) {
+	young := hasFreshTrouble(s, last)
+	if young {
+		col.setBaseline(last)
+	}
+	for ; young || analysis.NeedsAnotherWindow(s); young = false {
 		wait := last.untilNext(col.interval) - time.Since(last.seen)
 		if timeLeft(ctx) < wait+reserve || ctxtime.Sleep(ctx, wait) != nil {
 			return s
@@ -147,11 +152,16 @@ func (col *collection) settleInput(ctx context.Context, first, last *reading) *d
 		before := last
 		last = col.readOnTime(ctx, fresh, secondLatePolls)
 		next := col.snapshot(before, last)
-		if len(next.Gaps) > len(s.Gaps) {
+		if failures(next) > failures(s) {
 			return s
 		}
 		s, readings = next, append(readings, last)
 		col.fillPartitionInput(s, readings)
 	}
 	return s
+}
+
+// failures counts the gaps that are not of our own choosing.
+func failures(s *diagnose.Snapshot) int {
+	return len(list.Filter(s.Gaps, func(g diagnose.Gap) bool { return g.Reason.ID != notRead.ID }))
 }

@@ -54,6 +54,8 @@ type vertexReading struct {
 	feeders, consumers []*vertexReading
 	// asked has the parts that were asked for, whether or not they came.
 	asked parts
+	// recentBusy is its mean busy time since the first reading, by the job's counters; 0 in the first.
+	recentBusy float64
 
 	aggregates map[string]metric
 	subtasks   []subtaskDetail
