@@ -23,10 +23,10 @@ import (
 
 const benchmarkClusters = 50
 
-// BenchmarkSweep sweeps ten-vertex jobs with mature baselines, beside a bare client
+// MeasureSweeps sweeps ten-vertex jobs with mature baselines, beside a bare client
 // that fetches the same answers, four at a time from each cluster. Over loopback,
 // both ends of HTTP share this machine's cores.
-func BenchmarkSweep(b *testing.B) {
+func MeasureSweeps(b *testing.B, listen func(*testing.B, *Sweeper)) {
 	for _, c := range []struct {
 		way  string
 		jobs int
@@ -39,6 +39,9 @@ func BenchmarkSweep(b *testing.B) {
 				bare.Transport = inMemory
 			}
 			clusters, s := benchmarkFleet(b, c.jobs, inMemory)
+			listen(b, s)
+			// The first sweep has no rates yet.
+			s.Sweep(b.Context())
 			var swept, fetched time.Duration
 			var memory uint64
 			inFlight := 0
@@ -82,7 +85,7 @@ func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeF
 	withArchive, err := w.track.Pack()
 	require.NoError(b, err)
 
-	clusters, yaml := map[string]*fakeFlink{}, "clusters:\n"
+	clusters, yaml := map[string]*fakeFlink{}, "channel: C0OPS\nclusters:\n"
 	var options fleet.Options
 	for c := range benchmarkClusters {
 		f := &fakeFlink{now: time.Now(), latency: 20 * time.Millisecond}
@@ -128,10 +131,7 @@ func benchmarkFleet(b *testing.B, jobs int, inMemory network) (map[string]*fakeF
 	require.NoError(b, err)
 	all, err := fleet.New(cfg, options)
 	require.NoError(b, err)
-	s := newSweeper(b, Options{DB: db, Fleet: all, Config: func() *config.Config { return cfg }})
-	// The first sweep has no rates yet.
-	s.Sweep(b.Context())
-	return clusters, s
+	return clusters, newSweeper(b, Options{DB: db, Fleet: all, Config: func() *config.Config { return cfg }})
 }
 
 func fetchAgain(b *testing.B, client *http.Client, clusters map[string]*fakeFlink) {
