@@ -117,6 +117,9 @@ func (s *rig) RoundTrip(req *http.Request) (*http.Response, error) {
 	cluster := strings.TrimSuffix(req.URL.Host, ".invalid")
 	var trouble string
 	s.change(func() { trouble = s.trouble[cluster] })
+	if strings.HasSuffix(req.URL.Path, "/hanging") {
+		trouble = "hangs"
+	}
 	switch trouble {
 	case "refuses":
 		return nil, syscall.ECONNREFUSED

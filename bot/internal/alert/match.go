@@ -60,16 +60,17 @@ func (rc *Receiver) findJobs(ctx context.Context, notices []notice, timeout time
 	if len(targets) == 0 {
 		return nil
 	}
-	// A listing has a long timeout of its own, which leaves out its wait for a turn.
-	listing := ctx
+	// The long timeout leaves out the wait for a turn, and a listing has it already.
+	listing, withTimeout := ctx, flink.WithTimeout
 	if timeout < longTimeout {
 		var cancel context.CancelFunc
-		listing, cancel = context.WithTimeout(ctx, timeout)
+		withTimeout = context.WithTimeout
+		listing, cancel = withTimeout(ctx, timeout)
 		defer cancel()
 	}
 	s := rc.newSearch(rc.Fleet.Jobs(listing, nil))
 	ctx, _ = flink.WithPriority(ctx, flink.ForAlert)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
 	return s.findAll(ctx, targets)
 }

@@ -24,7 +24,7 @@ var (
 // a job's id, a job's name, a consumer group, a topic.
 func (rc *Receiver) JobsIn(ctx context.Context, message string, view fleet.View) fleet.Listing {
 	s := rc.newSearch(rc.Fleet.Jobs(ctx, view))
-	ctx, cancel := context.WithTimeout(ctx, longTimeout)
+	ctx, cancel := flink.WithTimeout(ctx, longTimeout)
 	defer cancel()
 	labelled := s.labelsIn(message)
 	where := target{Cluster: s.clusterNamed(labelled.Cluster)}

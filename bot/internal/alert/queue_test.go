@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/flink-bp/flink-bp/bot/internal/slacktest"
+	"github.com/flink-bp/flink-bp/diagnose/flink"
 )
 
 func TestLabelsLeadToJobs(t *testing.T) {
@@ -202,6 +203,19 @@ func TestAHangingClusterHoldsUpNoOtherAlert(t *testing.T) {
 			s.fire(labels)
 			require.Len(t, s.after(2*quickTimeout), i+2)
 		}
+	})
+}
+
+func TestAnAlertThatWaitsBehindOtherRequestsIsNotCalledUnmatched(t *testing.T) {
+	onRig(t, "", func(t *testing.T, s *rig) {
+		ctx, _ := flink.WithPriority(t.Context(), flink.ForAlert)
+		for range 6 {
+			go func() { _, _ = s.Fleet.Cluster("prod").Client.JobsOn(ctx, "hanging") }()
+		}
+		s.run()
+		s.fire("tm_id=10_0_0_7:6122_ab12cd")
+		assert.ElementsMatch(t, []string{"prod/d1", "prod/a1"}, s.after(11*time.Second))
+		assert.Empty(t, s.slack.Messages())
 	})
 }
 

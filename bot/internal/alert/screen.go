@@ -29,6 +29,9 @@ func (rc *Receiver) screen(ctx context.Context, notices []notice) screening {
 		homes, _ := rc.Incidents.Channels(job)
 		return len(homes) > 0
 	}
+	// The sender is waiting, so here our own queue counts too. Each try lists jobs and then searches.
+	ctx, cancel := context.WithTimeout(ctx, 2*(quickTimeout+longTimeout))
+	defer cancel()
 	s := screening{undecided: notices}
 	for _, timeout := range []time.Duration{quickTimeout, longTimeout} {
 		asked, found := s.undecided, rc.findJobs(ctx, s.undecided, timeout)
