@@ -3,6 +3,8 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -11,15 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// onSchedule starts n sweeps five minutes apart, whether or not the last has ended.
-func (r *rig) onSchedule(n int) {
+// onSchedule starts n sweeps at even intervals, whether or not the last has ended.
+func (r *rig) onSchedule(n int, every time.Duration) {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	var sweeping sync.WaitGroup
 	for range n {
-		r.prod.advance(sweepEvery)
-		r.spare.advance(sweepEvery)
+		r.prod.advance(every)
+		r.spare.advance(every)
 		sweeping.Go(func() { r.Sweep(ctx) })
-		time.Sleep(sweepEvery)
+		time.Sleep(every)
 	}
 	cancel()
 	sweeping.Wait()
@@ -28,20 +30,22 @@ func (r *rig) onSchedule(n int) {
 
 func TestASlowClustersSweepsGetRoundToEveryJobAndHoldUpNoOther(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		// One round of all takes about a quarter of an hour.
+		// One round of all takes about three intervals.
+		const every = sweepEvery / 4
 		r.prod.latency = 2500 * time.Millisecond
-		for n := range 100 {
+		for n := range 25 {
 			r.prod.submit(fmt.Sprint("job-", n), vertexNames[1:]...)
 		}
 		r.spare.submit("orders", "sink")
-		r.onSchedule(2)
+		r.onSchedule(2, every)
 		reached := map[string]bool{}
 		for _, job := range r.cluster().Jobs {
 			reached[job.Key] = !job.Counters.Sampled.IsZero()
 		}
+		require.Contains(t, slices.Collect(maps.Values(reached)), false, "some jobs are still to have their turn")
 		r.restartBot()
 		before := r.sweepsOf("prod")
-		r.onSchedule(13)
+		r.onSchedule(13, every)
 
 		for _, job := range r.swept["prod"][before].Jobs {
 			assert.True(t, job.Waiting || !reached[job.Key], "%s had its turn before the restart", job.Key)
@@ -56,7 +60,7 @@ func TestASlowClustersSweepsGetRoundToEveryJobAndHoldUpNoOther(t *testing.T) {
 		}
 		for _, job := range r.cluster().Jobs {
 			assert.True(t, job.Figures.Throughput.Known, "%s has no rates", job.Key)
-			assert.Less(t, time.Since(job.Counters.Sampled), 30*time.Minute)
+			assert.Less(t, time.Since(job.Counters.Sampled), 6*every)
 		}
 	})
 }
@@ -69,7 +73,7 @@ func TestAJobTooLargeToReadInTimeIsJudgedByItsCounters(t *testing.T) {
 			names = append(names, fmt.Sprint("step-", n))
 		}
 		r.prod.submit("orders", names...)
-		r.onSchedule(4)
+		r.onSchedule(4, sweepEvery)
 		assert.Equal(t, Clear, r.job().Status, "%+v", r.job().Reason)
 	})
 }
