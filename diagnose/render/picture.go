@@ -25,6 +25,8 @@ type Painter struct {
 	Words Words
 	// Fonts may be nil, which draws Latin, Greek and Cyrillic only.
 	Fonts *Fonts
+	// WithoutGraph leaves the job graph out of a Report.
+	WithoutGraph bool
 
 	synthetic bool
 }
@@ -41,7 +43,7 @@ const (
 func (p Painter) Report(s *diagnose.Snapshot, r *diagnose.Report) []Picture {
 	p.synthetic = s.Synthetic
 	pictures := append(p.differential(s, r), p.flameGraphs(r)...)
-	if s.Job.Running() && r.Health != diagnose.Unknown && len(s.Vertices) > 0 {
+	if !p.WithoutGraph && s.Job.Running() && r.Health != diagnose.Unknown && len(s.Vertices) > 0 {
 		pictures = append(pictures, p.jobGraph(s, r))
 	}
 	if v, marked := loadedVertex(s, r); v != nil {

@@ -113,7 +113,7 @@ func smallJobs(n int) []flinktest.SyntheticJob {
 	return jobs
 }
 
-// Each answer has a picture to draw, so a large crowd takes seconds.
+// With 17, one is still queued at the restart.
 var crowdSize = flag.Int("crowd", 17, "how many commands are sent at once")
 
 func TestQueuedCommandsAreAnsweredAtSlacksPaceThroughARestart(t *testing.T) {

@@ -18,14 +18,19 @@ type pictureCache struct {
 
 // Pictures returns the pictures of a report.
 func (r *Runner) Pictures(w words.Words, e *Evidence) []render.Picture {
+	return r.reportPictures(w, e, false)
+}
+
+func (r *Runner) reportPictures(w words.Words, e *Evidence, withoutGraph bool) []render.Picture {
 	e.pictures.mu.Lock()
 	defer e.pictures.mu.Unlock()
-	key := fmt.Sprint(w.Lang(), w.Zone)
+	key := fmt.Sprint(w.Lang(), w.Zone, withoutGraph)
 	if _, drawn := e.pictures.drawn[key]; !drawn {
 		if e.pictures.drawn == nil {
 			e.pictures.drawn = map[string][]render.Picture{}
 		}
 		e.pictures.drawn[key] = r.Draw(w, func(p render.Painter) []render.Picture {
+			p.WithoutGraph = withoutGraph
 			return p.Report(e.Snapshot, e.Report)
 		})
 	}

@@ -42,9 +42,10 @@ func (w *writer) chosenPictures(e *Evidence) []render.Picture {
 	if w.Topic == diagnose.TopicSkew {
 		return w.runner.Draw(w.Words, func(p render.Painter) []render.Picture { return p.Skew(e.Snapshot, e.Report) })
 	}
-	return slices.DeleteFunc(slices.Clone(w.runner.Pictures(w.Words, e)), func(p render.Picture) bool {
-		nothingToShow := e.Report.Health == diagnose.Healthy && p.Name == "job-graph.png"
-		return nothingToShow || w.Topic != "" && !strings.HasPrefix(p.Name, "checkpoint")
+	// A healthy job's graph has nothing to show.
+	pictures := w.runner.reportPictures(w.Words, e, e.Report.Health == diagnose.Healthy)
+	return slices.DeleteFunc(slices.Clone(pictures), func(p render.Picture) bool {
+		return w.Topic != "" && !strings.HasPrefix(p.Name, "checkpoint")
 	})
 }
 
