@@ -129,6 +129,10 @@ func (w *writer) write(ctx context.Context, ticket *queue.Ticket[*Evidence], sta
 	}
 	firstVerdict := sync.OnceFunc(func() { w.runner.reached("first-verdict", started) })
 	for look := range ticket.Previews(ctx) {
+		// Before a restart, a response URL may have had three of its five uses.
+		if w.private && w.Caller.Resumed {
+			break
+		}
 		w.interim(ctx, w.firstLook(look))
 		firstVerdict()
 		// A response URL has no use to spare for the hot line, and a single topic does not show it.
