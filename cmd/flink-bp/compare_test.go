@@ -35,6 +35,20 @@ func redeploys(t *testing.T, dir string) map[string]*diagnose.Comparison {
 	return all
 }
 
+func TestRedeploysWithFlinksAverages(t *testing.T) {
+	all := redeploys(t, "averaged")
+	require.Len(t, all, 30)
+	for name, c := range all {
+		want := diagnose.Passes
+		if strings.HasSuffix(name, "-costlier") {
+			want = diagnose.Worse
+		}
+		assert.Equal(t, want, c.Result, name)
+	}
+	assert.Less(t, all["sql-lookup-unchanged"].Cost.High.Value, 1.06, "its records come in batches")
+}
+
+// These snapshots have only the counters.
 func TestRecordedRedeploys(t *testing.T) {
 	// These compute, and are too lightly loaded for two minutes to tell.
 	mayBeInconclusive := []string{"rank-double-traffic", "rank-keyed-unchanged", "rocksdb-unchanged", "rocksdb-costlier"}

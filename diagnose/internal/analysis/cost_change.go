@@ -11,6 +11,9 @@ import (
 const (
 	// idleBusy is the share of a subtask's time that can come and go with no change to the job.
 	idleBusy = 0.02
+	// steadyIdleBusy is that share in the one-minute averages, which leave only what differs between
+	// deployments. For an unchanged job that reads RocksDB, that has been up to 0.012.
+	steadyIdleBusy = 0.015
 	// Below slightBusy, a vertex that has gained no more than that holds nothing up.
 	slightBusy = 0.05
 	// lateBooking is the seconds for which Flink may count a wait as busy time.
@@ -109,6 +112,13 @@ func basisOf(before, after *diagnose.Observation) basis {
 	return basis{minutes: before.Minutes.Overlap > 0 && after.Minutes.Overlap > 0}
 }
 
+func (b basis) idleBusy() float64 {
+	if b.minutes {
+		return steadyIdleBusy
+	}
+	return idleBusy
+}
+
 func (b basis) workOf(v *diagnose.ObservedVertex) diagnose.Work {
 	switch {
 	case v == nil:
@@ -142,7 +152,7 @@ func (p *Pair) judge(b basis, limit, seconds float64) {
 	if !p.Cost.Before.Known || !p.Cost.After.Known {
 		return
 	}
-	subtasks, negligible := float64(p.After.Parallelism), idleBusy
+	subtasks, negligible := float64(p.After.Parallelism), b.idleBusy()
 	if isSparse(p.After) && !b.minutes {
 		negligible += lateBooking / max(seconds, lateBooking)
 	}
@@ -188,7 +198,7 @@ func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) C
 	if slots == 0 {
 		return CostVerdict{Result: diagnose.Inconclusive, Doubt: Overhead}
 	}
-	v := judgeCost(was, is, limit*shift, max(idleBusy*float64(slots), rounding))
+	v := judgeCost(was, is, limit*shift, max(b.idleBusy()*float64(slots), rounding))
 	switch {
 	case v.Result != diagnose.Worse && !showsCost(after) && !showsCost(before):
 		v.Result, v.Doubt = diagnose.Inconclusive, Overhead
