@@ -162,6 +162,7 @@ func TestPlacesLeaveAResponseURLEnoughUsesForTheVerdict(t *testing.T) {
 		time.Sleep(time.Second / 2)
 		c.restart(0)
 		assert.Equal(t, 1, count(c.slack.Messages(), " in the queue"))
+		assert.LessOrEqual(t, count(c.slack.Messages(), "The bot was stopped"), 9, "each is told once")
 		assert.Equal(t, 9, count(c.slack.Messages(), "Measured over"), c.slack.Transcript())
 	})
 }

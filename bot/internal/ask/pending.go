@@ -89,10 +89,11 @@ func (h *Handler) run(
 	if mayPass(err) || result.Root.IsZero() && p.Thread.Root != "" {
 		save()
 		h.log.Warn("an investigation is unfinished and will be taken up again", "job", p.Job.Name, "error", err)
-		if p.Thread.Root != "" {
+		stopped := errors.Is(ctx.Err(), context.Canceled)
+		if p.Thread.Root != "" || stopped && result.Private {
 			return nil // The root or a private reply has already told the user.
 		}
-		if errors.Is(ctx.Err(), context.Canceled) {
+		if stopped {
 			// Asking again would only get a second answer.
 			longer, cancel := command.WithGracePeriod(ctx)
 			defer cancel()

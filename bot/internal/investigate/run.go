@@ -63,6 +63,8 @@ type Result struct {
 	Thread Thread
 	// Root is the last version of the root, without its decoration.
 	Root chat.Message
+	// Private is set if the Caller got it, because the channel refused it.
+	Private bool
 	// Evidence is nil if the job could not be read; Root then says why.
 	*Evidence
 }
@@ -88,7 +90,7 @@ func (r *Runner) Run(ctx context.Context, req Request) (Result, error) {
 	if err == nil {
 		w := r.newWriter(req)
 		result.Evidence, err = w.write(ctx, ticket, started)
-		result.Thread, result.Root, err = w.thread, w.root, errors.Join(err, w.stale)
+		result.Thread, result.Root, result.Private, err = w.thread, w.root, w.private, errors.Join(err, w.stale)
 	}
 
 	outcome := "failed"

@@ -99,7 +99,7 @@ func (w *writer) setRoot(ctx context.Context, m chat.Message) error {
 // answered tells the requester that the root is final, if it is.
 func (w *writer) answered(e *Evidence) {
 	if w.Answered != nil && w.stale == nil {
-		w.Answered(Result{w.thread, w.root, e})
+		w.Answered(Result{w.thread, w.root, w.private, e})
 	}
 }
 
