@@ -11,8 +11,8 @@ import (
 const (
 	// idleBusy is the share of a subtask's time that can come and go with no change to the job.
 	idleBusy = 0.02
-	// steadyIdleBusy is that share in the one-minute averages, which leave only what differs between
-	// deployments. For an unchanged job that reads RocksDB, that has been up to 0.012.
+	// steadyIdleBusy is that share in one vertex's one-minute averages, which leave only what differs
+	// between deployments. For an unchanged job that reads RocksDB, that has been up to 0.012.
 	steadyIdleBusy = 0.015
 	// Below slightBusy, a vertex that has gained no more than that holds nothing up.
 	slightBusy = 0.05
@@ -198,7 +198,7 @@ func JobCost(before, after *diagnose.Observation, pairs []Pair, limit float64) C
 	if slots == 0 {
 		return CostVerdict{Result: diagnose.Inconclusive, Doubt: Overhead}
 	}
-	v := judgeCost(was, is, limit*shift, max(b.idleBusy()*float64(slots), rounding))
+	v := judgeCost(was, is, limit*shift, max(idleBusy*float64(slots), rounding))
 	switch {
 	case v.Result != diagnose.Worse && !showsCost(after) && !showsCost(before):
 		v.Result, v.Doubt = diagnose.Inconclusive, Overhead
