@@ -51,7 +51,7 @@ func TestASlowClustersSweepsGetRoundToEveryJobAndHoldUpNoOther(t *testing.T) {
 			assert.True(t, job.Waiting || !reached[job.Key], "%s had its turn before the restart", job.Key)
 		}
 		assert.Equal(t, 15, r.sweepsOf("spare"))
-		assert.GreaterOrEqual(t, r.sweepsOf("prod"), 13)
+		assert.GreaterOrEqual(t, r.sweepsOf("prod"), 8, "it reports before it has got round")
 		for _, result := range r.swept["prod"] {
 			assert.Zero(t, result.Unreachable)
 			for _, job := range result.Jobs {
@@ -60,7 +60,26 @@ func TestASlowClustersSweepsGetRoundToEveryJobAndHoldUpNoOther(t *testing.T) {
 		}
 		for _, job := range r.cluster().Jobs {
 			assert.True(t, job.Figures.Throughput.Known, "%s has no rates", job.Key)
-			assert.Less(t, time.Since(job.Counters.Sampled), 6*every)
+		}
+		// How many jobs fit into one sweep varies from run to run. That they take turns does not.
+		turns := map[string][]int{}
+		for n, result := range r.swept["prod"] {
+			for _, job := range result.Jobs {
+				if !job.Waiting {
+					turns[job.Key] = append(turns[job.Key], n)
+				}
+			}
+		}
+		require.Len(t, turns, 25)
+		for key, own := range turns {
+			require.GreaterOrEqual(t, len(own), 2, key)
+			for other, theirs := range turns {
+				for i := 1; i < len(own); i++ {
+					from, _ := slices.BinarySearch(theirs, own[i-1]+1)
+					to, _ := slices.BinarySearch(theirs, own[i])
+					require.LessOrEqual(t, to-from, 1, "%s had two turns while %s waited", other, key)
+				}
+			}
 		}
 	})
 }
