@@ -45,6 +45,8 @@ type rig struct {
 	mu                           sync.Mutex
 	failure                      error
 	collections, running, atOnce int
+	// finished leaves out the collections that failed or were cancelled.
+	finished int
 }
 
 func withRig(t *testing.T, test func(*rig)) {
@@ -94,6 +96,9 @@ func (r *rig) diagnose(ctx context.Context, job diagnose.Job) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.running--
+	if err == nil {
+		r.finished++
+	}
 	return err
 }
 
@@ -231,7 +236,7 @@ func TestAJobThatRecoversBeforeItsTurnLeavesTheQueue(t *testing.T) {
 		}
 		r.sweeps(time.Minute, troubled...)
 		r.sweeps(time.Hour, recovered...)
-		assert.InDelta(t, float64(time.Minute/collectingTime), r.collections, 2)
+		assert.InDelta(t, float64(time.Minute/collectingTime), r.finished, 1)
 	})
 }
 
